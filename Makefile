@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench screenshots
+
+run: .venv/.runtime
+	$(BIN)/bedside $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.development
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: .venv/.development
+	$(BIN)/python -m benchmarks.screenshots
+
+.venv/.runtime: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.development: .venv/.runtime $(wildcard requirements-*.txt)
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@

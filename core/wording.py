@@ -1,0 +1,40 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """``count(1200, "row")`` is "1,200 rows"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quote(text: str, *, longest: int = 60) -> str:
+    """Users' text in quotation marks, cut short if it is long."""
+    return f"“{shorten(text, longest)}”"
+
+
+def shorten(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def listing(items: Iterable[object], *, most: int = 5) -> str:
+    """Gives "a, b and c", or "a, b and 7 more" when there are more than ``most``."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def rows_named(numbers: Iterable[int]) -> str:
+    """Gives "row 3" or "rows 3 and 8"."""
+    numbers = list(numbers)
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listing(numbers)}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never rounds an uncertain thing to 0% or 100%."""
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
