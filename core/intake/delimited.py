@@ -1,0 +1,151 @@
+"""CSV, TSV and other separated text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from core.errors import InputError
+from core.intake import limits
+from core.intake.grid import Grid, frame_of_columns, frame_of_rows
+from core.intake.options import ENCODINGS
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 200_000
+_WHOLE_CELL = re.compile(r"[^\t;|,]*|[<>\s+-]*[\d.,]+\s*")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=\r|\n)', re.IGNORECASE)
+_NOT_A_TABLE = re.compile(
+    r"\s*(%PDF|##TITLE=|\{\s*\"|\{\\rtf|\[\s*[\[{]|<\?xml|<!doctype|<html|<table)", re.I
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The file's text and the name of its encoding."""
+    candidates = [encoding] if encoding else list(ENCODINGS)
+    # A table is all digits and punctuation, which the default threshold takes for noise.
+    matches = from_bytes(data, cp_isolation=candidates, threshold=10)
+    # Other code pages are all but never valid UTF-8, yet the library may rank them above it.
+    match = next(
+        (m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best()
+    )
+    if match is None and encoding:
+        raise InputError(f"The file is not {ENCODINGS[encoding]} text. Choose another encoding.")
+    text = str(match or "")
+    head = text[:2000]
+    if match is None or _NOT_A_TABLE.match(head) or len(_CONTROL.findall(head)) > len(head) / 20:
+        raise InputError(
+            "This file is not a table. Save it as CSV in UTF-8, or as an Excel, OpenDocument, "
+            "SPSS, Stata or ARFF file."
+        )
+    return text, ENCODINGS[match.encoding]
+
+
+def read_delimited(text: str, encoding: str) -> Grid:
+    sample = text[:_SAMPLE_CHARACTERS].splitlines()[:_SAMPLE_LINES]
+    hint = _EXCEL_HINT.match(text)
+    separator = hint[1] if hint else _find_separator(sample)
+    width = _usual_width(_split(sample, separator))
+    lines = text.count("\n") + (not text.endswith("\n"))
+    limits.check_shape(0 if '"' in text else lines, width)  # quoted cells may span lines
+
+    source = f"{encoding} text separated by {_SEPARATORS.get(separator, separator)}"
+    is_guessed = not encoding.startswith("UTF")
+    notes = (f"Read as {encoding}. If names look garbled, choose another encoding.",) * is_guessed
+    cells = _read_regular(text, separator, lines, width)
+    if cells is not None:
+        limits.check_shape(*cells.shape)
+        return Grid(cells=cells, source=source, separator=separator, notes=notes)
+    cells, widths = frame_of_rows(_read_rows(text, separator, width))
+    return Grid(
+        cells=cells,
+        source=source,
+        separator=separator,
+        widths=pd.Series(widths, cells.index),
+        notes=notes,
+    )
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    longest = csv.field_size_limit()
+    return [
+        next(csv.reader([line.strip(" ")[:longest]], delimiter=separator, skipinitialspace=True))
+        for line in lines
+        if line.strip()
+    ]
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that leaves the most cells with no other separator inside them."""
+
+    def whole_cells(separator: str) -> int:
+        rows = [row for row in _split(lines, separator) if len(row) > 1]
+        return sum(bool(_WHOLE_CELL.fullmatch(cell)) for row in rows for cell in row)
+
+    best = max("\t;|,", key=whole_cells)
+    by_best, by_space = _split(lines, best), _split(lines, " ")
+    width = _usual_width(by_space)
+    spaces_line_up = sum(len(row) == width for row in by_space) >= 0.8 * len(by_space)
+    header_is_split = any(len(row) > 1 for row in by_best[:1]) or not whole_cells(best)
+    if (
+        width > 1
+        and spaces_line_up
+        and (_usual_width(by_best) == 1 or (not header_is_split and len(by_space[0]) == width))
+    ):
+        return " "
+    return best if whole_cells(best) else ","
+
+
+def _read_regular(text: str, separator: str, lines: int, width: int) -> pd.DataFrame | None:
+    """Read a file of one row a line and equal rows, several times faster than ``csv`` can."""
+    if separator == " " or not separator.isascii() or ('"' in text and ' "' in text):
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=4 * limits.MEGABYTE),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return frame_of_columns(table.columns) if len(table) == lines else None
+
+
+def _read_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
+    """One list a line, so that row numbers are line numbers even after a cell of several lines."""
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    done = 0
+    try:
+        for row in reader:
+            extra_lines = reader.line_num - done - 1
+            if extra_lines and _swallows_a_row(row, separator, width):
+                raise csv.Error
+            yield row
+            yield from [[]] * extra_lines
+            done = reader.line_num
+    except csv.Error:
+        raise InputError(
+            f'Row {done + 1} has a quotation mark (") that is never closed, or a cell too long '
+            "to be data. Mend that cell and save the file again."
+        ) from None
+
+
+def _swallows_a_row(row: list[str], separator: str, width: int) -> bool:
+    inner_lines = (line for cell in row for line in cell.split("\n")[1:])
+    return any(line.count(separator) >= max(width - 1, 1) for line in inner_lines)

@@ -1,0 +1,78 @@
+"""The spellings that mean missing, yes and no, and how text is compared."""
+
+import re
+import unicodedata
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.strip() for word in text.split("|"))
+
+
+MISSING = _words(
+    """|na|n/a|n.a.|n.a|n\\a|<na>|nan|nat|null|?|??|???|.|..|...|…|/|--|---|nd|n/d|n.d.|n/k|unk
+    |unknown|missing|not assessed|not tested|not done|not recorded|not available|not known
+    |not examined|not measured|not applicable|no data|don't know|refused
+    |#n/a|#na|#div/0!|#value!|#ref!|#name?|#num!|#null!|#н/д|#дел/0!|#знач!
+    |未知|不详|不詳|未查|未测|未检|未做|缺失|不明|н/д|нд|нет данных|неизвестно
+    |tidak diketahui|tidak diperiksa|tidak ada data"""
+)
+# Missing, unless the column shows that they stand for something.
+DASH, NONE = "-", "none"
+
+# Marks that people put in a column without ever writing the opposite.
+TICKS = _words("x|х|v|✓|✔|☑|✅|√|○")
+PLUS = _words("+|(+)")
+YES = (
+    TICKS
+    | PLUS
+    | _words(
+        """1|y|yes|true|t|positive|pos|+ve|present|是|有|阳性|陽性|あり|はい|да|д|есть|истина
+        |положительный|положительная|положительно|ya|iya|ada|positif|benar"""
+    )
+)
+NO = _words(
+    """0|n|no|false|f|negative|neg|-ve|(-)|absent|✗|✘|×|❌|否|无|無|没有|沒有|阴性|陰性|なし|いいえ|нет|н
+    |ложь|отсутствует|отрицательный|отрицательная|отрицательно|tidak|tidak ada|tdk|negatif|salah"""
+)
+
+TOTALS = _words(
+    "total|totals|grand total|sum|mean|average|median|sd|合计|总计|平均|итого|всего|jumlah"
+)
+
+# Not NFKC, which would turn 10⁹ into 109.
+_PLAIN_FORMS = (
+    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys(map(ord, "−–—‐‑"), ord("-"))
+    | {ord("’"): ord("'")}
+)
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufe0f\ufeff]")
+_STORED_NUMBER = re.compile(r"(-?\d+)\.0+|(-?\d+\.\d+)e0")
+# Finds, in a whole column at once, the cells that `plain` would change in more than letter case.
+UNTIDY = r"[^ -~]|^ | $|  "
+
+
+def trim(text: str) -> str:
+    """Without stray spaces and invisible characters."""
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+
+
+def tidy(text: str) -> str:
+    """The text as it is shown: trimmed, with 2.0 as 2."""
+    text = trim(text)
+    number = _STORED_NUMBER.fullmatch(text)
+    return (number[1] or number[2]) if number else text
+
+
+def plain(text: str) -> str:
+    """Trimmed and in lower case, with full-width forms and dashes as ASCII."""
+    return trim(text).translate(_PLAIN_FORMS).lower()
+
+
+def fold(text: str) -> str:
+    """Two spellings of one name or level fold to the same key."""
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", tidy(plain(text)))
+
+
+def loose(name: str) -> str:
+    """A column name without spacing or punctuation, so that "HipPain" meets "hip_pain"."""
+    return re.sub(r"[^\w%#]|_", "", fold(name))
