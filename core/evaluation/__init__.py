@@ -1,0 +1,1 @@
+"""Held-out quality, defined once for every study."""

@@ -1,0 +1,1 @@
+"""The pelvic study: a K2 Bayesian network from bedside signs to Tile type."""

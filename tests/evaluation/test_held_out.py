@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import sem
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, log_loss, recall_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import scale
+
+from core.evaluation.estimate import Estimate, resample, weighted_mean
+from core.evaluation.folds import assign_folds
+from core.evaluation.held_out import MODEL, cross_validate
+from core.evaluation.metrics import auc
+from core.evaluation.yardsticks import TunedLogistic
+from core.runner import Runner
+from tests.helpers import as_if_real, cohort_of
+
+
+def test_scores_equal_scikit_learns(pelvic_result):
+    held_out = pelvic_result.held_out
+    y, repeats = held_out.y, list(zip(held_out.probabilities[MODEL], held_out.folds, strict=True))
+    expected = {
+        "log_loss": np.mean([log_loss(y, p) for p, _ in repeats]),
+        "accuracy": np.mean([accuracy_score(y, p.argmax(1)) for p, _ in repeats]),
+        "auc": np.mean(
+            [
+                roc_auc_score(y[f == k], p[f == k], multi_class="ovr")
+                for p, f in repeats
+                for k in range(5)
+            ]
+        ),
+    }
+    assert {metric: held_out.score(MODEL, metric).value for metric in expected} == pytest.approx(
+        expected
+    )
+    recalls = np.mean([recall_score(y, p.argmax(1), average=None) for p, _ in repeats], axis=0)
+    assert [recall.value for recall in held_out.recall(MODEL)] == pytest.approx(recalls)
+    assert held_out.score("base_rate", "auc").value == 0.5
+
+
+@given(st.integers(0, 2**30))
+def test_weighted_auc_with_ties(seed):
+    random = np.random.default_rng(seed)
+    scores, events, weights = (
+        random.integers(0, 4, 20),
+        np.arange(20) < 7,
+        random.integers(1, 4, 20),
+    )
+    assert auc(weights[None].astype(float), scores, events)[0] == pytest.approx(
+        roc_auc_score(events, scores, sample_weight=weights)
+    )
+
+
+def test_intervals_resample_patients_and_not_rows():
+    values = np.random.default_rng(0).normal(size=200)
+    repeated, groups = np.repeat(values, 5), np.repeat(np.arange(200), 5)
+    mean = Estimate.from_draws(resample(lambda w: weighted_mean(w, repeated), groups, seed=0))
+    assert mean.high - mean.low == pytest.approx(2 * 1.96 * sem(values), rel=0.1)
+
+
+@pytest.mark.parametrize("patients", [40, 1500])
+def test_folds_are_stratified_and_keep_a_patient_together(patients):
+    groups = np.repeat(np.arange(patients), 3)
+    y = (groups % 4 == 0).astype(int)
+    folds = assign_folds(y, groups, seed=0)
+    assert (pd.Series(folds).groupby(groups).nunique() == 1).all()
+    assert pd.Series(y).groupby(folds).mean().tolist() == pytest.approx([0.25] * 5, abs=0.01)
+
+
+def test_a_model_never_sees_its_held_out_rows():
+    def fit(fold):
+        seen = fold.held_out.index.isin(fold.X.index).any()
+        return {MODEL: np.full((len(fold.held_out), 3), 1 / 3)}, (seen, list(fold.held_out.index))
+
+    cohort = cohort_of(as_if_real("pelvic"), "Tile type")
+    held_out = cross_validate(fit, cohort, {MODEL: "Uniform"}, seed=0, runner=Runner())
+    assert not any(seen for seen, _ in held_out.details)
+    assert sorted(row for _, rows in held_out.details for row in rows) == sorted(
+        list(cohort.X.index) * 3
+    )
+    assert "no better than the base rate" in held_out.verdict()
+
+
+@pytest.mark.parametrize("signal", [0.05, 3])
+def test_the_linear_yardstick_is_as_good_as_a_full_search(signal):
+    random = np.random.default_rng(0)
+    X = scale(random.normal(size=(2300, 20)))
+    y = signal * X[:, :3].sum(axis=1) + random.logistic(size=2300) > 0
+    search = GridSearchCV(
+        LogisticRegression(), {"C": np.logspace(-4, 3, 15)}, scoring="neg_log_loss"
+    ).fit(X[:300], y[:300])
+    ours = TunedLogistic().fit(pd.DataFrame(X[:300]), y[:300]).predict_proba(pd.DataFrame(X[300:]))
+    assert log_loss(y[300:], ours) < log_loss(y[300:], search.predict_proba(X[300:])) + 0.01
