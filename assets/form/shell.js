@@ -1,0 +1,144 @@
+// What every form has: one patient's entries and their age, the result table and the handover.
+"use strict";
+
+const DATA = JSON.parse(document.getElementById("data").textContent);
+const MINUTE = 60_000;
+const STALE_AFTER = 30 * MINUTE;
+const FORGET_AFTER = 12 * 60 * MINUTE;
+const byId = (id) => document.getElementById(id);
+
+// Text goes in as text nodes, so a name is never taken for markup.
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function percent(share) {
+  if (share < 0.01) return "<1%";
+  return share > 0.99 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+const span = (low, high) => (percent(low) === percent(high) ? percent(low) : `${percent(low).replace("%", "")}–${percent(high)}`);
+const clock = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+const patient = {
+  entries: {},
+  first: null,
+  last: null,
+
+  // Entries belong to one tab. An installed form has one window, which the phone may close.
+  stored(action) {
+    try {
+      const installed = matchMedia("(display-mode: standalone)").matches;
+      return action(installed ? localStorage : sessionStorage, `bedside-${DATA.id}`);
+    } catch {
+      return null; // storage is blocked: the form works, but a reload clears it
+    }
+  },
+  restore() {
+    const saved = this.stored((store, key) => JSON.parse(store.getItem(key)));
+    if (saved && Date.now() - saved.last < FORGET_AFTER) Object.assign(this, saved);
+    else this.clear();
+  },
+  enter(key, value) {
+    if (value === null) delete this.entries[key];
+    else this.entries[key] = value;
+    if (!Object.keys(this.entries).length) return this.clear();
+    this.last = Date.now();
+    this.first ??= this.last;
+    this.stored((store, key) => store.setItem(key, JSON.stringify(this)));
+  },
+  clear() {
+    Object.assign(this, { entries: {}, first: null, last: null });
+    this.stored((store, key) => store.removeItem(key));
+  },
+};
+
+function ago(time) {
+  const minutes = Math.floor((Date.now() - time) / MINUTE);
+  if (minutes < 1) return "just now";
+  return minutes < 60 ? `${minutes} min ago` : `${Math.floor(minutes / 60)} h ${minutes % 60} min ago`;
+}
+
+// The age is that of the first entry, so that a new tap cannot make old findings look fresh.
+function showAge() {
+  const stale = patient.first && Date.now() - patient.first > STALE_AFTER;
+  let text = patient.first ? `First entry ${ago(patient.first)}` : "Nothing entered yet";
+  if (patient.first && ago(patient.first) !== ago(patient.last)) text += `, last ${ago(patient.last)}`;
+  byId("age").textContent = stale ? `${text}. Same patient?` : text;
+  byId("age").className = stale ? "alert" : "aside";
+}
+
+// rows: [{name, colour, baseRate, chance, low, high}]; low and high may be absent.
+function showChances(title, rows) {
+  const ranged = rows[0].low !== undefined;
+  const cells = (tag, ...texts) => texts.map((text) => element(tag, {}, text));
+  const head = element("tr", {}, ...cells("th", title), ...cells("td", "chance", ...(ranged ? ["range"] : []), "base rate"));
+  const body = rows.map((row) => {
+    const [fill, mark] = [element("i"), element("b")];
+    Object.assign(fill.style, { width: `${row.chance * 100}%`, background: row.colour });
+    mark.style.left = `${row.baseRate * 100}%`;
+    return element("tr", {},
+      element("th", { scope: "row" }, row.name, element("div", { className: "track" }, fill, mark)),
+      element("td", { className: "chance" }, percent(row.chance)),
+      ...cells("td", ...(ranged ? [span(row.low, row.high)] : []), percent(row.baseRate)));
+  });
+  byId("figures").replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
+}
+
+function chanceLines(rows) {
+  return rows.map(({ name, chance, low, high, baseRate }) =>
+    `  ${name}  ${percent(chance)} (${low === undefined ? "" : `range ${span(low, high)}, `}base rate ${percent(baseRate)})`);
+}
+
+function showHandover(lines) {
+  const time = patient.first ? `Entered ${clock(patient.first)}, last changed ${clock(patient.last)}` : "Nothing entered yet";
+  const whole = [DATA.banner, time, ...lines, DATA.warning, `Model: ${DATA.model}`, "Bedside research tool, not a certified device."];
+  byId("handover").textContent = whole.filter(Boolean).join("\n");
+  byId("copied").textContent = "";
+}
+
+// One tap for each answer, with "not assessed" chosen until another is.
+function choices(key, legend, answers, unknown, onChange) {
+  const choice = (text, value) => {
+    const input = element("input", { type: "radio", name: `entry-${key}`, checked: (patient.entries[key] ?? null) === value });
+    input.onchange = () => { patient.enter(key, value); onChange(); };
+    return element("label", { className: value === null ? "choice unknown" : "choice" }, input, text);
+  };
+  const all = [...answers.map(([text, value]) => choice(text, value)), choice(unknown, null)];
+  return element("fieldset", { id: `entry-${key}` }, element("legend", {}, legend), element("div", { className: "choices" }, ...all));
+}
+
+async function copyHandover() {
+  getSelection().selectAllChildren(byId("handover"));
+  // The clipboard API exists only on secure pages, which a plain-HTTP server's are not.
+  const copied = await (navigator.clipboard?.writeText(byId("handover").textContent) ?? Promise.reject())
+    .then(() => true, () => document.execCommand("copy"));
+  byId("copied").textContent = copied ? "Copied" : "Selected: copy it from the menu";
+}
+
+async function keepForOffline() {
+  if (!DATA.installable || !navigator.serviceWorker) return;
+  await navigator.serviceWorker.register("worker.js");
+  await navigator.serviceWorker.ready;
+  byId("offline").textContent = "Kept on this device for use without signal.";
+}
+
+function startForm(buildInputs, update) {
+  const redraw = () => { buildInputs(); update(); };
+  patient.restore();
+  redraw();
+  byId("new-patient").onclick = () => { patient.clear(); redraw(); scrollTo(0, 0); };
+  byId("copy").onclick = copyHandover;
+  byId("print").onclick = () => print();
+  const tick = () => {
+    if (patient.last && Date.now() - patient.last > FORGET_AFTER) { patient.clear(); redraw(); }
+    showAge();
+  };
+  setInterval(tick, 5000);
+  document.addEventListener("visibilitychange", tick);
+  // So that the result never covers the control that the keyboard has reached.
+  new ResizeObserver(() => document.documentElement.style.setProperty("--result-height", `${byId("result").offsetHeight + 40}px`)).observe(byId("result"));
+  keepForOffline().catch(() => {});
+}

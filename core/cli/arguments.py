@@ -1,0 +1,77 @@
+"""The command line's grammar."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from core import __version__
+from core.studies import STUDIES
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="bedside", description="Published clinical methods, on your own data."
+    )
+    parser.add_argument("--version", action="version", version=f"bedside {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="open the dashboard (the default)")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="other than loopback: serve in public mode"
+    )
+    serve.add_argument("--port", type=int, default=8501)
+    serve.add_argument("--public-url", metavar="URL", help="serve in public mode, at this address")
+    serve.add_argument("--no-browser", action="store_true")
+
+    inspect = commands.add_parser("inspect", help="show how a file is read")
+    inspect.add_argument("file", type=Path)
+    inspect.add_argument("--json", action="store_true")
+
+    fit = commands.add_parser("fit", help="run a study on a file")
+    fit.add_argument("study", choices=STUDIES)
+    fit.add_argument("file", type=Path)
+    fit.add_argument("--outcome", required=True, metavar="COLUMN")
+    _repeatable(fit, "--ignore", "COLUMN", "leave a column out")
+    _repeatable(fit, "--use", "COLUMN", "use a column that is left out by default")
+    _repeatable(fit, "--group", "COLUMN", "the patient or material column")
+    _repeatable(fit, "--variable", "COLUMN=NAME", "match a column to one of the paper's variables")
+    _repeatable(
+        fit, "--set", "NAME=VALUE", "one of the study's settings, listed in its manual page"
+    )
+    fit.add_argument("--seed", type=int, default=0)
+    fit.add_argument(
+        "--workers", type=int, metavar="N", help="local processes (default: all cores)"
+    )
+    fit.add_argument("--save", type=Path, metavar="MODEL")
+    fit.add_argument("--report", type=Path, metavar="HTML")
+    fit.add_argument("--json", action="store_true")
+
+    predict = commands.add_parser("predict", help="score a file with a saved model")
+    predict.add_argument("model", type=Path)
+    predict.add_argument("file", type=Path)
+
+    for command in (fit, predict):
+        _repeatable(command, "--attach", "FILE", "a spectrum, an image or a folder of them (bone)")
+    for command in (inspect, fit, predict):
+        reading = command.add_argument_group("reading the file")
+        reading.add_argument("--sheet")
+        reading.add_argument("--encoding", help="utf_8, utf_16, cp1252, cp1251, gbk or shift_jis")
+        reading.add_argument("--header-row", type=int, metavar="N")
+        _repeatable(
+            reading, "--decimal", "[COLUMN=]point|comma", "the decimal mark, where in doubt"
+        )
+        _repeatable(reading, "--blanks", "[COLUMN=]absent|unknown", "blanks in a column of ticks")
+        _repeatable(
+            reading, "--kind", "COLUMN=KIND", "number, yes-no, category, identifier, date or text"
+        )
+        _repeatable(
+            reading, "--missing", "COLUMN=CODE", "a code that means missing, such as age=999"
+        )
+
+    if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
+        argv = ["serve", *argv]
+    return parser.parse_args(argv)
+
+
+def _repeatable(parser: argparse._ActionsContainer, flag: str, metavar: str, meaning: str) -> None:
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)

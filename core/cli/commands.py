@@ -1,0 +1,139 @@
+"""inspect, fit and predict. Results go to standard output, and all else to standard error."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.blocks import Block, Listing, Text
+from core.cli.inputs import attachments, read_bytes, read_options, study_settings
+from core.downloads import as_csv
+from core.errors import InputError
+from core.intake import read_table
+from core.intake.vocabulary import recognise
+from core.models.format import SUFFIX, load_model
+from core.models.store import write_atomically
+from core.run import run_study
+from core.runner import Runner
+from core.studies import STUDIES
+from core.wording import count, listing
+from core.workers import workers
+
+
+def inspect(arguments: Namespace) -> None:
+    table = read_table(read_bytes(arguments.file), read_options(arguments))
+    table.require_answers(table.names)
+    columns = [column.summary() for column in table.columns]
+    if arguments.json:
+        recognised = {key: found for key in STUDIES if (found := recognise(key, table.names))}
+        _print_json(
+            {"rows": len(table), "notes": table.notes, "columns": columns, "recognised": recognised}
+        )
+        return
+    print(f"{count(len(table), 'row')}, read as {table.source}.")
+    for column in columns:
+        levels = listing(f"{level} {n}" for level, n in column.pop("levels", {}).items())
+        mean = column.pop("mean", None)
+        column["values"] = levels if mean is None else f"mean {mean:.6g}"
+    print(pd.DataFrame(columns).to_string(index=False))
+    _tell(table.notes)
+
+
+def fit(arguments: Namespace) -> None:
+    study, options = STUDIES[arguments.study], read_options(arguments)
+    settings = study_settings(study.part("study").Settings, arguments)
+    if arguments.workers is not None and arguments.workers < 1:
+        raise InputError("--workers takes 1 or more.")
+    for path in filter(None, (arguments.save, arguments.report)):
+        if not path.parent.is_dir() or path.is_dir() or path.resolve() == arguments.file.resolve():
+            raise InputError(f"Cannot write to {path}. Name a new file in a folder that exists.")
+    table = read_table(read_bytes(arguments.file), options)
+    _tell([*table.notes, *study.part("study").prepare(table, settings).notes])
+
+    work = partial(run_study, study, arguments.file.name, options, table, settings)
+    report = partial(_report_stage, set())
+    if arguments.workers == 1:
+        run = work(Runner(report=report))
+    else:
+        with closing(workers(arguments.workers)) as pool, pool.lease() as (executor, number):
+            _tell([f"Work runs {pool.place}."])
+            run = work(Runner(report=report, executor=executor, workers=number))
+
+    if arguments.save:
+        name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120] or study.title
+        _write(arguments.save, study.part("saved").to_model(run.result, name).to_bytes())
+    if arguments.report:
+        from core.report import report_html
+
+        _write(arguments.report, report_html(run).encode())
+    sections = study.part("sections")
+    headline = sections.headline(run.result)
+    if run.simulated:
+        headline.insert(0, Text("Simulated data: these results say nothing about real cases."))
+    if arguments.json:
+        _tell(block.text for block in headline)
+        _print_json(run.result.summary() | {"simulated": run.simulated})
+    else:
+        print(_as_text([*headline, *sections.sections(run.result)[0].default_blocks()]))
+
+
+def predict(arguments: Namespace) -> None:
+    from core.evaluation.figures import scores_table
+    from core.models.scoring import read_cases, score
+
+    model = load_model(read_bytes(arguments.model))
+    cases = read_cases(
+        model, read_bytes(arguments.file), read_options(arguments), attachments(arguments)
+    )
+    scores = score(model, cases)
+    sys.stdout.write(as_csv(scores.frame))
+    _tell(scores.notes)
+    if scores.validation:
+        print(
+            _as_text(
+                [
+                    Text(scores.validation.verdict("these patients")),
+                    Listing("External validation", scores_table(scores.validation)),
+                ]
+            ),
+            file=sys.stderr,
+        )
+
+
+def _report_stage(told: set[str], _share: float, doing: str) -> None:
+    if doing not in told:
+        told.add(doing)
+        _tell([f"{doing}…"])
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", note), file=sys.stderr)
+
+
+def _as_text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(
+        block.text
+        if isinstance(block, Text)
+        else f"{block.title}\n{block.frame.to_string(index=False)}"
+        for block in blocks
+        if isinstance(block, Text | Listing)
+    )
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

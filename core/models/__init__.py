@@ -1,0 +1,1 @@
+"""Saved models: their file format, their folder, scoring and publishing."""

@@ -1,0 +1,96 @@
+"""A saved model as a form: one HTML page, the same in the dashboard, at its link and as a file."""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from core.evaluation.held_out import SMALL_CLASS
+from core.models.format import SavedModel
+from core.models.store import Publication
+from core.plotting import class_colour
+from core.studies import STUDIES
+from core.templates import asset, render
+from core.wording import count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Form:
+    """What a study contributes to its form."""
+
+    scripts: tuple[str, ...]  # in assets/form
+    data: dict[str, Any]  # for those scripts
+    class_names: tuple[str, ...]
+    warning: str  # stays beside the result
+    limits: tuple[str, ...]
+    quality: tuple[str, ...]
+    works_offline: bool
+
+
+def form_of(model: SavedModel) -> Form:
+    return STUDIES[model.study].part("form").form(model)
+
+
+def form_page(
+    model: SavedModel,
+    publication: Publication | None,
+    *,
+    as_file: bool = False,
+    is_draft: bool = False,
+) -> str:
+    form = form_of(model)
+    if model.simulated:
+        banner = "PRACTICE ONLY: simulated data"
+    elif not model.use.loss_against_base_rate.is_below_zero:
+        banner = "NOT FOR PATIENTS: no better than the base rate"
+    else:
+        banner = "" if publication else "RESEARCH PREVIEW: not published"
+    script = "\n".join(map(asset, (f"form/{name}" for name in ("shell.js", *form.scripts))))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; img-src data:"
+    if not as_file:
+        policy += " 'self'; manifest-src 'self'; worker-src 'self'; connect-src 'self'"
+    installable = form.works_offline and not (as_file or is_draft)
+    data = {
+        "id": model.id,
+        "model": f"{model.name}, made {model.created:%d %b %Y} ({model.id[:8]})",
+        "banner": banner,
+        "warning": form.warning,
+        "installable": installable,
+        "classes": [
+            {"name": name, "colour": class_colour(k), "baseRate": patients / model.rows}
+            for k, (name, patients) in enumerate(
+                zip(form.class_names, model.class_counts, strict=False)
+            )
+        ],
+    }
+    return render(
+        "form/page.html",
+        model=model,
+        form=form,
+        publication=publication,
+        banner=banner,
+        policy=policy,
+        installable=installable,
+        as_file=as_file,
+        style=asset("form/form.css"),
+        script=script,
+        data=data | form.data,
+    )
+
+
+def found_lines(model: SavedModel, names: tuple[str, ...]) -> list[str]:
+    """ "Found 30 of 45 type C", for each class."""
+    return [
+        f"Found {found:.0f} of {patients:,} {name}"
+        + (
+            f". Under {SMALL_CLASS} patients: too few to rely on."
+            if patients < SMALL_CLASS
+            else "."
+        )
+        for name, found, patients in zip(names, model.use.found, model.class_counts, strict=True)
+    ]
+
+
+def trained_on(model: SavedModel) -> str:
+    return f"Trained on {count(model.rows, 'simulated patient' if model.simulated else 'patient')}."

@@ -1,0 +1,206 @@
+"""Score a file of new cases with a saved model, by the model's own columns and levels."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
+from core.intake import ColumnOptions, Kind, ReadOptions, Role, Table, suggest_roles
+from core.intake.reader import interpret, open_file
+from core.intake.table import find_name
+from core.intake.vocabulary import recognise
+from core.models.format import SavedModel, Variable
+from core.runner import Runner
+from core.wording import count, listing, quote
+
+
+class RowNotes:
+    """What there is to say about each row, and which rows cannot be scored."""
+
+    def __init__(self) -> None:
+        self.notes: dict[int, list[str]] = defaultdict(list)
+        self.refused: set[int] = set()
+
+    def note(self, row: int, text: str) -> None:
+        self.notes[row].append(text)
+
+    def refuse(self, row: int, reason: str) -> None:
+        self.notes[row].insert(0, reason)
+        self.refused.add(row)
+
+    def text(self, row: int) -> str:
+        opening = "Not scored: " if row in self.refused else ""
+        return opening + "; ".join(self.notes.get(row, ()))
+
+
+@dataclass(frozen=True)
+class NewCases:
+    table: Table
+    columns: dict[str, str]  # the model's variable -> its column in the file
+    terms: dict[str, str]  # column -> the paper's variable
+    attachments: Mapping[str, bytes]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Scores:
+    frame: pd.DataFrame  # one row for each row of the file
+    notes: tuple[str, ...]
+    scored: int
+    validation: HeldOut | None
+
+
+def read_cases(
+    model: SavedModel,
+    data: bytes,
+    options: ReadOptions,
+    attachments: Mapping[str, bytes] | None = None,
+) -> NewCases:
+    file = open_file(data, options)
+    terms = recognise(model.study, file.names)
+    by_term = {term: name for name, term in terms.items()}
+    wanted = [*model.variables, model.outcome]
+    columns = {v.name: name for v in wanted if (name := find_name(v.name, file.names))}
+    for variable in wanted:
+        if (name := by_term.get(variable.term)) and name not in columns.values():
+            columns.setdefault(variable.name, name)
+    if not columns.keys() - {model.outcome.name}:
+        names = listing((quote(v.name) for v in model.variables), most=8)
+        raise InputError(f"The file has none of the model's columns: {names}. Check its header.")
+
+    own = {find_name(name, file.names) or name: chosen for name, chosen in options.columns.items()}
+    for variable in wanted:
+        if name := columns.get(variable.name):
+            own[name] = _reading(variable, own.get(name, ColumnOptions()))
+    table = interpret(file, replace(options, columns=own))
+    return NewCases(table, columns, terms, attachments or {})
+
+
+def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> Scores:
+    table = cases.table
+    table.require_answers(cases.columns.values())
+    rows = RowNotes()
+    X = _predictors(model, cases, rows)
+    X, notes = model.predictor.conform(X, cases, rows)
+    if absent := [
+        v.name for v in model.variables if v.name not in cases.columns and X[v.name].isna().all()
+    ]:
+        notes.append(
+            f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}."
+        )
+    _note_gaps_and_extremes(model, X, absent, rows)
+    for row in table.short_rows:
+        rows.note(row, "the row has fewer cells than the header")
+    for row in table.gaps:
+        rows.refuse(row, "the row is empty")
+
+    predictions = model.predictor.predict(X[~X.index.isin(rows.refused)])
+    identifiers = {c.name: c.values for c in table.columns if c.kind is Kind.IDENTIFIER}
+    identifiers = {
+        name: values for name, values in identifiers.items() if name not in [*predictions, "note"]
+    }
+    frame = pd.concat([pd.DataFrame(identifiers, X.index), predictions], axis="columns")
+    frame = frame.reindex(X.index.union(pd.Index(table.gaps, dtype=int)))
+    frame["note"] = [rows.text(row) for row in frame.index]
+
+    if model.simulated:
+        notes.insert(0, "The model was made from simulated data: these results mean nothing.")
+        frame["note"] = ("simulated model; " + frame["note"]).str.removesuffix("; ")
+    if rows.refused:
+        notes.append(
+            f"{count(len(rows.refused), 'row')} could not be scored; see the column “note”."
+        )
+    has_classes = model.classes and model.outcome.name in cases.columns
+    return Scores(
+        frame=frame,
+        notes=(*notes, *table.notes),
+        scored=len(predictions),
+        validation=_validate(model, cases, predictions, runner or Runner())
+        if has_classes
+        else None,
+    )
+
+
+def probability_frame(
+    probabilities: np.ndarray, model: SavedModel, index: pd.Index
+) -> pd.DataFrame:
+    return pd.DataFrame(probabilities, index, [f"p_{name}" for name in model.classes])
+
+
+def _reading(variable: Variable, chosen: ColumnOptions) -> ColumnOptions:
+    return replace(
+        chosen,
+        kind=Kind(variable.kind),
+        levels=variable.levels,
+        missing=variable.missing_codes + chosen.missing,
+        was_ticked=variable.blank_means_no,
+    )
+
+
+def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFrame:
+    X = {}
+    index = cases.table.columns[0].values.index
+    for variable in model.variables:
+        if variable.name not in cases.columns:
+            dtype = pd.CategoricalDtype(variable.levels) if variable.levels else float
+            X[variable.name] = pd.Series(np.nan, index).astype(dtype)
+            continue
+        column = cases.table[cases.columns[variable.name]]
+        X[variable.name] = column.values
+        expected = (
+            f"one of {listing(map(quote, variable.levels))}" if variable.levels else "a number"
+        )
+        for row, text in column.unread.items():
+            rows.refuse(row, f"{quote(text)} in {quote(column.name)} is not {expected}")
+    return pd.DataFrame(X)
+
+
+def _note_gaps_and_extremes(
+    model: SavedModel, X: pd.DataFrame, absent: list[str], rows: RowNotes
+) -> None:
+    for variable in model.variables:
+        if variable.range:
+            low, high = variable.range
+            values = X[variable.name]
+            for row, value in values[(values < low) | (values > high)].items():
+                rows.note(
+                    row,
+                    f"{variable.name} {value:g} is outside the training range, {low:g} to {high:g}",
+                )
+    unknown = X.isna().all(axis="columns")
+    for row in X.index[unknown]:
+        rows.note(row, "none of the model's variables is known")
+    if absent:
+        for row in X.index[~unknown]:
+            rows.note(row, f"the file lacks {listing(absent, most=3)}")
+
+
+def _validate(
+    model: SavedModel, cases: NewCases, predictions: pd.DataFrame, runner: Runner
+) -> HeldOut | None:
+    """The model on patients whom it never saw, beside the base rate of its training table."""
+    outcome = cases.table[cases.columns[model.outcome.name]]
+    y = outcome.values[predictions.index].cat.codes.to_numpy(np.intp)
+    known = y >= 0
+    if known.sum() < 10:
+        return None
+    groups = np.arange(known.sum())
+    for name, (role, _) in suggest_roles(cases.table, outcome.name).items():
+        if role is Role.PATIENT:
+            patient = cases.table[name].values[predictions.index].cat.codes.to_numpy(np.intp)[known]
+            groups = np.where(patient >= 0, patient, -1 - groups)
+    probabilities = predictions[[f"p_{name}" for name in model.classes]].to_numpy()[known]
+    base_rate = np.array(model.class_counts) / sum(model.class_counts)
+    return assess(
+        {MODEL: probabilities[None], BASE_RATE: np.tile(base_rate, (1, len(groups), 1))},
+        {MODEL: "As saved", BASE_RATE: "Base rate in training"},
+        model.classes,
+        y[known],
+        groups,
+        np.zeros((1, len(groups)), int),
+        seed=0,
+        runner=runner,
+    )

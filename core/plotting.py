@@ -1,0 +1,104 @@
+"""One palette and one frame for every figure."""
+
+import html
+import unicodedata
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colours, then Paul Tol's, less those that vanish on white or on black.
+_CLASS_COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#999933",
+    "#7F6FD0",
+    "#44AA99",
+    "#AA4499",
+    "#A6761D",
+    "#6699CC",
+)
+ACCENT = "#1B8A8F"
+CONTRAST = "#D55E00"
+NEUTRAL = "#8A9199"
+
+
+def class_colour(index: int) -> str:
+    """A class's place in the outcome's levels fixes its colour everywhere."""
+    return _CLASS_COLOURS[index % len(_CLASS_COLOURS)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def label(text: object, width: int = 28, lines: int = 2) -> str:
+    """Users' text for Plotly, which would render its HTML, TeX and template fields."""
+    escaped = (html.escape(line, quote=False) for line in wrap(str(text), width, lines))
+    return "<br>".join(escaped).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def columns_taken(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def wrap(text: str, width: int, lines: int) -> list[str]:
+    """Break at spaces, hyphens and underscores. Unlike textwrap, count Chinese at double width."""
+    wrapped: list[str] = []
+    while columns_taken(text[: width + 1]) > width:
+        fits = max(n for n in range(width + 1) if columns_taken(text[:n]) <= width)
+        if len(wrapped) == lines - 1:
+            return [*wrapped, text[: fits - 1] + "…"]
+        at = max(text.rfind(" ", 0, fits + 1), *(text.rfind(mark, 0, fits) for mark in "-_")) + 1
+        at = at if at > width // 3 else fits
+        wrapped.append(text[:at].rstrip())
+        text = text[at:]
+    return [*wrapped, text]
+
+
+def category_axis(names: list[str], width: int = 28) -> dict[str, Any]:
+    """An axis for items plotted at 0, 1, ..., so that names that look alike stay apart."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": [label(name, width) for name in names],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def rows_axis(names: list[str]) -> dict[str, Any]:
+    """A vertical category axis that reads from the top."""
+    return category_axis(names, 24) | {"range": [len(names) - 0.5, -0.5]}
+
+
+def framed(figure: go.Figure, *, height: int = 380, **layout: Any) -> go.Figure:
+    figure.update_layout(
+        template="none",
+        height=height,
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "title": None},
+        hoverlabel={"namelength": -1},
+    )
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    return figure.update_layout(**layout)
+
+
+def error_bars(values: Any, lows: Any, highs: Any) -> dict[str, Any]:
+    return {
+        "array": [(high or 0) - (value or 0) for value, high in zip(values, highs, strict=True)],
+        "arrayminus": [(value or 0) - (low or 0) for value, low in zip(values, lows, strict=True)],
+        "width": 0,
+        "thickness": 2,
+    }
+
+
+def stamp_simulated(figure: go.Figure) -> go.Figure:
+    """Inside the figure, so that the mark stays with a saved image."""
+    return figure.add_annotation(
+        text="Simulated data", xref="paper", yref="paper", x=1, y=0, showarrow=False, opacity=0.7
+    )

@@ -1,0 +1,1 @@
+"""The web server round the pages: who may reach what, and the forms."""

@@ -1,0 +1,29 @@
+"""Safe settings for Streamlit and Starlette, whose own defaults are not."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from starlette.formparsers import MultiPartParser
+from streamlit import config
+
+from core import ASSETS
+
+UPLOAD_MEGABYTES = 500  # core.intake.limits.MAX_BYTES, which the home page must not import
+
+
+def apply_settings() -> None:
+    settings = tomllib.loads((ASSETS / "streamlit.toml").read_text("utf-8"))
+    for name, value in _flattened(settings):
+        config.set_option(name, value)
+    config.set_option("server.maxUploadSize", UPLOAD_MEGABYTES)
+    # By default an upload of over 1 MB is spooled to a temporary file.
+    MultiPartParser.spool_max_size = 2 * UPLOAD_MEGABYTES * 2**20
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

@@ -1,0 +1,149 @@
+"""The forms' pages: published ones for everyone, and drafts for their researcher."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cache
+
+import segno
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+
+from core.downloads import as_csv_file
+from core.errors import InputError
+from core.intake import read_table, suggest_outcome
+from core.jobs import log_without_data
+from core.models.form import form_of, form_page
+from core.models.format import SavedModel
+from core.models.store import ModelStore, Publication
+from core.runner import Runner
+from core.server.access import Access
+from core.server.gate import COOKIE, workspace_key
+from core.server.state import WORKSPACES
+from core.studies import STUDIES
+from core.templates import asset, render
+
+PRACTICE = "practice"
+# A form carries its own, stricter policy, which must also hold when it is a file.
+_FORM_HEADERS = {"content-security-policy": "frame-ancestors 'self'"}
+
+
+class _Gone(Exception):
+    pass
+
+
+def answer(name: str, request: Request) -> Response:
+    try:
+        return _HANDLERS[name](request)
+    except _Gone:
+        return _index(request, "This form has been withdrawn, or its link is wrong.", 410)
+    except InputError as error:
+        return _index(request, str(error), 422)
+    except Exception as error:
+        log_without_data(error)
+        return Response("The form failed through a fault in Bedside.", 500, media_type="text/plain")
+
+
+def qr_code(link: str) -> str:
+    return segno.make(link, error="m", micro=False).png_data_uri(scale=6)
+
+
+@cache
+def practice_model() -> SavedModel:
+    study = STUDIES["pelvic"]
+    table = read_table(as_csv_file(study.part("example").example()))
+    settings = study.part("study").Settings(outcome=suggest_outcome(table, study.key))
+    result = study.part("study").run(table, settings, Runner())
+    return study.part("saved").to_model(result, "Pelvic fracture practice form")
+
+
+def _is_draft(request: Request) -> bool:
+    return request.scope["path"].startswith("/draft/")
+
+
+def _find(request: Request) -> tuple[SavedModel, Publication | None]:
+    model_id, store = request.path_params["id"], ModelStore()
+    if model_id == PRACTICE:
+        return practice_model(), None
+    if _is_draft(request):
+        key = workspace_key(request.cookies.get(COOKIE))
+        drafts = list(WORKSPACES.open(key).drafts.values()) if key else []
+        return next((model for model in drafts if model.id == model_id), None) or store.load(
+            model_id
+        ), None
+    if publication := store.publication(model_id):
+        return store.load(model_id), publication
+    raise _Gone
+
+
+def _index(request: Request, message: str = "", status: int = 200) -> Response:
+    if _is_draft(request):
+        return Response(message, status, media_type="text/plain")
+    base = Access.from_settings().public_url or str(request.base_url).rstrip("/")
+    forms = [
+        (m, publication, qr_code(f"{base}/form/{m.id}/"))
+        for m, publication in ModelStore().published()
+    ]
+    page = render(
+        "form/index.html", forms=forms, message=message, style=asset("form/form.css"), sign_in=False
+    )
+    return HTMLResponse(page, status)
+
+
+def _page(request: Request) -> Response:
+    return HTMLResponse(
+        form_page(*_find(request), is_draft=_is_draft(request)), headers=_FORM_HEADERS
+    )
+
+
+def _offline_file(request: Request) -> Response:
+    model, publication = _find(request)
+    if not form_of(model).works_offline:
+        raise InputError("This form needs the server, so it has no offline copy.")
+    download = {"content-disposition": f'attachment; filename="bedside-form-{model.id[:8]}.html"'}
+    return HTMLResponse(
+        form_page(model, publication, as_file=True), headers=_FORM_HEADERS | download
+    )
+
+
+def _manifest(request: Request) -> Response:
+    model, _ = _find(request)
+    return JSONResponse(
+        {
+            "name": model.name,
+            "short_name": "PRACTICE" if model.simulated else model.name[:20],
+            "start_url": "./",
+            "scope": "./",
+            "display": "standalone",
+            "theme_color": "#13696d",
+            "icons": [{"src": "/form/icon.png", "sizes": "512x512", "type": "image/png"}],
+        },
+        media_type="application/manifest+json",
+    )
+
+
+def _predict(request: Request) -> Response:
+    """For the forms that the server works out. It keeps nothing of what it is sent."""
+    model, _ = _find(request)
+    try:
+        entries = dict(json.loads(request.state.body))
+    except (ValueError, TypeError, RecursionError):
+        return JSONResponse({"refusal": "The entries could not be read."}, 400)
+    respond = getattr(STUDIES[model.study].part("form"), "respond", None)
+    return JSONResponse(respond(model, entries)) if respond else _elsewhere(request)
+
+
+def _elsewhere(request: Request) -> Response:
+    if re.fullmatch(r"\w+", rest := request.path_params.get("rest", "")):
+        return RedirectResponse(f"/form/{rest}/")
+    return _index(request, "There is no form at this address.", 404)
+
+
+_HANDLERS: dict[str, Callable[[Request], Response]] = {
+    "index": _index,
+    "page": _page,
+    "offline_file": _offline_file,
+    "manifest": _manifest,
+    "predict": _predict,
+    "elsewhere": _elsewhere,
+}

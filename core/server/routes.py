@@ -1,0 +1,50 @@
+"""The addresses that Streamlit does not serve."""
+
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from core import ASSETS
+
+_LARGEST_BODY = 100_000
+
+
+def routes() -> list[Route]:
+    return [
+        Route("/form", lambda _: RedirectResponse("/form/")),
+        Route("/form/", _forms("index")),
+        Route("/form/icon.png", lambda _: FileResponse(ASSETS / "icon.png")),
+        Route("/form/{id}/", _forms("page")),
+        Route("/form/{id}/offline.html", _forms("offline_file")),
+        Route("/form/{id}/manifest.json", _forms("manifest")),
+        Route("/form/{id}/worker.js", lambda _: FileResponse(ASSETS / "form" / "worker.js")),
+        Route("/form/{id}/predict", _forms("predict"), methods=["POST"]),
+        # Takes all else under /form/, every method, so that nothing there falls through to Streamlit.
+        Route(
+            "/form/{rest:path}",
+            _forms("elsewhere"),
+            methods=["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"],
+        ),
+        Route("/draft/{id}/", _forms("page")),
+        Route("/draft/{id}/predict", _forms("predict"), methods=["POST"]),
+    ]
+
+
+def _forms(name: str) -> Callable[[Request], Awaitable[Response]]:
+    """The handlers load the numerical libraries, so they are imported late and run off the loop."""
+
+    async def endpoint(request: Request) -> Response:
+        request.state.body = b""
+        async for chunk in request.stream():
+            request.state.body += chunk
+            if len(request.state.body) > _LARGEST_BODY:
+                return PlainTextResponse("The request is too large.", 413)
+        return await run_in_threadpool(
+            lambda: import_module("core.server.forms").answer(name, request)
+        )
+
+    return endpoint

@@ -1,0 +1,40 @@
+"""What the server's pages and routes share, for as long as it runs."""
+
+import asyncio
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+
+from core.jobs import Jobs
+from core.server.access import Access
+from core.workers import workers
+from core.workspace import Workspaces
+
+WORKSPACES = Workspaces()
+
+
+@cache
+def jobs() -> Jobs:
+    return Jobs(workers())
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    async def keep_expiring() -> None:
+        while True:
+            await asyncio.sleep(60)
+            WORKSPACES.expire(time.monotonic())
+
+    queue, expiry = jobs(), asyncio.create_task(keep_expiring())
+    if not Access.from_settings().is_public:
+        queue.workers.warm_up("core.evaluation.held_out")
+    # While the user reads the home page, so that the first result need not wait for imports.
+    threading.Thread(target=import_module, args=("core.server.forms",), daemon=True).start()
+    try:
+        yield
+    finally:
+        expiry.cancel()
+        queue.close()

@@ -1,0 +1,23 @@
+"""The HTML and SVG templates in ``assets``. Everything put into them is escaped."""
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from core import ASSETS
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(ASSETS),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, /, **values: object) -> Markup:
+    return Markup(_ENVIRONMENT.get_template(template).render(values))
+
+
+def asset(path: str) -> Markup:
+    """One of Bedside's own scripts or style sheets, to be written into a page as it is."""
+    return Markup((ASSETS / path).read_text("utf-8"))

@@ -1,0 +1,141 @@
+"""Data: load a table, see how it was read, correct it, and run."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.errors import InputError
+from core.intake import Role, Roles
+from core.server.state import jobs
+from core.ui import review, upload
+from core.ui.page import Parts, StudyPage
+from core.ui.session import bound
+from core.ui.show import table_downloads
+from core.ui.text import bullets, plain, say
+from core.wording import count
+
+
+def data_step(page: StudyPage, parts: Parts) -> None:
+    _offer_files(page)
+    if page.desk.upload is None:
+        return
+    study, desk, file = page.study, page.desk, page.upload
+    table, code = file.table, study.part("study")
+    reread = partial(upload.load, desk, file.name, file.data)
+    st.subheader(plain(file.name), anchor=False)
+    say(
+        f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}, read as {table.source}.",
+        "aside",
+    )
+    _choose_outcome(page)
+    if parts.data:
+        parts.data(page)
+
+    settings, roles, notes, problem = page.settings(), None, [], None
+    try:
+        roles = code.assign_roles(table, settings)
+        notes = list(code.prepare(table, settings).notes)
+    except InputError as error:
+        problem = str(error)
+    in_use = [name for name, (role, _) in (roles or {}).items() if role is not Role.LEFT_OUT]
+    if not upload.ask_questions(table, in_use, file.options, study.key, reread) and problem:
+        say(problem, "bad")
+    if roles:
+        review.leave_out(desk, study.key, roles)
+    with st.expander("Settings"):
+        parts.settings(page)
+        st.number_input(
+            "Seed",
+            0,
+            2**31 - 1,
+            width=200,
+            help="The same table, settings and seed give the same result.",
+            **page.setting("seed"),
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_reading = "read" in desk.jobs
+        st.button(
+            "Run the study",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=bool(problem) or is_reading,
+            on_click=page.start_run,
+        )
+        say(f"Work runs {jobs().workers.place}.", "aside")
+    _show_reading(page, roles or {}, [*table.notes, *notes])
+
+
+def _offer_files(page: StudyPage) -> None:
+    study, desk = page.study, page.desk
+    example = study.part("example")
+    upload.file_input(
+        "Upload a table" if desk.upload is None else "Upload another table",
+        f"{study.key}.file",
+        lambda files: upload.load(desk, *files.popitem()),
+        help="CSV, text, Excel, OpenDocument, SPSS, Stata or ARFF. It stays in the server's memory and is never written to disk.",
+    )
+    upload.show_reading(desk, study.key)
+    if desk.upload is None:
+        say(f"{study.table} {example.TEMPLATE_HELP}", "aside")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if desk.upload is None:
+            st.button("Use the simulated example", on_click=page.load_example)
+        else:
+            st.button(
+                "Close this table", type="tertiary", icon=":material/close:", on_click=desk.clear
+            )
+        table_downloads(
+            example.template(),
+            f"{study.key}-template",
+            key=f"{study.key}.template",
+            prefix="Template, ",
+        )
+        if desk.upload and desk.upload.table.simulated:
+            st.download_button(
+                "This table",
+                desk.upload.data,
+                desk.upload.name,
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
+
+
+def _choose_outcome(page: StudyPage) -> None:
+    choices = page.desk.choices
+
+    def change(outcome: str) -> None:
+        roles = {name: role for name, role in choices.get("roles", {}).items() if name != outcome}
+        for name in page.settings().tied_to_outcome:
+            choices.pop(name, None)
+        choices.update(outcome=outcome, roles=roles)
+
+    current = page.settings().outcome
+    options = list(
+        dict.fromkeys(
+            [*page.upload.table.names, page.study.part("study").default_outcome(page.upload.table)]
+        )
+    )
+    st.selectbox(
+        "Outcome: the column to predict",
+        options,
+        **bound(f"{page.study.key}.outcome", current, change),
+    )
+
+
+def _show_reading(page: StudyPage, roles: Roles, notes: list[str]) -> None:
+    study, desk, file = page.study, page.desk, page.upload
+    reread = partial(upload.load, desk, file.name, file.data)
+    roles = {name: roles.get(name, (Role.PREDICTOR, "")) for name in file.table.names}
+    matched = page.settings().terms_in(file.table, study.key)
+    st.subheader("How the file was read", anchor=False)
+    if notes:
+        with st.container(height=260 if len(notes) > 8 else "content", border=False):
+            bullets(notes)
+    else:
+        st.write("Nothing was changed or set aside.")
+    review.show_columns(file.table, roles, matched, study.unit)
+    with st.expander("Correct a column"):
+        review.correct_columns(desk, study.key, roles, matched, study.unit, reread)
+    with st.expander("Sheet, header row and encoding", expanded=len(file.table.sheets) > 1):
+        upload.file_options(file, study.key, reread)

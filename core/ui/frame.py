@@ -1,0 +1,29 @@
+"""What surrounds every page."""
+
+import logging
+
+import streamlit as st
+
+from core import ASSETS
+from core.jobs import log_without_data
+from core.templates import asset
+
+# Streamlit would log an exception's message, which may quote a patient's cell.
+logging.getLogger("streamlit.error_util").addFilter(lambda record: not record.exc_info)
+
+
+def dress_page(title: str) -> None:
+    st.set_page_config(page_title=f"{title} · Bedside")
+    st.logo(ASSETS / "icon.svg", size="large")
+    st.html(f"<style>{asset('page/page.css')}{asset('page/blocks.css')}</style>")
+    script = f"{asset('page/save.js')}\nexport default () => {{}};"
+    with st.container(key="bedside-frame"):
+        st.components.v2.component("save_figures", js=script)()
+
+
+def show_fault(error: Exception) -> bool:
+    log_without_data(error)
+    st.error(
+        f"This page failed through a fault in Bedside ({type(error).__name__}). Your table is still loaded."
+    )
+    return True

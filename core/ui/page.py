@@ -1,0 +1,82 @@
+"""A study's page as its parts see it: the study, the browser's desk, and their widgets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from core.downloads import as_csv_file
+from core.run import Run, run_study
+from core.settings import StudySettings
+from core.studies import STUDIES, Study
+from core.ui import progress, upload
+from core.ui.session import bound, kept, workspace
+from core.ui.show import show
+from core.workspace import Desk, Upload
+
+
+@dataclass(frozen=True)
+class StudyPage:
+    """A study, and the desk at which this browser works on it."""
+
+    study: Study
+    desk: Desk
+
+    @classmethod
+    def open(cls, key: str) -> "StudyPage":
+        return cls(STUDIES[key], workspace().desks[key])
+
+    @property
+    def upload(self) -> Upload:
+        assert self.desk.upload
+        return self.desk.upload
+
+    def settings(self) -> StudySettings:
+        if "outcome" not in self.desk.choices:
+            self.desk.choices["outcome"] = self.study.part("study").default_outcome(
+                self.upload.table
+            )
+        return self.study.part("study").Settings(**self.desk.choices)
+
+    def setting(self, name: str) -> dict[str, Any]:
+        """Widget arguments for one of the study's settings."""
+        value = getattr(self.settings(), name)
+        value = list(value) if isinstance(value, tuple) else value
+        return bound(
+            f"{self.study.key}.{name}", value, lambda new: self.desk.choices.update({name: new})
+        )
+
+    def viewing(self, name: str, default: Any) -> dict[str, Any]:
+        """Widget arguments for something that changes only what is shown."""
+        return kept(self.desk.view, name, default, f"{self.study.key}.view")
+
+    def start_run(self) -> None:
+        file = self.upload
+        work = partial(run_study, self.study, file.name, file.options, file.table, self.settings())
+        progress.start(self.desk, "run", work)
+        self.desk.view.pop("failure", None)
+        self.desk.view["step"] = "Results"
+
+    def load_example(self) -> None:
+        example = self.study.part("example")
+        upload.load(self.desk, f"simulated-{self.study.key}.csv", as_csv_file(example.example()))
+        if hasattr(example, "attachments"):
+            self.desk.choices["attachments"] = example.attachments()
+
+    def is_outdated(self, run: Run) -> bool:
+        return run.table is not self.upload.table or run.settings != self.settings()
+
+    def show(self, blocks: Any, key: str) -> None:
+        show(blocks, key=f"{self.study.key}.{key}", simulated=self.upload.table.simulated)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    """What is a study's own on its page."""
+
+    settings: Callable[[StudyPage], None]
+    data: Callable[[StudyPage], None] | None = None  # further input, under the outcome
+    picture: Callable[[StudyPage, Run], None] | None = None  # instead of the report's
+    preview: Callable[[StudyPage, Any], None] | None = None  # while the run goes on
+    predict: Callable[[StudyPage, Run], None] | None = None  # instead of the form
+    export: Callable[[StudyPage, Run], None] | None = None

@@ -1,0 +1,87 @@
+"""Scoring a file of new cases, on a study's page and on the page of saved models."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.blocks import Listing
+from core.evaluation.figures import quality_blocks, verdict_blocks
+from core.intake import ReadOptions
+from core.models.format import SavedModel
+from core.models.scoring import NewCases, Scores, read_cases, score
+from core.runner import Runner
+from core.ui import progress, upload
+from core.ui.show import show
+from core.ui.text import bullets, plain, say
+from core.wording import count
+from core.workspace import Desk, Upload
+
+
+def score_file(
+    desk: Desk, model: SavedModel, scope: str, attachments: Mapping[str, bytes] | None = None
+) -> Scores | None:
+    state: dict[str, Any] = desk.view.get("scoring", {})
+    if state.get("model") != model.id:
+        state = desk.view["scoring"] = {"model": model.id}
+
+    def start(name: str, data: bytes, options: ReadOptions | None = None) -> None:
+        options = options or ReadOptions()
+        state.update(file=Upload(name, data, options, None), outcome=None, error=None)
+        task = partial(_read_and_score, model, data, options, dict(attachments or {}))
+        progress.start(desk, "score", lambda runner: runner.run([task], "Scoring")[0])
+
+    upload.file_input(
+        "Upload a file to score",
+        f"{scope}.cases",
+        lambda files: start(*files.popitem()),
+        help="It needs the model's columns, in any order. If it also has the outcome, the model is validated on it.",
+    )
+    if "file" not in state:
+        return None
+    if job := progress.collect(desk, "score"):
+        state.update(outcome=job.result, error=job.error)
+    file = state["file"]
+    reread = partial(start, file.name, file.data)
+    if "score" in desk.jobs:
+        progress.follow(desk.jobs["score"], "score")
+        return None
+    if state["error"]:
+        say(state["error"], "bad")
+    with st.expander("Sheet, header row and encoding"):
+        upload.file_options(file, f"{scope}.cases", reread)
+    if not state["outcome"]:
+        return None
+    cases, scores = state["outcome"]
+    if not upload.ask_questions(
+        cases.table, list(cases.columns.values()), file.options, scope, reread
+    ):
+        _show_scores(model, file.name, scores, desk, scope)
+    return scores
+
+
+def _read_and_score(
+    model: SavedModel, data: bytes, options: ReadOptions, attachments: Mapping[str, bytes]
+) -> tuple[NewCases, Scores | None]:
+    cases = read_cases(model, data, options, attachments)
+    is_in_doubt = any(cases.table[name].question for name in cases.columns.values())
+    return cases, None if is_in_doubt else score(model, cases, Runner())
+
+
+def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope: str) -> None:
+    st.markdown(
+        f"**{plain(name)}**: scored {scores.scored:,} of {count(len(scores.frame), 'row')}."
+    )
+    if scores.notes:
+        bullets(scores.notes)
+    frame = scores.frame.rename_axis("row in the file").reset_index()
+    show([Listing("Predictions", frame)], key=f"{scope}.scores", simulated=model.simulated)
+    if held_out := scores.validation:
+        st.header("External validation", anchor=False)
+        method = (
+            f"On the {count(len(held_out.y), 'scored row')} with a known outcome, with 95% intervals from resampling "
+            "the patients. It is external only if none of them was in the training table."
+        )
+        blocks = [*verdict_blocks(held_out, "these patients"), *quality_blocks(held_out, method)]
+        show(blocks, key=f"{scope}.validation", simulated=model.simulated)

@@ -1,0 +1,36 @@
+"""The app: navigation and the frame round every page."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from core import ASSETS
+from core.server.access import Access
+from core.server.config import apply_settings
+from core.server.gate import Gate
+from core.server.routes import routes
+from core.server.state import lifespan
+from core.studies import STUDIES
+from core.ui.frame import dress_page, show_fault
+
+
+def main() -> None:
+    st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
+    pages = [
+        st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
+        *(st.Page(f"pages/{s.key}.py", title=s.title, icon=s.icon) for s in STUDIES.values()),
+        st.Page("pages/models.py", title="Saved models", icon=":material/inventory_2:"),
+        st.Page("pages/forms.py", title="Forms", icon=":material/smartphone:"),
+    ]
+    page = st.navigation(pages, position="top")
+    dress_page(page.title)
+    page.run()
+
+
+apply_settings()
+app = st.App(
+    main,
+    routes=routes(),
+    middleware=[Middleware(Gate, access=Access.from_settings())],
+    lifespan=lifespan,
+    on_script_error=show_fault,
+)

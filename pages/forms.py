@@ -1,0 +1,25 @@
+"""The published forms, for whoever has a patient in front of them."""
+
+import streamlit as st
+
+from core.models.store import ModelStore
+from core.ui.predict_step import embed_form
+
+st.title("Forms", anchor=False)
+names = {
+    model.id: f"{model.name}, {model.created:%d %b %Y}" for model, _ in ModelStore().published()
+}
+if not names:
+    st.info("No model has been published yet. A researcher publishes one under Saved models.")
+    chosen = "practice" if st.toggle("Practise with a simulated model") else None
+else:
+    names["practice"] = "Practice form (simulated, not for patients)"
+    chosen = st.selectbox("Form", names, format_func=names.__getitem__)
+if chosen:
+    st.link_button(
+        "Open it on a page of its own",
+        f"/form/{chosen}/",
+        type="tertiary",
+        icon=":material/open_in_new:",
+    )
+    embed_form(f"/form/{chosen}/")

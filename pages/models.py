@@ -1,0 +1,40 @@
+"""Saved models: list, import, download, score, publish and withdraw."""
+
+import streamlit as st
+
+from core.errors import InputError
+from core.models.format import load_model
+from core.models.store import ModelStore
+from core.ui.model_card import model_card
+from core.ui.scoring import score_file
+from core.ui.session import workspace
+from core.ui.text import say
+from core.ui.upload import file_input
+from core.wording import quote
+
+store, desk = ModelStore(), workspace().desks["models"]
+
+
+def import_model(files: dict[str, bytes]) -> None:
+    name, data = files.popitem()
+    try:
+        model = load_model(data)
+        store.save(model)
+        desk.view["notice"] = f"Imported {quote(model.name)}.", "good"
+    except InputError as error:
+        desk.view["notice"] = f"{quote(name)} was not imported. {error}", "bad"
+
+
+st.title("Saved models", anchor=False)
+if notice := desk.view.pop("notice", None):
+    say(*notice)
+models, broken = store.contents()
+for name, reason in broken.items():
+    say(f"{quote(name)} cannot be opened. {reason}", "caution")
+if not models:
+    st.write("No model is saved yet. Run a study, and save its model under Export.")
+for model in models:
+    model_card(store, model, desk)
+    if desk.view.get("scored_model") == model.id:
+        score_file(desk, model, "models")
+file_input("Import a model file", "models.import", import_model, max_upload_size=200)

@@ -1,0 +1,75 @@
+"""The pelvic study's page."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.pelvic import study
+from core.pelvic.bif import to_bif
+from core.pelvic.signs import harmful_signs
+from core.pelvic.strategies import PAPER_MAX_PARENTS, STRATEGIES
+from core.run import Run
+from core.tables import file_stem
+from core.ui.network import edit_arcs, explore_network
+from core.ui.page import Parts, StudyPage
+from core.ui.study_page import study_page
+from core.ui.text import say
+from core.wording import listing
+
+
+def settings(page: StudyPage) -> None:
+    left, right = st.columns(2)
+    left.selectbox(
+        "Model that gives the probabilities",
+        study.MODELS,
+        format_func=study.MODELS.__getitem__,
+        **page.setting("model"),
+    )
+    left.slider("Networks to average", 1, 200, **page.setting("networks"))
+    left.slider("Most parents of a node, class first", 1, 6, **page.setting("max_parents"))
+    right.selectbox(
+        "Strategy of the paper's network",
+        STRATEGIES,
+        format_func=STRATEGIES.__getitem__,
+        **page.setting("strategy"),
+    )
+    right.slider("Bins for a number", 2, 10, **page.setting("bins"))
+    right.slider(
+        "Most parents of a node, in the paper's method",
+        1,
+        PAPER_MAX_PARENTS,
+        **page.setting("paper_max_parents"),
+    )
+
+    table, chosen = page.upload.table, page.settings()
+    signs = [name for name in table.names if name != chosen.outcome]
+    always = harmful_signs(signs, chosen.terms_in(table, "pelvic"))
+    st.multiselect(
+        "Signs that the form must never suggest",
+        [name for name in signs if name not in always],
+        placeholder="none" if not always else "no others",
+        help="For signs that are unsafe to elicit. The form takes them only as findings already made.",
+        **page.setting("never_suggest"),
+    )
+    if always:
+        say(f"Never suggested in any case: {listing(always)}.", "aside")
+    st.markdown("**Forbid or require arcs**")
+    edit_arcs(page, [*signs, chosen.outcome], "data")
+
+
+def export(page: StudyPage, run: Run) -> None:
+    result = run.result
+    st.subheader("Network", anchor=False)
+    st.write(
+        "The drawn network as BIF, which pgmpy and pyAgrum open. Names are spelt in plain letters, as the format requires."
+    )
+    st.download_button(
+        "Download BIF",
+        partial(to_bif, result.network, result.nodes, result.states, simulated=run.simulated),
+        f"{file_stem('network', simulated=run.simulated)}.bif",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+study_page("pelvic", Parts(settings=settings, picture=explore_network, export=export))

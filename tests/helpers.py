@@ -1,0 +1,50 @@
+"""Small builders that many tests share."""
+
+import numpy as np
+import pandas as pd
+
+from core.downloads import as_csv_file
+from core.intake import ReadOptions, make_cohort, read_table, suggest_roles
+from core.runner import Runner
+from core.studies import STUDIES
+
+
+def read(text, **options):
+    return read_table(text.encode(), ReadOptions(**options))
+
+
+def column(*cells, **options):
+    """Read the cells as the column "x", beside one that keeps blank rows from being empty."""
+    rows = "".join(f'"{cell}",{"ab"[at % 2]}\n' for at, cell in enumerate(cells))
+    return read("x,other\n" + rows, header_row=1, **options)["x"]
+
+
+def values(column):
+    return [None if pd.isna(value) else value for value in column.values]
+
+
+def table_of(frame):
+    return read_table(as_csv_file(frame))
+
+
+def cohort_of(frame, outcome):
+    table = table_of(frame)
+    return make_cohort(table, suggest_roles(table, outcome))
+
+
+def run(study, table, outcome=None, **settings):
+    code = STUDIES[study].part("study")
+    table = table_of(table) if isinstance(table, pd.DataFrame) else table
+    chosen = code.Settings(outcome=outcome or code.default_outcome(table), **settings)
+    return code.run(table, chosen, Runner())
+
+
+def shuffled(frame, outcome, seed):
+    return frame.assign(
+        **{outcome: np.random.default_rng(seed).permutation(frame[outcome].to_numpy())}
+    )
+
+
+def as_if_real(study):
+    """A study's example without its mark, for tests of what only real data may do."""
+    return STUDIES[study].part("example").example().drop(columns="source")

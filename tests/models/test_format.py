@@ -1,0 +1,137 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.downloads import as_csv_file
+from core.errors import InputError
+from core.intake import ReadOptions
+from core.models.format import load_model
+from core.models.scoring import read_cases, score
+from core.models.store import ModelStore, why_not_publishable
+from core.pelvic.example import example
+from core.pelvic.saved import to_model
+from tests.helpers import as_if_real, run
+
+FIXTURES = Path(__file__).parent / "format_1"
+
+
+def test_a_reloaded_model_predicts_as_before(pelvic_result, pelvic_model):
+    reloaded, X = load_model(pelvic_model.to_bytes()), pelvic_result.cohort.X
+    assert reloaded.id == pelvic_model.id
+    assert reloaded.predictor.predict(X).to_numpy() == pytest.approx(
+        pelvic_result.classifier.predict_proba(X), abs=1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURES.glob("*.bedside.json")), ids=lambda path: path.name
+)
+def test_format_1_files_open_whole_and_predict_as_they_did(path):
+    model = load_model(path.read_bytes())
+    assert model.model_dump(mode="json") == json.loads(path.read_bytes())["model"]
+    cases = FIXTURES / f"{model.study}.csv"
+    expected = (
+        pd.read_csv(cases)
+        .filter(like="expected ")
+        .rename(columns=lambda name: name.removeprefix("expected "))
+    )
+    found = score(model, read_cases(model, cases.read_bytes(), ReadOptions())).frame[
+        expected.columns
+    ]
+    assert expected.size >= 6
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-5)
+
+
+def longest_list(content):
+    if isinstance(content, dict):
+        return max(map(longest_list, content.values()), default=0)
+    return max([len(content), *map(longest_list, content)]) if isinstance(content, list) else 0
+
+
+def test_the_file_holds_no_patient_rows():
+    frame = pd.concat([as_if_real("pelvic")] * 6, ignore_index=True).iloc[:, 12:]
+    frame["marker"] = np.random.default_rng(0).uniform(1, 2, len(frame)).round(9)
+    frame["name"] = [f"Name{n}x" for n in range(len(frame))]
+    data = to_model(run("pelvic", frame, networks=3), "m").to_bytes()
+    assert b"Name" not in data
+    assert (
+        sum(str(value).encode() in data for value in frame["marker"]) == 2
+    )  # the ends of its range
+    assert longest_list(json.loads(data)) < len(frame) / 5
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[: len(data) // 2], "damaged"),
+        (lambda data: data.replace(b'"rows":172', b'"rows":173'), "damaged or has been edited"),
+        (lambda data: data.replace(b'"version":1', b'"version":2'), "newer Bedside"),
+        (lambda _: b"\x80\x04cos\nsystem\n.", "not a Bedside model"),
+        (lambda _: b"[" * 100_000, "not a Bedside model"),
+    ],
+)
+def test_damaged_and_newer_files_are_refused(pelvic_model, damage, message):
+    with pytest.raises(InputError, match=message):
+        load_model(damage(pelvic_model.to_bytes()))
+
+
+def test_parameters_that_do_not_fit_are_refused_despite_a_right_checksum(pelvic_model):
+    broken = pelvic_model.model_copy(
+        update={"parameters": pelvic_model.parameters | {"networks": [[0, 0]]}}
+    )
+    with pytest.raises(InputError, match="damaged"):
+        load_model(broken.to_bytes())
+
+
+def test_a_process_killed_while_saving_leaves_earlier_models_whole(pelvic_model, home):
+    ModelStore().save(pelvic_model)
+    # The child stalls with the new bytes written and not yet in place.
+    script = (
+        "import os, time; from core.models.store import ModelStore; store = ModelStore();"
+        "os.fsync = lambda _: time.sleep(60); store.save(store.contents()[0][0])"
+    )
+    with subprocess.Popen([sys.executable, "-c", script]) as child:
+        while not list(home.glob("models/.*.partial")) and child.poll() is None:
+            time.sleep(0.05)
+        child.kill()
+    assert list(home.glob("models/.*.partial"))
+    models, broken = ModelStore().contents()
+    assert ([model.to_bytes() for model in models], broken) == ([pelvic_model.to_bytes()], {})
+
+
+def test_publishing_and_withdrawing(pelvic_model):
+    store = ModelStore()
+    store.save(pelvic_model)
+    with pytest.raises(InputError, match="whom the model is for"):
+        store.publish(pelvic_model.id, " ")
+    store.publish(pelvic_model.id, "Adults")
+    assert ModelStore().published()[0][1].audience == "Adults"
+    store.withdraw(pelvic_model.id)
+    assert ModelStore().published() == []
+
+
+def test_a_simulated_model_cannot_be_published():
+    model, store = to_model(run("pelvic", example(), networks=5), "m"), ModelStore()
+    store.save(model)
+    with pytest.raises(InputError, match="simulated"):
+        store.publish(model.id, "Adults")
+    scores = score(model, read_cases(model, as_csv_file(example().head(3)), ReadOptions()))
+    assert scores.frame["note"].str.startswith("simulated").all()
+
+
+@pytest.mark.parametrize(
+    ("name", "marked"), [("pelvic distraction test", ()), ("my test", ("my test",))]
+)
+def test_a_model_that_needs_an_unsafe_sign_cannot_be_published(name, marked):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, 2, (150, 3)), columns=["a", "b", "tile"])
+    frame[name] = frame["tile"] ^ (random.random(150) < 0.1)
+    result = run("pelvic", frame, "tile", networks=5, never_suggest=marked)
+    assert result.held_out.beats("model", "base_rate")
+    assert "does not beat the base rate" in why_not_publishable(to_model(result, "m"))

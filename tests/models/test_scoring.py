@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import log_loss
+
+from core.downloads import as_csv_file
+from core.errors import InputError
+from core.intake import ColumnOptions, ReadOptions, read_table
+from core.models.scoring import read_cases, score
+from core.pelvic.example import example
+from core.pelvic.saved import to_model
+from tests.helpers import run
+
+P = ["p_no", "p_yes"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    random = np.random.default_rng(0)
+    ill = random.random(200) < 0.5
+    frame = pd.DataFrame(
+        {
+            "age": np.where(np.arange(200) < 5, 999, random.normal(40 + 20 * ill, 9).round()),
+            "pain": np.where(random.random(200) < 0.2 + 0.5 * ill, "Severe", "None"),
+            "fever": np.where(random.random(200) < 0.2 + 0.5 * ill, "x", ""),
+            "ill": ill,
+        }
+    )
+    options = ReadOptions(blanks="absent", columns={"age": ColumnOptions(missing=("999",))})
+    return to_model(run("pelvic", read_table(as_csv_file(frame), options), "ill", networks=5), "m")
+
+
+def scored(model, text, **options):
+    return score(model, read_cases(model, text.encode(), ReadOptions(**options)))
+
+
+def test_column_order_spelling_and_other_rows_do_not_matter(model):
+    alone = scored(model, "age,pain,fever\n70,Severe,yes\n").frame
+    among = scored(model, "FEVER;extra;Pain ;Age\n0;a;none;30,5\n+;b;severe;70\n").frame
+    assert among[P].iloc[1].tolist() == alone[P].iloc[0].tolist()
+    assert alone["p_yes"].iloc[0] > 0.9 > 0.1 > among["p_yes"].iloc[0]
+
+
+def test_a_blank_column_an_absent_one_and_a_missing_code_are_all_unknown(model):
+    frames = [
+        scored(model, text).frame
+        for text in (
+            "age,pain,fever\n,None,no\n",
+            "pain,fever\nNone,no\n",
+            "age,pain,fever\n999,None,no\n",
+        )
+    ]
+    assert frames[0][P].equals(frames[1][P])
+    assert frames[0][P].equals(frames[2][P])
+    assert "lacks age" in frames[1]["note"].iloc[0]
+
+
+def test_rows_that_cannot_be_scored_keep_their_place(model):
+    frame = scored(
+        model, "id,age,pain,fever\n1,70,Sever,no\n,,,\n3,7o,None,no\n4,200,None,no\n5,50,None,2\n"
+    ).frame
+    assert frame["p_yes"].notna().tolist() == [False, False, False, True, False]
+    for note, told in zip(
+        frame["note"],
+        [
+            "“Sever” in “pain”",
+            "empty",
+            "“7o” in “age”",
+            "outside the training range",
+            "“2” in “fever”",
+        ],
+        strict=True,
+    ):
+        assert told in note
+
+
+def test_blanks_are_asked_about_where_they_meant_absent_in_training(model):
+    text = "age,pain,fever\n70,Severe,\n"
+    with pytest.raises(InputError, match="--blanks absent"):
+        scored(model, text)
+    assert scored(model, text, blanks="absent").frame.equals(
+        scored(model, "age,pain,fever\n70,Severe,no\n").frame
+    )
+
+
+def test_a_file_of_other_columns_is_refused(model):
+    with pytest.raises(InputError, match="none of the model's columns"):
+        scored(model, "a,b\n1,2\n")
+
+
+def test_the_papers_names_in_another_language_are_matched(pelvic_model):
+    english, chinese = (
+        scored(pelvic_model, text).frame
+        for text in ("sacral tenderness\nyes\n", "骶骨压痛\n阳性\n")
+    )
+    assert english.equals(chinese)
+
+
+def test_external_validation(pelvic_model):
+    new = example(seed=1)
+    scores = scored(pelvic_model, new.to_csv(index=False))
+    expected = log_loss(new["Tile type"], scores.frame[["p_A", "p_B", "p_C"]])
+    assert scores.validation.score("model", "log_loss").value == pytest.approx(expected)
