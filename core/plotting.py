@@ -88,6 +88,12 @@ def framed(figure: go.Figure, *, height: int = 380, **layout: Any) -> go.Figure:
     return figure.update_layout(**layout)
 
 
+def bars_figure(names: list[str], values: Any, title: str, **axis: Any) -> go.Figure:
+    bars = go.Bar(x=list(values), orientation="h", marker_color=ACCENT, hovertemplate="%{x}<extra></extra>")
+    xaxis = {"title": title, "hoverformat": ".3g", **axis}
+    return framed(go.Figure(bars), height=110 + 28 * len(names), xaxis=xaxis, yaxis=rows_axis(names))
+
+
 def error_bars(values: Any, lows: Any, highs: Any) -> dict[str, Any]:
     return {
         "array": [(high or 0) - (value or 0) for value, high in zip(values, highs, strict=True)],
@@ -101,4 +107,16 @@ def stamp_simulated(figure: go.Figure) -> go.Figure:
     """Inside the figure, so that the mark stays with a saved image."""
     return figure.add_annotation(
         text="Simulated data", xref="paper", yref="paper", x=1, y=0, showarrow=False, opacity=0.7
+    )
+
+
+def add_band(figure: go.Figure, x: Any, low: Any, high: Any, colour: str = ACCENT) -> None:
+    figure.add_scatter(
+        x=[*x, *x[::-1]],
+        y=[*high, *low[::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=translucent(colour, 0.18),
+        hoverinfo="skip",
+        showlegend=False,
     )

@@ -66,7 +66,7 @@ function showAge() {
   const stale = patient.first && Date.now() - patient.first > STALE_AFTER;
   let text = patient.first ? `First entry ${ago(patient.first)}` : "Nothing entered yet";
   if (patient.first && ago(patient.first) !== ago(patient.last)) text += `, last ${ago(patient.last)}`;
-  byId("age").textContent = stale ? `${text}. Same patient?` : text;
+  byId("age").textContent = stale ? `${text}. Still the same case?` : text;
   byId("age").className = stale ? "alert" : "aside";
 }
 

@@ -1,7 +1,8 @@
 """A figure with its 95% interval, from resampling patients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,15 @@ class Estimate:
             return f"{self.value:{spec}}"
         text = f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
         return text.replace("-", "−")
+
+
+def summarise(scores: Mapping[str, Mapping[str, Estimate]]) -> dict[str, dict[str, Any]]:
+    """For JSON: each model's figures, and their intervals apart."""
+    return {
+        model: {metric: score.value for metric, score in own.items()}
+        | {"intervals": {metric: [score.low, score.high] for metric, score in own.items()}}
+        for model, own in scores.items()
+    }
 
 
 def resample(

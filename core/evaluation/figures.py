@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.blocks import Block, Chart, Listing, Text
-from core.evaluation.held_out import BASE_RATE, MODEL, YARDSTICK_LABELS, HeldOut
+from core.evaluation.held_out import BASE_RATE, BOOSTING, LINEAR, MODEL, HeldOut
 from core.plotting import ACCENT, NEUTRAL, class_colour, error_bars, framed, rows_axis
 
 
@@ -44,7 +44,7 @@ def loss_figure(held_out: HeldOut) -> go.Figure:
     for row, model in enumerate(held_out.labels):
         loss = held_out.score(model, "log_loss")
         colour = (
-            ACCENT if model == MODEL else NEUTRAL if model in YARDSTICK_LABELS else class_colour(4)
+            ACCENT if model == MODEL else NEUTRAL if model in (LINEAR, BOOSTING, BASE_RATE) else class_colour(4)
         )
         figure.add_scatter(
             x=[loss.value],

@@ -1,14 +1,14 @@
 """Cross-validation of a study's classifiers beside the yardsticks."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.evaluation.estimate import Estimate, resample, weighted_mean
+from core.evaluation.estimate import Estimate, resample, summarise, weighted_mean
 from core.evaluation.folds import FOLDS, assign_folds, check_enough, repeats_for, splits
 from core.evaluation.metrics import fold_auc, log_losses
 from core.evaluation.yardsticks import TunedLogistic, as_classes, base_rate
@@ -16,7 +16,7 @@ from core.intake import Cohort
 from core.runner import Runner
 from core.wording import count, listing, quote
 
-MODEL, BASE_RATE, LINEAR = "model", "base_rate", "linear"
+MODEL, BASE_RATE, LINEAR, BOOSTING = "model", "base_rate", "linear", "boosting"
 YARDSTICK_LABELS = {LINEAR: "Logistic regression", BASE_RATE: "Base rate"}
 METRICS = ("log_loss", "accuracy", "auc")
 SMALL_CLASS = 20
@@ -48,6 +48,7 @@ class HeldOut:
     draws: Mapping[str, np.ndarray]  # model -> (1 + resamples, METRICS), paired between models
     seed: int
     details: tuple[Any, ...] = ()
+    worked_out: dict[object, Any] = field(default_factory=dict)  # views that take seconds, kept for a page
 
     @property
     def counts(self) -> np.ndarray:
@@ -87,10 +88,7 @@ class HeldOut:
         return {model: {m: self.score(model, m) for m in METRICS} for model in self.labels}
 
     def summary(self) -> dict[str, dict[str, Any]]:
-        summary: dict[str, dict[str, Any]] = {}
-        for model, scores in self.scores().items():
-            summary[model] = {metric: score.value for metric, score in scores.items()}
-            summary[model]["intervals"] = {m: [s.low, s.high] for m, s in scores.items()}
+        summary = summarise(self.scores())
         summary[MODEL] |= {f"beats_{y}": self.beats(MODEL, y) for y in (BASE_RATE, LINEAR)}
         return summary
 
@@ -108,15 +106,8 @@ class HeldOut:
         verdict = f"{subject} beats the base rate ({figures})."
         if LINEAR not in self.labels:
             return verdict
-        versus = self.difference(MODEL, LINEAR)
-        standing = (
-            "also beats"
-            if versus.is_below_zero
-            else "does worse than"
-            if versus.is_above_zero
-            else "cannot be told apart from"
-        )
-        return f"{verdict} It {standing} logistic regression ({losses[LINEAR]})."
+        versus = standing(self.difference(MODEL, LINEAR))
+        return f"{verdict} It {versus} logistic regression ({losses[LINEAR]})."
 
     def cautions(self) -> list[str]:
         sizes = dict(zip(self.classes, self.counts.tolist(), strict=True))
@@ -149,8 +140,14 @@ class HeldOut:
         times = f", repeated {count(len(self.folds), 'time')}" if len(self.folds) > 1 else ""
         return (
             f"{FOLDS}-fold stratified cross-validation{times}, with a patient's rows in one fold. "
-            f"Brackets are 95% intervals from {len(self.draws[MODEL]) - 1:,} resamples of the patients."
+            f"Brackets are 95% intervals from {len(self.draws[BASE_RATE]) - 1:,} resamples of the patients."
         )
+
+
+def standing(difference_in_loss: Estimate) -> str:
+    if difference_in_loss.is_below_zero:
+        return "also beats"
+    return "does worse than" if difference_in_loss.is_above_zero else "cannot be told apart from"
 
 
 def cross_validate(

@@ -79,7 +79,7 @@ class TunedLogistic(ProbabilityClassifier):
         self.coding_ = linear_coding(X)
         design = self.coding_.fit_transform(X)
         groups = np.arange(len(codes)) if groups is None else groups
-        self.model_, _ = tune_logistic(design, codes, len(self.classes_), groups, self.random_state)
+        self.model_ = tune_logistic(design, codes, len(self.classes_), groups, self.random_state)
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
@@ -113,26 +113,23 @@ class Logistic:
 
 def tune_logistic(
     design: np.ndarray, codes: np.ndarray, n_classes: int, groups: np.ndarray, seed: int
-) -> tuple[Logistic, np.ndarray]:
-    """The model with the best penalty, and its inner held-out probabilities."""
+) -> Logistic:
+    """The model with the penalty that inner folds favour."""
     inner = [
         (Logistic(design[train], codes[train], n_classes), test)
         for train, test in splits(assign_folds(codes, groups, folds=3, seed=seed))
     ]
 
     @cache
-    def held_out(step: int) -> np.ndarray:
-        probabilities = np.tile(base_rate(codes, n_classes), (len(codes), 1))
-        for model, test in inner:
-            probabilities[test] = model.refit(_STRENGTHS[step]).predict_proba(design[test])
-        return probabilities
+    def loss(step: int) -> float:
+        return sum(
+            log_losses(model.refit(_STRENGTHS[step]).predict_proba(design[test]), codes[test]).sum()
+            for model, test in inner
+        )
 
     # The loss has one valley, so walking downhill finds it in a third of the fits of a sweep.
     best = _FIRST_STEP
     for direction in (1, -1):
-        while 0 <= best + direction < len(_STRENGTHS):
-            here, there = (log_losses(held_out(s), codes).mean() for s in (best, best + direction))
-            if there >= here:
-                break
+        while 0 <= best + direction < len(_STRENGTHS) and loss(best) > loss(best + direction):
             best += direction
-    return Logistic(design, codes, n_classes).refit(_STRENGTHS[best]), held_out(best)
+    return Logistic(design, codes, n_classes).refit(_STRENGTHS[best])

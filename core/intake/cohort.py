@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,24 @@ class Cohort:
         frame = self.X.assign(**{self.y.name: self.y.array})
         cells = pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
         return hashlib.sha256("\n".join(frame.columns).encode() + cells).hexdigest()
+
+
+def without_flat_columns(cohort: Cohort) -> Cohort:
+    """A column may vary in the file and yet not among the rows that are used."""
+    flat = [name for name in cohort.X if cohort.X[name].nunique() < 2]
+    if len(flat) == cohort.X.shape[1]:
+        raise InputError("No predictor varies among the rows that have an outcome.")
+    note = f"Left out (one value only among the rows used): {listing(map(quote, flat))}."
+    return replace(cohort, X=cohort.X.drop(columns=flat), notes=cohort.notes + (note,) * bool(flat))
+
+
+def refuse_many_levels(X: pd.DataFrame, most: int) -> None:
+    for name in X.select_dtypes("category"):
+        if (levels := len(X[name].cat.categories)) > most:
+            raise InputError(
+                f"{quote(name)} has {levels:,} levels, and the limit is {most}. Group its levels, "
+                "or leave it out."
+            )
 
 
 def make_cohort(table: Table, roles: Roles) -> Cohort:

@@ -24,31 +24,31 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=\r|\n)', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(
     r"\s*(%PDF|##TITLE=|\{\s*\"|\{\\rtf|\[\s*[\[{]|<\?xml|<!doctype|<html|<table)", re.I
 )
+_USE_ANOTHER_FORMAT = (
+    "This file is not a table. Save it as CSV in UTF-8, or as an Excel, OpenDocument, SPSS, Stata "
+    "or ARFF file."
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+def decode_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The file's text and the name of its encoding."""
     candidates = [encoding] if encoding else list(ENCODINGS)
     # A table is all digits and punctuation, which the default threshold takes for noise.
     matches = from_bytes(data, cp_isolation=candidates, threshold=10)
     # Other code pages are all but never valid UTF-8, yet the library may rank them above it.
-    match = next(
-        (m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best()
-    )
+    match = next((m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best())
     if match is None and encoding:
         raise InputError(f"The file is not {ENCODINGS[encoding]} text. Choose another encoding.")
     text = str(match or "")
-    head = text[:2000]
-    if match is None or _NOT_A_TABLE.match(head) or len(_CONTROL.findall(head)) > len(head) / 20:
-        raise InputError(
-            "This file is not a table. Save it as CSV in UTF-8, or as an Excel, OpenDocument, "
-            "SPSS, Stata or ARFF file."
-        )
+    if match is None or len(_CONTROL.findall(text[:2000])) > len(text[:2000]) / 20:
+        raise InputError(_USE_ANOTHER_FORMAT)
     return text, ENCODINGS[match.encoding]
 
 
 def read_delimited(text: str, encoding: str) -> Grid:
+    if _NOT_A_TABLE.match(text):
+        raise InputError(_USE_ANOTHER_FORMAT)
     sample = text[:_SAMPLE_CHARACTERS].splitlines()[:_SAMPLE_LINES]
     hint = _EXCEL_HINT.match(text)
     separator = hint[1] if hint else _find_separator(sample)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.errors import InputError
 from core.intake import limits
 from core.intake.columns import read_columns
-from core.intake.delimited import decode, read_delimited
+from core.intake.delimited import decode_text, read_delimited
 from core.intake.grid import Grid
 from core.intake.labelled import read_arff, read_spss, read_stata
 from core.intake.layout import Layout, find_layout
@@ -83,5 +83,5 @@ def _read_grid(data: bytes, options: ReadOptions) -> Grid:
         return read_spss(data)
     if _STATA.match(data):
         return read_stata(data)
-    text, encoding = decode(data, options.encoding)
+    text, encoding = decode_text(data, options.encoding)
     return read_arff(text) if _ARFF.search(text[:100_000]) else read_delimited(text, encoding)

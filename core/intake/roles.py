@@ -48,7 +48,7 @@ def suggest_outcome(table: Table, study: str) -> str:
     return (named or possible or table.names)[-1]
 
 
-def suggest_roles(table: Table, outcome: str) -> Roles:
+def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Roles:
     """Each column's default role, with the reason where it is not a predictor."""
     target = table[outcome]
     roles: Roles = {}
@@ -59,7 +59,7 @@ def suggest_roles(table: Table, outcome: str) -> Roles:
             roles[column.name] = Role.LEFT_OUT, _LEFT_OUT_KINDS[column.kind]
         elif not column.named:
             roles[column.name] = Role.LEFT_OUT, "no name"
-        elif _gives_away(column.values, target.values):
+        elif of_classes and _gives_away(column.values, target.values):
             roles[column.name] = Role.LEFT_OUT, "each value gives the outcome away"
         else:
             roles[column.name] = Role.PREDICTOR, ""

@@ -14,7 +14,7 @@ STUDIES = ("pelvic", "bone", "blood", "atherosclerosis")
 _NUMBERING = re.compile(r"^\s*(\d+\s*[.)]|[①-⑳])\s*")
 _BRACKETS = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
 _UNIT = re.compile(
-    r"[\W_]+([mµuμnp]?(mol|g|i?u)[\W_]*[dm]?l|[x×]?10\S*/[µuμ]?l|mmhg|cm|mm|kg|years?|yrs?|pct|%)$"
+    r"[\W_]+([mµuμnp]?(mol|g|i?u)[\W_]*[dm]?l|[x×]?10\S*/[µuμ]?l|mmhg|cm|mm|m|kg|years?|yrs?|pct|%)$"
 )
 
 
@@ -29,6 +29,7 @@ class Term:
     unit: str = ""
     other_units: Mapping[str, float] = field(default_factory=dict)
     possible: Sequence[float] = ()  # the lowest and highest value, in ``unit``
+    typical: float | None = None
     is_outcome: bool = False
 
 

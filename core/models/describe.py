@@ -6,12 +6,13 @@ import pandas as pd
 
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.intake import Cohort, ColumnOptions
+from core.intake.vocabulary import terms as vocabulary
 from core.models.format import Record, SavedModel, Use, Variable
 from core.settings import StudySettings
 
 
 def describe_variable(
-    values: pd.Series, reading: ColumnOptions | None, term: str = "", unit: str = ""
+    values: pd.Series, reading: ColumnOptions | None, term: str = "", unit: str = "", file_unit: str | None = None
 ) -> Variable:
     reading = reading or ColumnOptions()
     is_number = values.dtype == float
@@ -23,6 +24,8 @@ def describe_variable(
         range=(values.min(), values.max()) if is_number and values.count() else None,
         term=term,
         unit=unit,
+        file_unit=file_unit,
+        median=None if file_unit is None else float(f"{values.median():.3g}"),
         missing_codes=reading.missing,
         blank_means_no=levels == ("no", "yes") and reading.blanks == "absent",
     )
@@ -37,15 +40,16 @@ def describe_classifier(
     parameters: Record,
     *,
     terms: Mapping[str, str],
-    units: Mapping[str, str] | None = None,
+    file_units: Mapping[str, str] | None = None,
     as_used: str = MODEL,
 ) -> SavedModel:
     """``as_used`` names the held-out model that a form's user would get."""
 
     def describe(values: pd.Series) -> Variable:
         column = values.name
-        unit = (units or {}).get(column, "")
-        return describe_variable(values, cohort.reading.get(column), terms.get(column, ""), unit)
+        term, file_unit = terms.get(column, ""), (file_units or {}).get(column)
+        unit = "" if file_unit is None else vocabulary(study)[term].unit
+        return describe_variable(values, cohort.reading.get(column), term, unit, file_unit)
 
     return SavedModel(
         study=study,

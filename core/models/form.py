@@ -25,6 +25,7 @@ class Form:
     limits: tuple[str, ...]
     quality: tuple[str, ...]
     works_offline: bool
+    subject: str = "patient"
 
 
 def form_of(model: SavedModel) -> Form:

@@ -6,7 +6,9 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
 from core import __version__
 from core.errors import InputError
@@ -22,6 +24,19 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class Array(Record):
+    shape: tuple[NonNegativeInt, ...]
+    values: tuple[float, ...]  # row-major
+
+    @classmethod
+    def of(cls, array: np.ndarray) -> "Array":
+        return cls(shape=array.shape, values=array.ravel().tolist())
+
+    @property
+    def array(self) -> np.ndarray:
+        return np.reshape(self.values, self.shape)
+
+
 class Variable(Record):
     """A column that the model reads, and how it was read in training."""
 
@@ -30,9 +45,15 @@ class Variable(Record):
     levels: tuple[str, ...] = ()
     range: tuple[float, float] | None = None
     term: str = ""  # the paper's variable that it stands for
-    unit: str = ""
+    unit: str = ""  # of ``range``, and of what the model reads
+    file_unit: str | None = None  # of the training table's column; None if that was not known
+    median: float | None = None  # only with a known unit, to tell a new file's unit
     missing_codes: tuple[str, ...] = ()
     blank_means_no: bool = False
+
+    @property
+    def dtype(self) -> Any:
+        return pd.CategoricalDtype(pd.Index(self.levels, dtype="str")) if self.levels else float
 
     @model_validator(mode="after")
     def _has_its_levels(self) -> Self:
@@ -85,6 +106,9 @@ class SavedModel(Record):
     def predictor(self) -> Any:
         """The study's own reading of ``parameters``."""
         return STUDIES[self.study].part("saved").Predictor(self)
+
+    def blank_row(self) -> pd.DataFrame:
+        return pd.DataFrame({v.name: pd.Series([np.nan]).astype(v.dtype) for v in self.variables})
 
     def to_bytes(self) -> bytes:
         model = self.model_dump(mode="json")

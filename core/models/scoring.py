@@ -1,48 +1,22 @@
 """Score a file of new cases with a saved model, by the model's own columns and levels."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import r2_score
 
 from core.errors import InputError
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
-from core.intake import ColumnOptions, Kind, ReadOptions, Role, Table, suggest_roles
+from core.intake import ColumnOptions, Kind, ReadOptions, Role, suggest_roles
 from core.intake.reader import interpret, open_file
 from core.intake.table import find_name
 from core.intake.vocabulary import recognise
 from core.models.format import SavedModel, Variable
+from core.models.predictor import NewCases, RowNotes
 from core.runner import Runner
 from core.wording import count, listing, quote
-
-
-class RowNotes:
-    """What there is to say about each row, and which rows cannot be scored."""
-
-    def __init__(self) -> None:
-        self.notes: dict[int, list[str]] = defaultdict(list)
-        self.refused: set[int] = set()
-
-    def note(self, row: int, text: str) -> None:
-        self.notes[row].append(text)
-
-    def refuse(self, row: int, reason: str) -> None:
-        self.notes[row].insert(0, reason)
-        self.refused.add(row)
-
-    def text(self, row: int) -> str:
-        opening = "Not scored: " if row in self.refused else ""
-        return opening + "; ".join(self.notes.get(row, ()))
-
-
-@dataclass(frozen=True)
-class NewCases:
-    table: Table
-    columns: dict[str, str]  # the model's variable -> its column in the file
-    terms: dict[str, str]  # column -> the paper's variable
-    attachments: Mapping[str, bytes]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,7 +41,7 @@ def read_cases(
     for variable in wanted:
         if (name := by_term.get(variable.term)) and name not in columns.values():
             columns.setdefault(variable.name, name)
-    if not columns.keys() - {model.outcome.name}:
+    if not (columns.keys() - {model.outcome.name} or attachments):
         names = listing((quote(v.name) for v in model.variables), most=8)
         raise InputError(f"The file has none of the model's columns: {names}. Check its header.")
 
@@ -75,28 +49,33 @@ def read_cases(
     for variable in wanted:
         if name := columns.get(variable.name):
             own[name] = _reading(variable, own.get(name, ColumnOptions()))
+    for name, term in terms.items():
+        if term in model.predictor.helpers:
+            own[name] = replace(own.get(name, ColumnOptions()), kind=Kind.NUMBER)
     table = interpret(file, replace(options, columns=own))
     return NewCases(table, columns, terms, attachments or {})
 
 
-def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> Scores:
-    table = cases.table
+def checked_predictors(model: SavedModel, cases: NewCases) -> tuple[pd.DataFrame, RowNotes, list[str]]:
+    """The cases as the model reads them, what there is to say of each row, and of the file."""
+    table, predictor, rows = cases.table, model.predictor, RowNotes()
     table.require_answers(cases.columns.values())
-    rows = RowNotes()
-    X = _predictors(model, cases, rows)
-    X, notes = model.predictor.conform(X, cases, rows)
-    if absent := [
-        v.name for v in model.variables if v.name not in cases.columns and X[v.name].isna().all()
-    ]:
-        notes.append(
-            f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}."
-        )
-    _note_gaps_and_extremes(model, X, absent, rows)
+    X, notes = predictor.conform(_predictors(model, cases, rows), cases, rows)
+    X = predictor.check(X, rows)
+    unread = [v.name for v in model.variables if v.name not in [*cases.columns, *predictor.derived]]
+    if absent := [name for name in unread if X[name].isna().all()]:
+        notes.append(f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}.")
+    _note_gaps(X, absent, rows)
     for row in table.short_rows:
         rows.note(row, "the row has fewer cells than the header")
     for row in table.gaps:
         rows.refuse(row, "the row is empty")
+    return X, rows, notes
 
+
+def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> Scores:
+    table = cases.table
+    X, rows, notes = checked_predictors(model, cases)
     predictions = model.predictor.predict(X[~X.index.isin(rows.refused)])
     identifiers = {c.name: c.values for c in table.columns if c.kind is Kind.IDENTIFIER}
     identifiers = {
@@ -113,6 +92,8 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
         notes.append(
             f"{count(len(rows.refused), 'row')} could not be scored; see the column “note”."
         )
+    if not model.classes and model.outcome.name in cases.columns:
+        notes += _check_intervals(table[cases.columns[model.outcome.name]].values, predictions)
     has_classes = model.classes and model.outcome.name in cases.columns
     return Scores(
         frame=frame,
@@ -122,12 +103,6 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
         if has_classes
         else None,
     )
-
-
-def probability_frame(
-    probabilities: np.ndarray, model: SavedModel, index: pd.Index
-) -> pd.DataFrame:
-    return pd.DataFrame(probabilities, index, [f"p_{name}" for name in model.classes])
 
 
 def _reading(variable: Variable, chosen: ColumnOptions) -> ColumnOptions:
@@ -141,13 +116,8 @@ def _reading(variable: Variable, chosen: ColumnOptions) -> ColumnOptions:
 
 
 def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFrame:
-    X = {}
-    index = cases.table.columns[0].values.index
-    for variable in model.variables:
-        if variable.name not in cases.columns:
-            dtype = pd.CategoricalDtype(variable.levels) if variable.levels else float
-            X[variable.name] = pd.Series(np.nan, index).astype(dtype)
-            continue
+    X = model.blank_row().reindex(cases.table.columns[0].values.index)
+    for variable in (v for v in model.variables if v.name in cases.columns):
         column = cases.table[cases.columns[variable.name]]
         X[variable.name] = column.values
         expected = (
@@ -155,27 +125,27 @@ def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFr
         )
         for row, text in column.unread.items():
             rows.refuse(row, f"{quote(text)} in {quote(column.name)} is not {expected}")
-    return pd.DataFrame(X)
+    return X
 
 
-def _note_gaps_and_extremes(
-    model: SavedModel, X: pd.DataFrame, absent: list[str], rows: RowNotes
-) -> None:
-    for variable in model.variables:
-        if variable.range:
-            low, high = variable.range
-            values = X[variable.name]
-            for row, value in values[(values < low) | (values > high)].items():
-                rows.note(
-                    row,
-                    f"{variable.name} {value:g} is outside the training range, {low:g} to {high:g}",
-                )
-    unknown = X.isna().all(axis="columns")
-    for row in X.index[unknown]:
-        rows.note(row, "none of the model's variables is known")
-    if absent:
-        for row in X.index[~unknown]:
+def _note_gaps(X: pd.DataFrame, absent: list[str], rows: RowNotes) -> None:
+    for row, is_blank in X.isna().all(axis="columns").items():
+        if is_blank:
+            rows.note(row, "none of the model's variables is known")
+        elif absent:
             rows.note(row, f"the file lacks {listing(absent, most=3)}")
+
+
+def _check_intervals(measured: pd.Series, predictions: pd.DataFrame) -> list[str]:
+    """External validation of a model that predicts a number."""
+    both = predictions.assign(measured=measured).dropna(subset="measured")
+    if both["measured"].nunique() < 5:
+        return []
+    held = both["measured"].between(both["lower"], both["upper"]).sum()
+    return [
+        f"Against the {len(both):,} measurements in the file, r² is "
+        f"{r2_score(both['measured'], both['mean']):.2f}, and the 90% interval held {held:,} of them."
+    ]
 
 
 def _validate(

@@ -19,7 +19,7 @@ from core.pelvic.ring import draw_ring
 from core.pelvic.signs import PAPER_LINKS
 from core.pelvic.strategies import ALL_CANDIDATES, STRATEGIES
 from core.pelvic.study import Result
-from core.plotting import ACCENT, class_colour, framed, label, rows_axis
+from core.plotting import ACCENT, bars_figure, class_colour, framed, label, rows_axis
 
 _LONGEST_TABLE = 2000
 
@@ -77,7 +77,7 @@ def class_links_drawing(result: Result, name: str | None) -> Markup:
 
 def links_table(result: Result) -> pd.DataFrame:
     rows = []
-    for name in [name for name in result.comparisons if name is not None] or [None]:
+    for name in result.questions:
         parents, children = result.comparisons[name].linked_to_class()
         linked = ", ".join(result.nodes[sign] for sign in dict.fromkeys(parents + children))
         row = {"Class": name or result.nodes[-1], "Linked in this table": linked or "none"}
@@ -195,23 +195,12 @@ def frequency_figure(result: Result) -> go.Figure:
 def ranking_figure(result: Result, name: str | None) -> go.Figure:
     gains = result.comparisons[name].averaged_merits["information_gain"]
     order = ranking(gains)
-    bars = go.Bar(
-        x=gains[order],
-        orientation="h",
-        marker_color=ACCENT,
-        hovertemplate="%{x:.3f} bits<extra></extra>",
-    )
-    return framed(
-        go.Figure(bars),
-        height=100 + 30 * len(order),
-        xaxis_title="Information gain (bits)",
-        yaxis=rows_axis([result.nodes[sign] for sign in order]),
-    )
+    return bars_figure([result.nodes[sign] for sign in order], gains[order], "Information gain (bits)")
 
 
 def ranking_table(result: Result, name: str | None) -> pd.DataFrame:
     comparison = result.comparisons[name]
-    table = {"Sign": list(result.cohort.X)}
+    table: dict[str, object] = {"Sign": list(result.cohort.X)}
     for merit, values in comparison.averaged_merits.items():
         table[f"{STRATEGIES[merit]}: rank"] = np.argsort(ranking(values)) + 1
         table[f"{STRATEGIES[merit]}: 10 folds"] = values.round(4)

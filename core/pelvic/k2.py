@@ -81,10 +81,10 @@ def learn_parents(
     allowed = np.not_equal if any_candidate else np.less
     candidates = allowed(place[:, None, :], place[:, :, None])  # [network, child, parent]
     needed = np.zeros((nodes, nodes), bool)
-    for parent, child in forbidden:
-        candidates[:, child, parent] = False
-    for parent, child in required:
-        needed[child, parent] = True
+    for tail, head in forbidden:
+        candidates[:, head, tail] = False
+    for tail, head in required:
+        needed[head, tail] = True
 
     rows = _RowSets(codes, n_states)
     sampled = _pack(np.ones((networks, len(codes)), bool) if samples is None else samples)
@@ -141,7 +141,7 @@ class _RowSets:
         step = max(1, _WORDS_PER_CHUNK // self.bits.size)
         for start in range(0, len(sets), step):
             chunk = slice(start, start + step)
-            states = wanted[chunk].any(axis=0)[self.node]
+            states = np.take(wanted[chunk].any(axis=0), self.node)
             both = sets[chunk, None] & self.bits[states]
             counts[chunk, states] = np.einsum("ijk->ij", np.bitwise_count(both).astype(np.uint32))
         return counts

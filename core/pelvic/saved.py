@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt
 from core.evaluation.held_out import MODEL
 from core.models.describe import describe_classifier
 from core.models.format import Record, SavedModel
-from core.models.scoring import NewCases, RowNotes, probability_frame
+from core.models.predictor import BasePredictor
 from core.pelvic.binning import encode
 from core.pelvic.inference import average_posterior
 from core.pelvic.network import Family, Network, arcs_of, graph_of
@@ -55,9 +55,9 @@ def to_model(result: Result, name: str) -> SavedModel:
     )
 
 
-class Predictor:
+class Predictor(BasePredictor):
     def __init__(self, model: SavedModel) -> None:
-        self.model = model
+        super().__init__(model)
         self.parameters = saved = Parameters.model_validate(model.parameters)
         self.states = {variable.name: saved.states[variable.name] for variable in model.variables}
         for variable in model.variables:
@@ -79,14 +79,7 @@ class Predictor:
             if not (has_all_nodes and nx.is_directed_acyclic_graph(graph)):
                 raise ValueError("not a Bayesian network")
 
-    def conform(
-        self, X: pd.DataFrame, cases: NewCases, rows: RowNotes
-    ) -> tuple[pd.DataFrame, list[str]]:
-        return X, []
-
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
         signs = encode(X, self.states, self.parameters.cuts)
         codes = np.insert(signs, signs.shape[1], -1, axis=1)
-        return probability_frame(
-            average_posterior(self.networks, codes, signs.shape[1]), self.model, X.index
-        )
+        return self.as_probabilities(average_posterior(self.networks, codes, signs.shape[1]), X.index)

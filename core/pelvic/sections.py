@@ -5,6 +5,7 @@ from functools import partial
 from core.blocks import Block, Chart, Choice, Drawing, Listing, Section, Text
 from core.evaluation.figures import quality_blocks, verdict_blocks
 from core.evaluation.held_out import MODEL
+from core.evaluation.validation_sections import validation_sections
 from core.pelvic import figures
 from core.pelvic.study import Result
 from core.wording import count, listing
@@ -47,6 +48,7 @@ def sections(result: Result) -> list[Section]:
     )
     return [
         Section("Quality", partial(_quality, result)),
+        *validation_sections(result.held_out, result.cohort),
         Section("Signs", partial(_signs, result), [ranked_for]),
         Section("Arcs", partial(_arcs, result)),
         Section("The paper's method", partial(_paper, result)),
@@ -112,7 +114,6 @@ def _arcs(result: Result) -> list[Block]:
 
 
 def _paper(result: Result) -> list[Block]:
-    classes = [name for name in result.comparisons if name is not None] or [None]
     return [
         Listing(
             "The four strategies, class last",
@@ -135,6 +136,6 @@ def _paper(result: Result) -> list[Block]:
             Drawing(
                 f"Linked to {name or result.nodes[-1]}", figures.class_links_drawing(result, name)
             )
-            for name in classes
+            for name in result.questions
         ),
     ]

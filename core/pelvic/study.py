@@ -20,6 +20,7 @@ from core.intake import (
     suggest_outcome,
     suggest_roles,
 )
+from core.intake.cohort import refuse_many_levels, without_flat_columns
 from core.intake.table import find_name
 from core.pelvic import paper
 from core.pelvic.class_first import ClassFirst
@@ -35,7 +36,7 @@ from core.pelvic.signs import UNCODED_REFLEX, harmful_signs, tile_types
 from core.pelvic.strategies import ALL_CANDIDATES, PAPER_MAX_PARENTS, STRATEGIES, Search
 from core.runner import Runner
 from core.settings import StudySettings, columns_for
-from core.wording import listing, quote
+from core.wording import quote
 
 MAX_SIGNS = 120
 MAX_STATES = 30
@@ -83,6 +84,11 @@ class Result:
         return [*self.classifier.binner_.states_.values(), list(self.held_out.classes)]
 
     @property
+    def questions(self) -> list[str | None]:
+        """The classes that were set against the rest; with two classes, just both together."""
+        return list(self.comparisons)[1:] or [None]
+
+    @property
     def tile_types(self) -> dict[str, str]:
         return tile_types(self.held_out.classes, self.cohort.y.name, self.terms)
 
@@ -121,31 +127,21 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
 
 
 def prepare(table: Table, settings: Settings) -> Cohort:
-    cohort = make_cohort(table, assign_roles(table, settings))
+    cohort = without_flat_columns(make_cohort(table, assign_roles(table, settings)))
     X, notes = cohort.X, list(cohort.notes)
-    if flat := [name for name in X if X[name].nunique() < 2]:
-        notes.append(f"Left out (one value only among the rows used): {listing(map(quote, flat))}.")
-        X = X.drop(columns=flat)
-    if X.columns.empty:
-        raise InputError("No predictor varies among the rows that have an outcome.")
     if X.shape[1] > MAX_SIGNS:
         raise InputError(
             f"A network of {X.shape[1]:,} signs is too large: the limit is {MAX_SIGNS}. Leave out "
             "the columns that matter least."
         )
-    for name in X.select_dtypes("category"):
-        if (levels := len(X[name].cat.categories)) > MAX_STATES:
-            raise InputError(
-                f"{quote(name)} has {levels:,} levels, and a node can hold {MAX_STATES}. Group its "
-                "levels, or leave it out."
-            )
+    refuse_many_levels(X, MAX_STATES)
     for name in columns_for(settings.terms_in(table, "pelvic"), [UNCODED_REFLEX]):
         notes.append(
             f"{quote(name)} does not say whether yes is a normal or an abnormal reflex. Match it to "
             "one of the two, so that the form asks the right question."
         )
     check_enough(as_classes(cohort.y)[1], cohort.groups)
-    return replace(cohort, X=X, notes=tuple(notes))
+    return replace(cohort, notes=tuple(notes))
 
 
 def run(table: Table, settings: Settings, runner: Runner) -> Result:

@@ -37,7 +37,7 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         notes = list(code.prepare(table, settings).notes)
     except InputError as error:
         problem = str(error)
-    in_use = [name for name, (role, _) in (roles or {}).items() if role is not Role.LEFT_OUT]
+    in_use = [name for name, (role, _) in (roles or {}).items() if role is not Role.LEFT_OUT and name in table.names]
     if not upload.ask_questions(table, in_use, file.options, study.key, reread) and problem:
         say(problem, "bad")
     if roles:

@@ -10,7 +10,8 @@ from core.blocks import Listing
 from core.evaluation.figures import quality_blocks, verdict_blocks
 from core.intake import ReadOptions
 from core.models.format import SavedModel
-from core.models.scoring import NewCases, Scores, read_cases, score
+from core.models.predictor import NewCases
+from core.models.scoring import Scores, read_cases, score
 from core.runner import Runner
 from core.ui import progress, upload
 from core.ui.show import show

@@ -49,7 +49,7 @@ def show_section(section: Section, view: dict[str, Any], scope: str, *, simulate
         if view.get(name) not in choice.options:
             view[name] = choice.default
         if len(choice.options) > 1:
-            widget = column.select_slider if choice.is_scale else column.selectbox
+            widget: Any = column.select_slider if choice.is_scale else column.selectbox
             widget(
                 choice.label,
                 choice.options,
@@ -57,7 +57,9 @@ def show_section(section: Section, view: dict[str, Any], scope: str, *, simulate
                 **kept(view, name, None, scope),
             )
         chosen.append(view[name])
-    show(section.build(*chosen), key=f"{scope}.{section.title}", simulated=simulated)
+    with st.spinner("Working it out"):
+        blocks = section.build(*chosen)
+    show(blocks, key=f"{scope}.{section.title}", simulated=simulated)
 
 
 def show_chart(chart: Chart, *, key: str, simulated: bool, **selection: Any) -> Any:

@@ -1,0 +1,1 @@
+"""The atherosclerosis study: a multilayer network against logistic regression."""

@@ -1,0 +1,1 @@
+"""The blood study: cancer site from a blood count, by polynomial regression."""

@@ -1,0 +1,36 @@
+"""The form for one candidate material."""
+
+from typing import Any
+
+import numpy as np
+
+from core.models.form import Form
+from core.models.format import SavedModel
+from core.models.values_form import fields_of, read_entries
+
+
+def form(model: SavedModel) -> Form:
+    scores = model.held_out["model"]
+    return Form(
+        scripts=("values.js",),
+        data={"outcome": model.outcome.name, "fields": fields_of(model)},
+        class_names=(),
+        subject="material",
+        warning="The interval is for one new measurement.",
+        quality=(
+            f"Trained on {model.rows:,} measurements. On held-out materials:",
+            f"r² {scores['r2']:.2f}.",
+            f"The 90% interval held {scores['coverage']:.0%} of the measurements.",
+        ),
+        limits=("It knows only materials like those that it was trained on.",),
+        works_offline=False,
+    )
+
+
+def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
+    X, answer = read_entries(model, entries)
+    if X is None:
+        return answer
+    [(mean, sd, lower, upper)] = model.predictor.predict(X).to_numpy()
+    lines = [("Expected mean", f"{mean:.3g}"), ("90% interval", f"{lower:.3g} to {upper:.3g}")]
+    return answer | {"lines": lines + [("SD between replicates", f"{sd:.2g}")] * bool(np.isfinite(sd))}

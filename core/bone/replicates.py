@@ -1,0 +1,86 @@
+"""Measurements grouped into rectangles: one material under one set of conditions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.estimate import ratio
+
+ENOUGH_FOR_SD = 3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Replicates:
+    X: pd.DataFrame  # one row for each rectangle
+    material: np.ndarray  # of each rectangle: these stay in one fold
+    values: np.ndarray  # every measurement
+    owner: np.ndarray  # each measurement's rectangle
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.owner)
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        return np.bincount(self.owner, self.values) / self.counts
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        """NaN for a single measurement."""
+        return ratio(np.bincount(self.owner, (self.values - self.means[self.owner]) ** 2), self.counts - 1)
+
+    @property
+    def borrows_sd(self) -> np.ndarray:
+        return np.asarray(self.counts < min(ENOUGH_FOR_SD, max(2, self.counts.max())))
+
+    @property
+    def sds(self) -> np.ndarray:
+        """The paper's rule: with one or two measurements, the mean SD of those with three or more.
+
+        If none has three, pairs stand in for them. If none has two, there is no SD.
+        """
+        own = np.sqrt(self.variances)
+        lenders = own[~self.borrows_sd]
+        return np.where(self.borrows_sd, lenders.mean() if len(lenders) else np.nan, own)
+
+    def design(self) -> np.ndarray:
+        return as_design(self.X)
+
+    def draw(self, sub_datasets: int, *, seed: int) -> np.ndarray:
+        """(rectangles, sub-datasets): in each column, one measurement of every rectangle."""
+        uniform = np.random.default_rng(seed).random((len(self), sub_datasets))
+        first = np.cumsum(self.counts) - self.counts
+        by_owner = self.values[np.argsort(self.owner, kind="stable")]
+        return by_owner[first[:, None] + (uniform * self.counts[:, None]).astype(int)]
+
+    def take(self, rectangles: np.ndarray) -> "Replicates":
+        kept = np.isin(self.owner, rectangles)
+        return Replicates(
+            X=self.X.iloc[rectangles],
+            material=self.material[rectangles],
+            values=self.values[kept],
+            owner=np.searchsorted(rectangles, self.owner[kept]),
+        )
+
+
+def as_design(X: pd.DataFrame) -> np.ndarray:
+    """Numbers as they are and a column for each level (one for two levels), NaN where unknown."""
+    parts = []
+    for _, column in X.items():
+        if column.dtype == float:
+            parts.append(column.to_numpy()[:, None])
+        else:
+            codes, levels = column.cat.codes.to_numpy()[:, None], len(column.cat.categories)
+            parts.append(np.where(codes < 0, np.nan, codes == np.arange(int(levels == 2), levels)))
+    return np.hstack(parts)
+
+
+def material_folds(material: np.ndarray, folds: int, *, seed: int) -> np.ndarray:
+    """Each rectangle's fold. The split looks at nothing but the materials."""
+    distinct, position = np.unique(material, return_inverse=True)
+    return (np.random.default_rng(seed).permutation(len(distinct)) % folds)[position]

@@ -1,0 +1,89 @@
+"""Saved models whose variables have units, limits and formulas."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar
+
+import pandas as pd
+
+from core.errors import InputError
+from core.intake.measures import Formula, by_term, contradictions, derive
+from core.intake.units import factors, is_possible, unit_by_size, unit_in_name, why_impossible
+from core.intake.vocabulary import Term, terms
+from core.models.format import SavedModel, Variable
+from core.models.predictor import BasePredictor, NewCases, RowNotes
+from core.wording import quote
+
+_ENOUGH_TO_TELL_BY_SIZE = 20
+
+
+class MeasuredPredictor(BasePredictor):
+    """Between ``conform`` and ``check``, X also has a column for each helper, under its term."""
+
+    formulas: ClassVar[Sequence[Formula]]
+    parts: ClassVar[dict[str, tuple[str, ...]]]  # term -> the helpers that it can be derived from
+    checked: ClassVar[Collection[str]]  # the terms that must agree with their formulas
+
+    def __init__(self, model: SavedModel, consistent: Collection[str]) -> None:
+        super().__init__(model)
+        self.vocabulary = terms(model.study)
+        self.measured = {v.name: self.vocabulary[v.term] for v in model.variables if v.file_unit is not None}
+        self.usable = [formula for formula in self.formulas if formula[0] in consistent]
+
+    @property
+    def helpers(self) -> list[str]:
+        own = {term.name for term in self.measured.values()} & {formula[0] for formula in self.usable}
+        taken = {text for v in self.model.variables for text in (v.term, v.name)}
+        return list(dict.fromkeys(p for term, parts in self.parts.items() if term in own for p in parts if p not in taken))
+
+    def conform(self, X: pd.DataFrame, cases: NewCases, rows: RowNotes) -> tuple[pd.DataFrame, list[str]]:
+        variables = {v.name: v for v in self.model.variables}
+        sources = [(name, term, cases.columns[name]) for name, term in self.measured.items() if name in cases.columns]
+        sources += [(term, self.vocabulary[term], name) for name, term in cases.terms.items() if term in self.helpers]
+        cases.table.require_answers(column for _, _, column in sources)
+        X, notes = X.copy(), []
+        for name, term, column in sources:
+            values = cases.table[column].values
+            unit = _file_unit(term, variables.get(name), column, values.dropna())
+            if unit != term.unit:
+                notes.append(f"{quote(column)} was read in {unit}.")
+            X[name] = self.converted(term, values, unit, rows)
+        return X, notes
+
+    def converted(self, term: Term, values: pd.Series, unit: str, rows: RowNotes) -> pd.Series:
+        converted = (values * factors(term)[unit]).round(9)
+        possible = is_possible(term, converted.to_numpy())
+        for row, value in values[~possible].items():
+            rows.refuse(row, why_impossible(term, value, unit))
+        return converted.where(possible)
+
+    def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
+        known = {term.name: X[name] for name, term in self.measured.items()}
+        given = by_term(self.model.study, known | {name: X[name] for name in self.helpers if name in X}, X.index)
+        for formula in (f for f in self.usable if f[0] in self.checked):
+            for row, expected in contradictions(given, formula).items():
+                rows.refuse(row, f"{formula[0]} is {given.at[row, formula[0]]:.4g}, but the other values make it {expected:.3g}")
+        complete = derive(given, self.usable)
+        X = X[[variable.name for variable in self.model.variables]].copy()
+        for name, term in self.measured.items():
+            X[name] = self.converted(term, complete[term.name], term.unit, rows)
+        self.note_extremes(X, rows)
+        return X
+
+
+def _file_unit(term: Term, variable: Variable | None, column: str, values: pd.Series) -> str:
+    """What the name says; else what the size of the values says; else as in training."""
+    usual = variable.file_unit if variable and column == variable.name else None
+    if stated := unit_in_name(term, column):
+        return stated
+    if values.empty or not term.other_units:
+        return term.unit
+    median = values.median()
+    by_size = unit_by_size(term, median, variable.median if variable else term.typical)
+    fitting = [unit for unit, factor in factors(term).items() if is_possible(term, median * factor)]
+    if by_size and len(values) >= _ENOUGH_TO_TELL_BY_SIZE:
+        return by_size
+    if usual is not None and (usual in fitting or not fitting):
+        return usual
+    if len(fitting) > 1 and not by_size:
+        raise InputError(f"{quote(column)} could be in {' or '.join(fitting)}. Put the unit in its name.")
+    return fitting[0] if len(fitting) == 1 else by_size or term.unit
