@@ -89,9 +89,13 @@ def framed(figure: go.Figure, *, height: int = 380, **layout: Any) -> go.Figure:
 
 
 def bars_figure(names: list[str], values: Any, title: str, **axis: Any) -> go.Figure:
-    bars = go.Bar(x=list(values), orientation="h", marker_color=ACCENT, hovertemplate="%{x}<extra></extra>")
+    bars = go.Bar(
+        x=list(values), orientation="h", marker_color=ACCENT, hovertemplate="%{x}<extra></extra>"
+    )
     xaxis = {"title": title, "hoverformat": ".3g", **axis}
-    return framed(go.Figure(bars), height=110 + 28 * len(names), xaxis=xaxis, yaxis=rows_axis(names))
+    return framed(
+        go.Figure(bars), height=110 + 28 * len(names), xaxis=xaxis, yaxis=rows_axis(names)
+    )
 
 
 def error_bars(values: Any, lows: Any, highs: Any) -> dict[str, Any]:
@@ -105,8 +109,16 @@ def error_bars(values: Any, lows: Any, highs: Any) -> dict[str, Any]:
 
 def stamp_simulated(figure: go.Figure) -> go.Figure:
     """Inside the figure, so that the mark stays with a saved image."""
-    return figure.add_annotation(
-        text="Simulated data", xref="paper", yref="paper", x=1, y=0, showarrow=False, opacity=0.7
+    corner = {
+        "x": 1,
+        "xanchor": "right",
+        "y": 0,
+        "yanchor": "bottom",
+        "yref": "container",
+        "automargin": True,
+    }
+    return figure.update_layout(
+        title={"text": "Simulated data", "font": {"size": 11}, "pad": {"b": 4, "r": 4}, **corner}
     )
 
 

@@ -77,7 +77,7 @@ def report_html(run: Run) -> str:
 
 
 def _without_cells(run: Run) -> list[str]:
-    """The intake's notes, less the cells that they quote: a report travels, and a cell may be a name."""
+    """The intake's notes, less unreadable cells: a report travels, and one may be a name."""
     notes = [
         note.partition(": “")[0].rstrip(".") + "."
         for note in run.table.layout_notes
@@ -89,6 +89,7 @@ def _without_cells(run: Run) -> list[str]:
         ]
         if len(column.unread):
             notes.append(
-                f"“{column.name}”: {len(column.unread):,} of its cells could not be read, and count as missing."
+                f"“{column.name}”: {len(column.unread):,} of its cells could not be read, and "
+                "count as missing."
             )
     return notes

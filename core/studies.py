@@ -37,22 +37,31 @@ STUDIES: Mapping[str, Study] = {
             key="bone",
             title="Artificial bone",
             icon=":material/science:",
-            purpose="Predict how much bone a material forms, and how much that varies between animals.",
-            table="One row for each measurement, with the material's name, its variables and the result.",
+            purpose=(
+                "Predict how much bone a material forms, and how much that varies between animals."
+            ),
+            table=(
+                "One row for each measurement, with the material's name, its variables and the "
+                "result."
+            ),
             unit="material",
         ),
         Study(
             key="blood",
             title="Blood counts",
             icon=":material/bloodtype:",
-            purpose="Tell cancer sites apart from a blood count, among people known to have cancer.",
+            purpose=(
+                "Tell cancer sites apart from a blood count, among people known to have cancer."
+            ),
             table="One row for each patient, with the blood count and a column with the class.",
         ),
         Study(
             key="atherosclerosis",
             title="Atherosclerosis",
             icon=":material/cardiology:",
-            purpose="Estimate from routine values which patients with diabetes to refer for ultrasound.",
+            purpose=(
+                "Estimate from routine values which patients with diabetes to refer for ultrasound."
+            ),
             table="One row for each patient, with routine values and an outcome of two classes.",
             audience="Inpatients with type 2 diabetes. Not for those with an acute complication of "
             "diabetes or another endocrine disease, coronary heart disease or cerebral infarction, "

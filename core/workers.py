@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Protocol
 
 import loky
@@ -14,6 +15,8 @@ import loky
 from core.errors import InputError
 
 SCHEDULER_VARIABLE = "BEDSIDE_SCHEDULER"
+# Without the second, loky takes the import of PyTorch for a leak and restarts the worker.
+_WORKER_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 WORKER_DIED = (
     "A worker process stopped, most likely for lack of memory. Run again, with fewer rows or "
     "columns if it happens again."
@@ -35,6 +38,11 @@ class Workers(Protocol):
 
 def workers(count: int | None = None) -> Workers:
     if address := os.environ.get(SCHEDULER_VARIABLE):
+        if not find_spec("distributed"):
+            raise InputError(
+                f"{SCHEDULER_VARIABLE} is set, but Dask is missing. Install Bedside's extra "
+                "“cluster”."
+            )
         return import_module("core.cluster").Cluster(address)
     return LocalWorkers(count or loky.cpu_count())
 
@@ -85,7 +93,7 @@ class LocalWorkers:
             self.count,
             initializer=_start_worker,
             initargs=(os.getpid(),),
-            env={"OMP_NUM_THREADS": "1"},
+            env=_WORKER_ENVIRONMENT,
         )
         self._pools.add(pool)
         return pool

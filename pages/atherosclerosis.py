@@ -20,13 +20,22 @@ def choose_event(page: StudyPage) -> None:
         st.selectbox(
             "Event: the class whose risk is shown",
             list(cohort.y.cat.categories),
-            **bound("atherosclerosis.event", study.event_of(cohort, chosen), lambda event: page.desk.choices.update(event=event)),
+            **bound(
+                "atherosclerosis.event",
+                study.event_of(cohort, chosen),
+                lambda event: page.desk.choices.update(event=event),
+            ),
         )
 
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox("Model that gives the risk", study.MODELS, format_func=study.MODELS.__getitem__, **page.setting("model"))
+    left.selectbox(
+        "Model that gives the risk",
+        study.MODELS,
+        format_func=study.MODELS.__getitem__,
+        **page.setting("model"),
+    )
     right.slider("Hidden layers of the paper's network", 0, 4, **page.setting("depth"))
 
 

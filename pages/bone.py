@@ -31,20 +31,45 @@ def data(page: StudyPage) -> None:
     assert isinstance(chosen, Settings)
     st.multiselect(
         "Further result columns, if each row holds several measurements",
-        [c.name for c in table.columns if c.name != chosen.outcome and c.kind in (Kind.NUMBER, Kind.EMPTY, Kind.CONSTANT)],
+        [
+            c.name
+            for c in table.columns
+            if c.name != chosen.outcome and c.kind in (Kind.NUMBER, Kind.EMPTY, Kind.CONSTANT)
+        ],
         placeholder="none",
-        **bound("bone.results", result_columns(table, chosen)[1:], lambda names: page.desk.choices.update(results=names)),
+        **bound(
+            "bone.results",
+            result_columns(table, chosen)[1:],
+            lambda names: page.desk.choices.update(results=names),
+        ),
     )
     attach_files(page)
-    st.segmented_control("Preset", PRESETS, format_func=PRESETS.__getitem__, required=True, **page.setting("preset"))
+    st.segmented_control(
+        "Preset", PRESETS, format_func=PRESETS.__getitem__, required=True, **page.setting("preset")
+    )
 
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox("Choice of method", SELECTIONS, format_func=SELECTIONS.__getitem__, **page.setting("selection"))
+    left.selectbox(
+        "Choice of method",
+        SELECTIONS,
+        format_func=SELECTIONS.__getitem__,
+        **page.setting("selection"),
+    )
     right.slider("Sub-datasets", 2, 200, **page.setting("sub_datasets"))
-    left.multiselect("Spectra and images that the model uses", BLOCKS, placeholder="none", **page.setting("blocks"))
-    right.selectbox("Preset for comparing their combinations", PRESETS, format_func=PRESETS.__getitem__, **page.setting("comparison_preset"))
+    left.multiselect(
+        "Spectra and images that the model uses",
+        BLOCKS,
+        placeholder="none",
+        **page.setting("blocks"),
+    )
+    right.selectbox(
+        "Preset for comparing their combinations",
+        PRESETS,
+        format_func=PRESETS.__getitem__,
+        **page.setting("comparison_preset"),
+    )
     bounds = page.desk.choices.get("bounds") or (None, None)
 
     def set_bound(end: int, value: float | None) -> None:
@@ -52,7 +77,12 @@ def settings(page: StudyPage) -> None:
         page.desk.choices["bounds"] = None if both == (None, None) else both
 
     for end, (column, name) in enumerate(((left, "Lowest"), (right, "Highest"))):
-        column.number_input(f"{name} possible result", value=None, placeholder="automatic" if bounds == (None, None) else "none", **bound(f"bone.bound.{end}", bounds[end], partial(set_bound, end)))
+        column.number_input(
+            f"{name} possible result",
+            value=None,
+            placeholder="automatic" if bounds == (None, None) else "none",
+            **bound(f"bone.bound.{end}", bounds[end], partial(set_bound, end)),
+        )
     edit_peaks(page)
 
 
@@ -69,19 +99,50 @@ def picture(page: StudyPage, run: Run) -> None:
     say(chart.caption, "aside")
     plot, details = st.columns([3, 2])
     with plot:
-        show_chart(chart, key="bone.rectangles", simulated=run.simulated, on_select=clicked, selection_mode="points")
+        show_chart(
+            chart,
+            key="bone.rectangles",
+            simulated=run.simulated,
+            on_select=clicked,
+            selection_mode="points",
+        )
     with details:
-        selected = st.selectbox("Material", range(len(names)), index=None, format_func=names.__getitem__, placeholder="Click a point, or choose one", **page.viewing("material", None))
+        selected = st.selectbox(
+            "Material",
+            range(len(names)),
+            index=None,
+            format_func=names.__getitem__,
+            placeholder="Click a point, or choose one",
+            **page.viewing("material", None),
+        )
         if selected is not None:
-            show_chart(Chart("Its values", figures.values_figure(result, [selected])), key="bone.one", simulated=run.simulated)
-            measured = ", ".join(f"{value:.4g}" for value in result.data.values[result.data.owner == selected][:50])
-            facts = {"Measured values": measured} | figures.materials_table(result).iloc[selected, 2:].to_dict()
+            show_chart(
+                Chart("Its values", figures.values_figure(result, [selected])),
+                key="bone.one",
+                simulated=run.simulated,
+            )
+            measured = ", ".join(
+                f"{value:.4g}" for value in result.data.values[result.data.owner == selected][:50]
+            )
+            facts = {"Measured values": measured} | figures.materials_table(result).iloc[
+                selected, 2:
+            ].to_dict()
             facts |= result.cohort.replicates.X[result.cohort.base_columns].iloc[selected].to_dict()
-            st.html(table_html(pd.DataFrame(facts.items(), columns=["Fact", "Value"]), "The selected material"))
+            st.html(
+                table_html(
+                    pd.DataFrame(facts.items(), columns=["Fact", "Value"]), "The selected material"
+                )
+            )
 
 
 def preview(page: StudyPage, progress: Any) -> None:
-    page.show([Chart("Measured against estimated, so far", figures.rectangle_figure(*progress))], "preview")
+    page.show(
+        [Chart("Measured against estimated, so far", figures.rectangle_figure(*progress))],
+        "preview",
+    )
 
 
-study_page("bone", Parts(data=data, settings=settings, picture=picture, preview=preview, predict=rank_materials))
+study_page(
+    "bone",
+    Parts(data=data, settings=settings, picture=picture, preview=preview, predict=rank_materials),
+)

@@ -7,7 +7,8 @@ from core.ui.session import workspace
 
 st.title("Bedside", anchor=False)
 st.write(
-    "Published clinical methods, run on your own table and tested on cases that the model has not seen."
+    "Published clinical methods, run on your own table and tested on cases that the model has "
+    "not seen."
 )
 
 studies = list(STUDIES.values())
@@ -34,5 +35,6 @@ st.page_link(
     "pages/forms.py", label="With a patient? Open a published form", icon=":material/smartphone:"
 )
 st.caption(
-    "Tables stay in the server's memory and are never written to disk. Bedside is a research tool, not a certified medical device."
+    "Tables stay in the server's memory and are never written to disk. Bedside is a research "
+    "tool, not a certified medical device."
 )

@@ -48,7 +48,10 @@ def settings(page: StudyPage) -> None:
         "Signs that the form must never suggest",
         [name for name in signs if name not in always],
         placeholder="none" if not always else "no others",
-        help="For signs that are unsafe to elicit. The form takes them only as findings already made.",
+        help=(
+            "For signs that are unsafe to elicit. The form takes them only as findings already "
+            "made."
+        ),
         **page.setting("never_suggest"),
     )
     if always:
@@ -61,7 +64,8 @@ def export(page: StudyPage, run: Run) -> None:
     result = run.result
     st.subheader("Network", anchor=False)
     st.write(
-        "The drawn network as BIF, which pgmpy and pyAgrum open. Names are spelt in plain letters, as the format requires."
+        "The drawn network as BIF, which pgmpy and pyAgrum open. Names are spelt in plain "
+        "letters, as the format requires."
     )
     st.download_button(
         "Download BIF",

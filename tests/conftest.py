@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,15 +14,24 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def require(is_there, reason):
+    """Skip for want of something, except in CI, which must have it."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data and reference values, which is not part of the project."""
-    if not SHARED.is_dir():
-        reason = "the real data are absent: put the folder `shared` beside the checkout"
-        if os.environ.get("CI"):
-            pytest.fail(reason)
-        pytest.skip(reason)
+    require(
+        SHARED.is_dir(), "the real data are absent: put the folder `shared` beside the checkout"
+    )
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def needs():
+    return lambda program: require(shutil.which(program), f"{program} is not installed")
 
 
 @pytest.fixture(autouse=True)

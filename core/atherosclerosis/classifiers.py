@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import Ridge
 
 from core.atherosclerosis.coding import Coding
 from core.atherosclerosis.layers import Layers, log_odds
@@ -54,13 +53,11 @@ class RiskClassifier(ProbabilityClassifier):
         return np.column_stack([1 - risk, risk])
 
     def _keep(self, coding: Coding, design: np.ndarray, layers: Layers, linear: np.ndarray) -> Self:
-        odds = (log_odds(layers, design) + linear[:, 1:] @ design.T).mean(axis=0)
         self.model_ = RiskModel(
             coding=coding,
             layers=[(weights.astype(float), bias.astype(float)) for weights, bias in layers],
             linear=linear,
             gaussian=Gaussian.fit(design),
-            slope=Ridge().fit(design, odds).coef_,
         )
         return self
 
@@ -98,7 +95,12 @@ class BlendedNetworks(RiskClassifier):
         coding = Coding.fit(X, as_paper=False)
         design, inner = coding.for_training(X), inner_splits(codes, groups, seed)
         trainings = [
-            train(Training.start(our_recipe(depth, len(X)), design.shape[1], len(inner), seed=seed), design, codes, inner)
+            train(
+                Training.start(our_recipe(depth, len(X)), design.shape[1], len(inner), seed=seed),
+                design,
+                codes,
+                inner,
+            )
             for depth in self.depths
         ]
         networks = min(trainings, key=lambda training: training.best_loss)
@@ -108,7 +110,10 @@ class BlendedNetworks(RiskClassifier):
         held_out = np.zeros((2, len(codes)))
         of_networks = log_odds(networks.best, design)
         for member, (_, rows) in enumerate(inner):
-            held_out[:, rows] = of_networks[member, rows], linear[member, 0] + design[rows] @ linear[member, 1:]
+            held_out[:, rows] = (
+                of_networks[member, rows],
+                linear[member, 0] + design[rows] @ linear[member, 1:],
+            )
         shares = np.linspace(0, 1, 11)
         blends = np.column_stack([shares, 1 - shares]) @ held_out
         best = np.logaddexp(0, blends * (1 - 2 * codes)).mean(axis=1).argmin()
@@ -133,24 +138,35 @@ class TunedBoosting(ProbabilityClassifier):
         self.columns_ = [name for name in X if X[name].nunique() > 1] or list(X)
         X = X[self.columns_]
         rows, held_back = inner_splits(codes, groups, self.random_state)[0]
-        shared = {"learning_rate": 0.08, "max_features": 0.3, "min_samples_leaf": 10, "random_state": self.random_state}
+        shared = {
+            "learning_rate": 0.08,
+            "max_features": 0.3,
+            "min_samples_leaf": 10,
+            "random_state": self.random_state,
+        }
         trials = [
-            HistGradientBoostingClassifier(max_depth=depth, max_iter=400, early_stopping=True, n_iter_no_change=20, **shared).fit(
-                X.iloc[rows], codes[rows], X_val=X.iloc[held_back], y_val=codes[held_back]
-            )
+            HistGradientBoostingClassifier(
+                max_depth=depth, max_iter=400, early_stopping=True, n_iter_no_change=20, **shared
+            ).fit(X.iloc[rows], codes[rows], X_val=X.iloc[held_back], y_val=codes[held_back])
             for depth in (2, 4)
         ]
         best = max(trials, key=lambda trial: trial.validation_score_.max())
         trees = max(1, int(best.validation_score_.argmax()))
-        self.model_ = HistGradientBoostingClassifier(max_depth=best.max_depth, max_iter=trees, early_stopping=False, **shared).fit(X, codes)
+        self.model_ = HistGradientBoostingClassifier(
+            max_depth=best.max_depth, max_iter=trees, early_stopping=False, **shared
+        ).fit(X, codes)
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         return np.asarray(self.model_.predict_proba(X[self.columns_]))
 
 
-def _logistic_members(design: np.ndarray, codes: np.ndarray, groups: np.ndarray | None, inner: list[Split], seed: int) -> np.ndarray:
-    strength = tune_logistic(design, codes, 2, np.arange(len(codes)) if groups is None else groups, seed).regression.C
+def _logistic_members(
+    design: np.ndarray, codes: np.ndarray, groups: np.ndarray | None, inner: list[Split], seed: int
+) -> np.ndarray:
+    strength = tune_logistic(
+        design, codes, 2, np.arange(len(codes)) if groups is None else groups, seed
+    ).regression.C
     fits = [Logistic(design[rows], codes[rows], 2).refit(strength).regression for rows, _ in inner]
     return np.array([np.append(fit.intercept_, fit.coef_) for fit in fits])
 
@@ -159,7 +175,11 @@ def _recalibration(odds: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
     """Slope and intercept. On few rows the slope is mostly chance, so it is drawn toward one."""
     ones, events = np.ones((1, len(odds))), codes == 1
     fitted = expit(odds)
-    information = float(np.cov(odds, aweights=fitted * (1 - fitted) + 1e-9, ddof=0) * (fitted * (1 - fitted)).sum())
+    information = float(
+        np.cov(odds, aweights=fitted * (1 - fitted) + 1e-9, ddof=0) * (fitted * (1 - fitted)).sum()
+    )
     found = np.nan_to_num(calibration_line(ones, odds, events)[0, 0], nan=1)
-    slope = float(np.clip((information * found + _SLOPE_PRIOR) / (information + _SLOPE_PRIOR), 0, 2))
+    slope = float(
+        np.clip((information * found + _SLOPE_PRIOR) / (information + _SLOPE_PRIOR), 0, 2)
+    )
     return slope, float(np.nan_to_num(calibration_line(ones, slope * odds, events)[0, 1]))

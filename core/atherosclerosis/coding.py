@@ -32,7 +32,11 @@ class Input(Record):
         """NaN marks an input that is unknown."""
         if self.levels:
             codes = column.cat.set_categories(self.levels).cat.codes.to_numpy()[:, None]
-            inputs = np.where(codes < 0, np.nan, codes == np.arange(len(self.levels))[self.indicator - self.width :])
+            inputs = np.where(
+                codes < 0,
+                np.nan,
+                codes == np.arange(len(self.levels))[self.indicator - self.width :],
+            )
         else:
             values = column.to_numpy(float)[:, None]
             values = values if self.softening is None else np.arcsinh(values / self.softening)
@@ -73,7 +77,9 @@ class Coding(Record):
 
     def for_training(self, X: pd.DataFrame) -> np.ndarray:
         design = self.model_copy(update={"most_blanks": len(self.inputs)}).transform(X)
-        return np.where(np.isnan(design), np.ma.masked_invalid(design).mean(axis=0).filled(0), design)
+        return np.where(
+            np.isnan(design), np.ma.masked_invalid(design).mean(axis=0).filled(0), design
+        )
 
 
 def _levels(column: pd.Series) -> tuple[str, ...]:
@@ -96,7 +102,9 @@ def _our_input(column: pd.Series) -> Input:
         if values.min() >= 0 and known.nunique() > 5 and skew(values) > 1:
             softening = float(np.quantile(values[values > 0], 0.1))
             values = np.arcsinh(values / softening)
-        entry = Input(name=column.name, softening=softening, centre=values.mean(), scale=values.std())
+        entry = Input(
+            name=column.name, softening=softening, centre=values.mean(), scale=values.std()
+        )
     if not is_often_blank:
         return entry
     usual = entry.code(known, (-_FARTHEST, _FARTHEST)).sum(axis=0) / max(len(known), 1)

@@ -64,10 +64,16 @@ def default_event(classes: list[str], counts: list[int]) -> str:
 
 
 def measured(table: Table, settings: StudySettings) -> Measured:
-    found = measure(table, STUDY, settings.terms_in(table, STUDY), FORMULAS, [f[0] for f in FORMULAS])
+    found = measure(
+        table, STUDY, settings.terms_in(table, STUDY), FORMULAS, [f[0] for f in FORMULAS]
+    )
     name = find_name(settings.outcome, table.names)
     is_blank = table[name].kind is Kind.EMPTY if name else fold(settings.outcome) == OUTCOME
-    return _with_outcome(found, name or OUTCOME) if is_blank and columns_for(found.terms, _OUTCOME_PARTS) else found
+    return (
+        _with_outcome(found, name or OUTCOME)
+        if is_blank and columns_for(found.terms, _OUTCOME_PARTS)
+        else found
+    )
 
 
 def assign_roles(table: Table, settings: StudySettings) -> Roles:
@@ -79,11 +85,23 @@ def prepare(table: Table, settings: StudySettings) -> Cohort:
     cohort = without_flat_columns(make_cohort(found.table, _roles(found, settings)))
     sizes = cohort.y.value_counts()
     if len(sizes) != 2:
-        raise InputError(f"This study takes an outcome of two classes, and {quote(cohort.y.name)} has {len(sizes)}. Choose another column.")
-    if min(len(set(cohort.groups[(cohort.y == name).to_numpy()])) for name in sizes.index) < FEWEST_IN_A_CLASS:
-        raise InputError(f"There are too few patients in the class {quote(sizes.index[-1])}: it takes {FEWEST_IN_A_CLASS} or more.")
+        raise InputError(
+            f"This study takes an outcome of two classes, and {quote(cohort.y.name)} has "
+            f"{len(sizes)}. Choose another column."
+        )
+    if (
+        min(len(set(cohort.groups[(cohort.y == name).to_numpy()])) for name in sizes.index)
+        < FEWEST_IN_A_CLASS
+    ):
+        raise InputError(
+            f"There are too few patients in the class {quote(sizes.index[-1])}: it takes "
+            f"{FEWEST_IN_A_CLASS} or more."
+        )
     if cohort.X.shape[1] > MOST_PREDICTORS:
-        raise InputError(f"There are {cohort.X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. Leave some out.")
+        raise InputError(
+            f"There are {cohort.X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. "
+            "Leave some out."
+        )
     refuse_many_levels(cohort.X, MAX_LEVELS)
     return replace(cohort, notes=found.notes + cohort.notes)
 
@@ -92,9 +110,15 @@ def _roles(found: Measured, settings: StudySettings) -> Roles:
     roles = suggest_roles(found.table, settings.outcome)
     for name, (role, _) in roles.items():
         term = found.terms.get(name)
-        if role is Role.PREDICTOR and (term in [*_OUTCOME_PARTS, OUTCOME] or _SOUNDS_LIKE_A_PART.search(fold(name))):
+        if role is Role.PREDICTOR and (
+            term in [*_OUTCOME_PARTS, OUTCOME] or _SOUNDS_LIKE_A_PART.search(fold(name))
+        ):
             roles[name] = Role.LEFT_OUT, "the ultrasound finding itself"
-        elif role is Role.PREDICTOR and term in ("height", "weight") and found.derived & set(columns_for(found.terms, ["BMI"])):
+        elif (
+            role is Role.PREDICTOR
+            and term in ("height", "weight")
+            and found.derived & set(columns_for(found.terms, ["BMI"]))
+        ):
             roles[name] = Role.LEFT_OUT, "only gives BMI"
     return correct_roles(found.table, roles, settings.roles)
 
@@ -102,25 +126,44 @@ def _roles(found: Measured, settings: StudySettings) -> Roles:
 def _with_outcome(found: Measured, name: str) -> Measured:
     """Yes if any part says so, no if every part says no, and otherwise unknown."""
     table = found.table
-    parts = [table[part] for part in columns_for(found.terms, _OUTCOME_PARTS) if table[part].values.count()]
+    parts = [
+        table[part]
+        for part in columns_for(found.terms, _OUTCOME_PARTS)
+        if table[part].values.count()
+    ]
     table.require_answers(part.name for part in parts)
     findings = []
     for part in parts:
         if part.name in found.file_units:
             findings.append((part.values > THICK_MM).astype(float).where(part.values.notna()))
-        elif "plaque" in found.terms[part.name] and set(levels := part.values.dropna().astype(str).map(fold)) <= YES | NO:
+        elif (
+            "plaque" in found.terms[part.name]
+            and set(levels := part.values.dropna().astype(str).map(fold)) <= YES | NO
+        ):
             findings.append(levels.isin(YES).astype(float).reindex(part.values.index))
         else:
-            raise InputError(f"The outcome cannot be derived from {quote(part.name)}. It takes a thickness in mm or cm, or plaque as yes or no.")
+            raise InputError(
+                f"The outcome cannot be derived from {quote(part.name)}. It takes a thickness in "
+                "mm or cm, or plaque as yes or no."
+            )
     if not findings:
         return found
     frame = pd.concat(findings, axis="columns")
-    codes = np.select([(frame == 1).any(axis="columns"), (frame == 0).all(axis="columns")], [1, 0], -1)
-    values = pd.Series(pd.Categorical.from_codes(codes, pd.Index(["no", "yes"])), frame.index, name=name)
+    codes = np.select(
+        [(frame == 1).any(axis="columns"), (frame == 0).all(axis="columns")], [1, 0], -1
+    )
+    values = pd.Series(
+        pd.Categorical.from_codes(codes, pd.Index(["no", "yes"])), frame.index, name=name
+    )
     outcome = Column(name=name, kind=Kind.YES_NO, values=values, options=ColumnOptions())
     note = (
-        f"Derived {quote(name)} from {listing(quote(part.name) for part in parts)}: yes for a thickness over "
-        f"{THICK_MM} mm or a plaque, and no only where all of these are known."
+        f"Derived {quote(name)} from {listing(quote(part.name) for part in parts)}: yes for a "
+        f"thickness over {THICK_MM} mm or a plaque, and no only where all of these are known."
     )
     columns = (*(column for column in table.columns if column.name != name), outcome)
-    return replace(found, table=replace(table, columns=columns), terms=found.terms | {name: OUTCOME}, notes=(*found.notes, note))
+    return replace(
+        found,
+        table=replace(table, columns=columns),
+        terms=found.terms | {name: OUTCOME},
+        notes=(*found.notes, note),
+    )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from core.atherosclerosis.risk import RiskModel
 
@@ -18,17 +17,21 @@ class EffectCurve:
 
 
 def shuffled_risks(model: RiskModel, X: pd.DataFrame, *, seed: int) -> np.ndarray:
-    """(1 + variables, rows): as they are, and with each variable in turn shuffled among the rows."""
-    design, _ = model.gaussian.fill(model.coding.transform(X))
+    """(1 + variables, rows): as they are, and with each variable shuffled in turn."""
+    design = model.gaussian.fill(model.coding.transform(X))
     shuffled = design[np.random.default_rng(seed).permutation(len(X))]
-    designs = (np.where(model.coding.owners == at, shuffled, design) for at in range(-1, X.shape[1]))
-    return np.array([expit(model.member_log_odds(one).mean(axis=0)) for one in designs], np.float32)
+    designs = (
+        np.where(model.coding.owners == at, shuffled, design) for at in range(-1, X.shape[1])
+    )
+    return np.array([model.member_risks(one).mean(axis=0) for one in designs], np.float32)
 
 
 def effect_curves(model: RiskModel, X: pd.DataFrame, *, seed: int) -> dict[str, EffectCurve]:
     """Partial dependence: the mean risk if every patient had this value, and all else stayed."""
     coding = model.coding
-    design, _ = model.gaussian.fill(coding.transform(X.sample(min(_SAMPLE, len(X)), random_state=seed)))
+    design = model.gaussian.fill(
+        coding.transform(X.sample(min(_SAMPLE, len(X)), random_state=seed))
+    )
     curves = {}
     for at, entry in enumerate(coding.inputs):
         known = X[entry.name].dropna()
@@ -41,6 +44,6 @@ def effect_curves(model: RiskModel, X: pd.DataFrame, *, seed: int) -> dict[str, 
         for inputs in entry.code(grid, coding.limits):
             altered = design.copy()
             altered[:, coding.owners == at] = inputs
-            risks.append(expit(model.member_log_odds(altered)).mean(axis=1))
+            risks.append(model.member_risks(altered).mean(axis=1))
         curves[entry.name] = EffectCurve(grid.tolist(), np.array(risks).T)
     return curves

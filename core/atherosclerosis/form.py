@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from core.atherosclerosis.risk import Explanation
 from core.models.form import Form, trained_on
@@ -23,12 +22,16 @@ def form(model: SavedModel) -> Form:
         class_names=model.classes,
         warning="A low risk does not rule the condition out.",
         quality=(
-            f"{trained_on(model)} Of these, {model.class_counts[event]:,} were in the class “{model.classes[event]}”. On held-out patients:",
-            f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance. Logistic regression: {scores['linear']['auc'].value:.2f}.",
+            f"{trained_on(model)} Of these, {model.class_counts[event]:,} were in the class "
+            f"“{model.classes[event]}”. On held-out patients:",
+            f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance. Logistic regression: "
+            f"{scores['linear']['auc'].value:.2f}.",
         ),
         limits=(
-            "The range runs from the lowest to the highest of the model's networks. It is not a confidence interval.",
-            "The reasons show what the model reacts to, not what would happen if a value were treated.",
+            "The range runs from the lowest to the highest of the model's networks. It is not a "
+            "confidence interval.",
+            "The reasons show what the model reacts to, not what would happen if a value were "
+            "treated.",
             "Referral follows local protocol.",
         ),
         works_offline=False,
@@ -40,35 +43,51 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     if X is None:
         return answer
     event, risk_model = model.predictor.parameters.event, model.predictor.risk_model
-    odds = risk_model.members(X)[:, 0] * (1 if event else -1)
-    chance = {"index": event, "chance": float(expit(odds.mean()))}
-    if len(odds) > 1:
-        chance |= {"low": float(expit(odds.min())), "high": float(expit(odds.max()))}
+    risks = risk_model.members(X)[:, 0]
+    risks = risks if event else 1 - risks
+    chance = {"index": event, "chance": float(risks.mean())}
+    if len(risks) > 1:
+        chance |= {"low": float(risks.min()), "high": float(risks.max())}
     if (known := int(X.notna().to_numpy().sum())) < X.shape[1] / 2:
-        answer["notes"].append(f"Only {known} of {X.shape[1]} values are known, so the risk stays near the base rate.")
-    return answer | {"chances": [chance], "details": _reasons(model, X, risk_model.explain(X), event)}
+        answer["notes"].append(
+            f"Only {known} of {X.shape[1]} values are known. The rest are guessed from these."
+        )
+    return answer | {
+        "chances": [chance],
+        "details": _reasons(model, X, risk_model.explain(X), event),
+    }
 
 
-def _reasons(model: SavedModel, X: pd.DataFrame, explanation: Explanation, event: int) -> dict[str, Any]:
+def _reasons(
+    model: SavedModel, X: pd.DataFrame, explanation: Explanation, event: int
+) -> dict[str, Any]:
     """A waterfall, in tenths of a percentage point that add up as they are shown."""
     variables = {variable.name: variable for variable in model.variables}
 
     def named(name: str) -> str:
         value = X[name].iloc[0]
-        return f"{field_label(variables[name])} {f'{value:.4g}' if isinstance(value, float) else value} {variables[name].unit}".strip()
+        return (
+            f"{field_label(variables[name])} "
+            f"{f'{value:.4g}' if isinstance(value, float) else value} {variables[name].unit}"
+        ).strip()
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))
     steps = [(named(name), effect) for name, effect in ranked[:_REASONS_SHOWN]]
     if rest := ranked[_REASONS_SHOWN:]:
         steps.append((f"The other {len(rest)} entered", sum(effect for _, effect in rest)))
     if X.isna().to_numpy().any():
-        steps.append(("Those not entered", explanation.unknown))
+        steps.append(("Blanks, as guessed", explanation.unknown))
     levels = np.cumsum([explanation.start, *(effect for _, effect in steps)])
     levels = np.round(100 * (levels if event else 1 - levels), 1)
     places = (levels / max(levels.max(), 0.1)).tolist()
 
     def total(name: str, at: int) -> dict[str, Any]:
-        return {"name": name, "text": f"{levels[at]:.1f}%", "bands": [{"from": 0, "to": places[at], "colour": NEUTRAL}], "isHeading": True}
+        return {
+            "name": name,
+            "text": f"{levels[at]:.1f}%",
+            "bands": [{"from": 0, "to": places[at], "colour": NEUTRAL}],
+            "isHeading": True,
+        }
 
     rows = [
         {
@@ -87,5 +106,5 @@ def _reasons(model: SavedModel, X: pd.DataFrame, explanation: Explanation, event
     return {
         "title": "What raised and lowered the risk",
         "caption": "In percentage points. The steps add up to this patient's risk.",
-        "rows": [total("With average values", 0), *rows, total("This patient", -1)],
+        "rows": [total("With nothing known", 0), *rows, total("This patient", -1)],
     }

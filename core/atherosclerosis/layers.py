@@ -13,19 +13,27 @@ import numpy as np
 Layers = list[tuple[Any, Any]]  # weights (members, inputs, outputs), biases (members, 1, outputs)
 
 
-def initial_layers(inputs: int, hidden: Sequence[int], members: int, random: np.random.Generator) -> Layers:
+def initial_layers(
+    inputs: int, hidden: Sequence[int], members: int, random: np.random.Generator
+) -> Layers:
     """Uniform within ±1/√inputs, as PyTorch's own linear layers start."""
     sizes = [inputs, *hidden, *hidden[-1:], 2]
     return [
         (
-            random.uniform(-1, 1, (members, fan_in, fan_out)).astype(np.float32) / np.float32(fan_in**0.5),
+            random.uniform(-1, 1, (members, fan_in, fan_out)).astype(np.float32)
+            / np.float32(fan_in**0.5),
             np.zeros((members, 1, fan_out), np.float32),
         )
         for fan_in, fan_out in pairwise(sizes)
     ]
 
 
-def forward(layers: Layers, inputs: Any, affine: Any = lambda bias, x, weights: x @ weights + bias, relu: Any = lambda x: np.maximum(x, 0)) -> Any:
+def forward(
+    layers: Layers,
+    inputs: Any,
+    affine: Any = lambda bias, x, weights: x @ weights + bias,
+    relu: Any = lambda x: np.maximum(x, 0),
+) -> Any:
     """(members, rows, 2). Training passes PyTorch's ``affine`` and ``relu``, and tensors."""
     *inner, (weights, bias) = layers
     for at, (inner_weights, inner_bias) in enumerate(inner, 1):

@@ -25,7 +25,6 @@ class Parameters(Record):
     linear: Array
     mean: Array
     covariance: Array
-    slope: Array
 
 
 def to_model(result: Result, name: str) -> SavedModel:
@@ -38,10 +37,16 @@ def to_model(result: Result, name: str) -> SavedModel:
         linear=Array.of(model.linear),
         mean=Array.of(model.gaussian.mean),
         covariance=Array.of(model.gaussian.covariance),
-        slope=Array.of(model.slope),
     )
     return describe_classifier(
-        STUDY, name, result.cohort, result.settings, result.held_out, parameters, terms=measured.terms, file_units=measured.file_units
+        STUDY,
+        name,
+        result.cohort,
+        result.settings,
+        result.held_out,
+        parameters,
+        terms=measured.terms,
+        file_units=measured.file_units,
     )
 
 
@@ -58,7 +63,6 @@ class Predictor(MeasuredPredictor):
             layers=[(weights.array, bias.array) for weights, bias in saved.layers],
             linear=saved.linear.array,
             gaussian=Gaussian(saved.mean.array, saved.covariance.array),
-            slope=saved.slope.array,
         )
         self.predict(model.blank_row())  # fails unless the parts fit one another
 

@@ -61,7 +61,10 @@ class Result:
     def summary(self) -> dict[str, Any]:
         held_out = self.held_out.summary()
         slope, intercept = Validation.of(self.held_out, self.event).calibration
-        held_out[MODEL] |= {"calibration_slope": slope.value, "calibration_intercept": intercept.value}
+        held_out[MODEL] |= {
+            "calibration_slope": slope.value,
+            "calibration_intercept": intercept.value,
+        }
         return {
             "rows": len(self.cohort.y),
             "predictors": list(self.cohort.X),
@@ -75,7 +78,11 @@ class Result:
 def event_of(cohort: Cohort, settings: Settings) -> str:
     sizes = cohort.y.value_counts(sort=False)
     classes = list(sizes.index)
-    event = find_name(settings.event, classes) if settings.event else default_event(classes, list(sizes))
+    event = (
+        find_name(settings.event, classes)
+        if settings.event
+        else default_event(classes, list(sizes))
+    )
     if event is None:
         raise InputError(f"The event must be one of the classes, {listing(map(quote, classes))}.")
     return event
@@ -89,9 +96,16 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     ultrasound = [name for name in columns_for(found.terms, ULTRASOUND_INPUTS) if name in cohort.X]
     ultrasound *= len(ultrasound) < cohort.X.shape[1]
     names = MODELS | {"paper": f"{MODELS['paper']}, {depth_label(settings.depth).lower()}"}
-    labels = {MODEL: names.pop(settings.model)} | ({WITHOUT_ULTRASOUND: "The same, without fatty liver"} if ultrasound else {})
+    labels = {MODEL: names.pop(settings.model)} | (
+        {WITHOUT_ULTRASOUND: "The same, without fatty liver"} if ultrasound else {}
+    )
     held_out = cross_validate(
-        partial(_fit_fold, settings, ultrasound), cohort, labels | names | {BOOSTING: "Gradient boosting"}, seed=seed, runner=runner, span=(0.2, 0.85)
+        partial(_fit_fold, settings, ultrasound),
+        cohort,
+        labels | names | {BOOSTING: "Gradient boosting"},
+        seed=seed,
+        runner=runner,
+        span=(0.2, 0.85),
     )
     (classifier, effects), lines, importance = runner.run(
         [
@@ -124,17 +138,26 @@ def _classifiers(settings: Settings, seed: int) -> dict[str, BlendedNetworks | P
     return {MODEL: models.pop(settings.model), **models}
 
 
-def _fit_all(settings: Settings, cohort: Cohort) -> tuple[BlendedNetworks | PaperNetwork, dict[str, EffectCurve]]:
+def _fit_all(
+    settings: Settings, cohort: Cohort
+) -> tuple[BlendedNetworks | PaperNetwork, dict[str, EffectCurve]]:
     classifier = _classifiers(settings, settings.seed)[MODEL].fit(cohort.X, cohort.y, cohort.groups)
     return classifier, effect_curves(classifier.model_, cohort.X, seed=settings.seed)
 
 
-def _fit_fold(settings: Settings, ultrasound: list[str], fold: Fold) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def _fit_fold(
+    settings: Settings, ultrasound: list[str], fold: Fold
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     networks = _classifiers(settings, fold.seed)
     models: dict[str, Any] = {**networks, BOOSTING: TunedBoosting(random_state=fold.seed)}
-    probabilities = {key: model.fit(fold.X, fold.y, fold.groups).predict_proba(fold.held_out) for key, model in models.items()}
+    probabilities = {
+        key: model.fit(fold.X, fold.y, fold.groups).predict_proba(fold.held_out)
+        for key, model in models.items()
+    }
     if ultrasound:
-        without = _classifiers(settings, fold.seed)[MODEL].fit(fold.X.drop(columns=ultrasound), fold.y, fold.groups)
+        without = _classifiers(settings, fold.seed)[MODEL].fit(
+            fold.X.drop(columns=ultrasound), fold.y, fold.groups
+        )
         probabilities[WITHOUT_ULTRASOUND] = without.predict_proba(fold.held_out)
     return probabilities, shuffled_risks(networks[MODEL].model_, fold.held_out, seed=fold.seed)
 
@@ -146,4 +169,6 @@ def _importance(held_out: HeldOut, names: list[str]) -> dict[str, Estimate]:
         losses = log_losses(np.stack([1 - risks, risks], axis=-1), held_out.y[rows])
         rises[rows] += (losses[1:] - losses[0]).T / len(held_out.folds)
     draws = resample(partial(weighted_mean, values=rises), held_out.groups, seed=held_out.seed)
-    return {names[at]: Estimate.from_draws(draws[:, at]) for at in np.argsort(-draws[0], kind="stable")}
+    return {
+        names[at]: Estimate.from_draws(draws[:, at]) for at in np.argsort(-draws[0], kind="stable")
+    }

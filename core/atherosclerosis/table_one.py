@@ -26,7 +26,9 @@ def table_one(X: pd.DataFrame, events: np.ndarray) -> list[Line]:
     return [
         line
         for _, column in X.items()
-        for line in (_number if column.dtype == float else _category)(column.name, column[~events], column[events])
+        for line in (_number if column.dtype == float else _category)(
+            column.name, column[~events], column[events]
+        )
     ]
 
 
@@ -60,9 +62,16 @@ def _category(name: str, *groups: pd.Series) -> list[Line]:
         Line(
             variable=name,
             level=levels[k],
-            summaries=(f"{counts[0, k]:,} of {totals[0]:,} ({shares[0, k]:.1%})", f"{counts[1, k]:,} of {totals[1]:,} ({shares[1, k]:.1%})"),
+            summaries=(
+                f"{counts[0, k]:,} of {totals[0]:,} ({shares[0, k]:.1%})",
+                f"{counts[1, k]:,} of {totals[1]:,} ({shares[1, k]:.1%})",
+            ),
             missing=(len(groups[0]) - totals[0], len(groups[1]) - totals[1]),
-            difference=_standardised(shares[1, k] - shares[0, k], *shares[:, k] * (1 - shares[:, k])) if totals.all() else np.nan,
+            difference=_standardised(
+                shares[1, k] - shares[0, k], *shares[:, k] * (1 - shares[:, k])
+            )
+            if totals.all()
+            else np.nan,
             test=test if k == shown[0] else "",
             p=p if k == shown[0] else np.nan,
         )

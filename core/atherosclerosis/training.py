@@ -50,20 +50,41 @@ class Training:
     @property
     def is_finished(self) -> bool:
         done = len(self.validation_losses)
-        return done >= self.recipe.epochs or (done > 0 and done - self.best_epochs.max() >= self.recipe.patience)
+        return done >= self.recipe.epochs or (
+            done > 0 and done - self.best_epochs.max() >= self.recipe.patience
+        )
 
 
-def train(state: Training, design: np.ndarray, y: np.ndarray, splits: Sequence[Split], epochs: int | None = None) -> Training:
+def train(
+    state: Training,
+    design: np.ndarray,
+    y: np.ndarray,
+    splits: Sequence[Split],
+    epochs: int | None = None,
+) -> Training:
     """Go on for ``epochs``, or to the end. Stopping and going on changes nothing in the result."""
     import torch  # takes seconds, and only workers need it
     from torch.nn.functional import softplus
 
     torch.set_num_threads(1)
     recipe = state.recipe
-    inputs, signs = torch.from_numpy(design.astype(np.float32)), torch.from_numpy(1 - 2 * y.astype(np.float32))
-    layers = [tuple(torch.tensor(array, requires_grad=True) for array in layer) for layer in state.layers]
-    optimiser = torch.optim.AdamW([p for layer in layers for p in layer], recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
-    saved = {at: {key: torch.tensor(value) for key, value in own.items()} for at, own in state.optimiser.items()}
+    inputs, signs = (
+        torch.from_numpy(design.astype(np.float32)),
+        torch.from_numpy(1 - 2 * y.astype(np.float32)),
+    )
+    layers = [
+        tuple(torch.tensor(array, requires_grad=True) for array in layer) for layer in state.layers
+    ]
+    optimiser = torch.optim.AdamW(
+        [p for layer in layers for p in layer],
+        recipe.learning_rate,
+        weight_decay=recipe.weight_decay,
+        fused=True,
+    )
+    saved = {
+        at: {key: torch.tensor(value) for key, value in own.items()}
+        for at, own in state.optimiser.items()
+    }
     optimiser.load_state_dict(optimiser.state_dict() | {"state": saved})
 
     def losses(rows: Any, relu: Any = torch.relu) -> Any:
@@ -76,12 +97,21 @@ def train(state: Training, design: np.ndarray, y: np.ndarray, splits: Sequence[S
         if state.is_finished:
             break
         random = np.random.default_rng([state.seed, len(state.validation_losses)])
-        masks = torch.from_numpy((random.random((4096, max(recipe.hidden, default=1)), np.float32) >= recipe.dropout) / np.float32(1 - recipe.dropout)) if recipe.dropout else None
+        masks = (
+            torch.from_numpy(
+                (random.random((4096, max(recipe.hidden, default=1)), np.float32) >= recipe.dropout)
+                / np.float32(1 - recipe.dropout)
+            )
+            if recipe.dropout
+            else None
+        )
 
         def relu(values: Any, random: np.random.Generator = random, masks: Any = masks) -> Any:
             if masks is None:
                 return torch.relu(values)
-            start = random.integers(len(masks) - values.shape[1])  # a window on one draw: far cheaper than new ones
+            start = random.integers(
+                len(masks) - values.shape[1]
+            )  # a window on one draw: far cheaper than new ones
             return torch.relu(values) * masks[start : start + values.shape[1]]
 
         order = torch.from_numpy(_rectangle([random.permutation(rows) for rows, _ in splits]))
@@ -94,16 +124,27 @@ def train(state: Training, design: np.ndarray, y: np.ndarray, splits: Sequence[S
             seen.append(by_row.detach())
         with torch.no_grad():
             held_back = losses(torch.from_numpy(validation)).mean(dim=1).numpy()
-        now = [(weights.detach().numpy().copy(), bias.detach().numpy().copy()) for weights, bias in layers]
-        is_best = (held_back < np.min([held_back + 1, *state.validation_losses], axis=0))[:, None, None]
+        now = [
+            (weights.detach().numpy().copy(), bias.detach().numpy().copy())
+            for weights, bias in layers
+        ]
+        is_best = (held_back < np.min([held_back + 1, *state.validation_losses], axis=0))[
+            :, None, None
+        ]
         state = replace(
             state,
             layers=now,
-            best=[(np.where(is_best, w, old_w), np.where(is_best, b, old_b)) for (w, b), (old_w, old_b) in zip(now, state.best, strict=True)],
+            best=[
+                (np.where(is_best, w, old_w), np.where(is_best, b, old_b))
+                for (w, b), (old_w, old_b) in zip(now, state.best, strict=True)
+            ],
             training_losses=(*state.training_losses, torch.cat(seen, dim=1).mean(dim=1).numpy()),
             validation_losses=(*state.validation_losses, held_back),
         )
-    moments = {at: {key: value.numpy() for key, value in own.items()} for at, own in optimiser.state_dict()["state"].items()}
+    moments = {
+        at: {key: value.numpy() for key, value in own.items()}
+        for at, own in optimiser.state_dict()["state"].items()
+    }
     return replace(state, optimiser=moments)
 
 

@@ -29,16 +29,25 @@ class Calibration(Record):
 
         def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
             slopes, intercepts = point.reshape(2, -1)
-            log_p, spread = log_softmax(slopes * outputs + intercepts, axis=1), slopes - slopes.mean()
+            log_p, spread = (
+                log_softmax(slopes * outputs + intercepts, axis=1),
+                slopes - slopes.mean(),
+            )
             error = np.exp(log_p) - truth
             penalty = _SLOPE_PENALTY * slopes @ slopes + _SPREAD_PENALTY * spread @ spread
-            by_slope = (error * outputs).sum(axis=0) + _SLOPE_PENALTY * slopes + _SPREAD_PENALTY * spread
+            by_slope = (
+                (error * outputs).sum(axis=0) + _SLOPE_PENALTY * slopes + _SPREAD_PENALTY * spread
+            )
             return penalty / 2 - (truth * log_p).sum(), np.append(by_slope, error.sum(axis=0))
 
         start = np.append(np.zeros(classes), np.log(base_rate(y, classes)))
         bounds = [(0, None)] * classes + [(None, None)] * classes
-        slopes, intercepts = minimize(loss, start, jac=True, bounds=bounds).x.reshape(2, -1).tolist()
+        slopes, intercepts = (
+            minimize(loss, start, jac=True, bounds=bounds).x.reshape(2, -1).tolist()
+        )
         return cls(slopes=slopes, intercepts=intercepts)
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
-        return np.asarray(softmax(np.array(self.slopes) * outputs.clip(*_LIMITS) + self.intercepts, axis=1))
+        return np.asarray(
+            softmax(np.array(self.slopes) * outputs.clip(*_LIMITS) + self.intercepts, axis=1)
+        )

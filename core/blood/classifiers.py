@@ -48,16 +48,27 @@ class PolynomialClassifier(ProbabilityClassifier):
         return self.model_.probabilities(np.asarray(X, float))
 
 
-def choose(Z: np.ndarray, Y: np.ndarray, degrees: Sequence[int], patients: Sequence[np.ndarray] = (), *, patience: int = MAX_DEGREE) -> Choice:
-    """The degree and penalty of least leave-one-out error. ``patience`` worse degrees end the search."""
+def choose(
+    Z: np.ndarray,
+    Y: np.ndarray,
+    degrees: Sequence[int],
+    patients: Sequence[np.ndarray] = (),
+    *,
+    patience: int = MAX_DEGREE,
+) -> Choice:
+    """Degree and penalty of least leave-one-out error. ``patience`` worse degrees end it."""
     by_kernel = [degree for degree in degrees if n_terms(Z.shape[1], degree) > len(Z)]
     grams, tried = None, []
     for degree in degrees:
         if degree in by_kernel and grams is None:
             grams = kernels(Z, Z, max(by_kernel))
-        residuals = RidgePath(Z, Y, degree, None if grams is None else grams[degree]).held_out_residuals(PENALTIES, patients)
+        residuals = RidgePath(
+            Z, Y, degree, None if grams is None else grams[degree]
+        ).held_out_residuals(PENALTIES, patients)
         errors = (residuals**2).mean(axis=(1, 2))
-        tried.append(Choice(errors.min(), degree, PENALTIES[errors.argmin()], residuals[errors.argmin()]))
+        tried.append(
+            Choice(errors.min(), degree, PENALTIES[errors.argmin()], residuals[errors.argmin()])
+        )
         best = min(tried, key=lambda choice: choice.error)
         if degree - best.degree >= patience:
             break
@@ -67,31 +78,45 @@ def choose(Z: np.ndarray, Y: np.ndarray, degrees: Sequence[int], patients: Seque
 class TunedPolynomial(PolynomialClassifier):
     """Degree, ridge penalty and scaling by leave-one-out, calibrated on the left-out outputs."""
 
-    def __init__(self, *, max_degree: int = MAX_DEGREE, scalings: Sequence[str] = ("quantile", "range")) -> None:
+    def __init__(
+        self, *, max_degree: int = MAX_DEGREE, scalings: Sequence[str] = ("quantile", "range")
+    ) -> None:
         self.max_degree = max_degree
         self.scalings = scalings
 
     def fit(self, X: pd.DataFrame, y: pd.Series, groups: np.ndarray | None = None) -> Self:
         values = np.asarray(X, float)
         self.classes_, codes = as_classes(y)
-        Y, patients = np.eye(len(self.classes_))[codes], [] if groups is None else rows_by_patient(groups)
+        Y, patients = (
+            np.eye(len(self.classes_))[codes],
+            [] if groups is None else rows_by_patient(groups),
+        )
         degrees = range(1, min(self.max_degree, highest_degree(*values.shape)) + 1)
         scalers = {scaling: Scaler.fit(values, scaling) for scaling in self.scalings}
-        choices = {name: choose(scaler.transform(values), Y, degrees, patients, patience=2) for name, scaler in scalers.items()}
+        choices = {
+            name: choose(scaler.transform(values), Y, degrees, patients, patience=2)
+            for name, scaler in scalers.items()
+        }
         self.scaling_, best = min(choices.items(), key=lambda item: item[1].error)
         self.penalty_, scaler = best.penalty, scalers[self.scaling_]
 
         Z = scaler.transform(values)
-        kernel = kernels(Z, Z, best.degree)[-1] if n_terms(Z.shape[1], best.degree) > len(Z) else None
+        kernel = (
+            kernels(Z, Z, best.degree)[-1] if n_terms(Z.shape[1], best.degree) > len(Z) else None
+        )
         coefficients = RidgePath(Z, Y, best.degree, kernel).coefficients(best.penalty)
-        self.model_ = Polynomial(scaler, best.degree, coefficients, Calibration.fit(Y - best.residuals, codes))
+        self.model_ = Polynomial(
+            scaler, best.degree, coefficients, Calibration.fit(Y - best.residuals, codes)
+        )
         return self
 
 
 class PaperPolynomial(PolynomialClassifier):
-    """The paper's: values scaled to 0-1 and no penalty. The calibration, on inner folds, is ours."""
+    """The paper's: values scaled to 0-1 and no penalty. The calibration is ours."""
 
-    def __init__(self, *, degree: int = MAX_DEGREE, solver: str = "exact", random_state: int = 0) -> None:
+    def __init__(
+        self, *, degree: int = MAX_DEGREE, solver: str = "exact", random_state: int = 0
+    ) -> None:
         self.degree = degree
         self.solver = solver
         self.random_state = random_state
@@ -106,19 +131,25 @@ class PaperPolynomial(PolynomialClassifier):
         groups = np.arange(len(Y)) if groups is None else groups
         for train, test in splits(assign_folds(codes, groups, folds=3, seed=self.random_state)):
             held_out[test] = terms[test] @ self._solve(terms[train], Y[train])
-        self.model_ = Polynomial(scaler, degree, self._solve(terms, Y), Calibration.fit(held_out, codes))
+        self.model_ = Polynomial(
+            scaler, degree, self._solve(terms, Y), Calibration.fit(held_out, codes)
+        )
         return self
 
     def _solve(self, terms: np.ndarray, Y: np.ndarray) -> np.ndarray:
         if self.solver == "exact":
             return least_squares.exact(terms, Y)
-        return least_squares.recurrent(terms, Y, passes=least_squares.passes_for(len(Y)), seed=self.random_state)[0]
+        return least_squares.recurrent(
+            terms, Y, passes=least_squares.passes_for(len(Y)), seed=self.random_state
+        )[0]
 
 
 def highest_expanded_degree(rows: int, variables: int) -> int:
     """The paper's solutions hold the whole expansion, and so stop sooner than the kernel does."""
     degrees = range(2, highest_degree(rows, variables) + 1)
-    return max((degree for degree in degrees if rows * n_terms(variables, degree) <= 40_000_000), default=1)
+    return max(
+        (degree for degree in degrees if rows * n_terms(variables, degree) <= 40_000_000), default=1
+    )
 
 
 class BySex(ProbabilityClassifier):
@@ -131,11 +162,18 @@ class BySex(ProbabilityClassifier):
     def fit(self, X: pd.DataFrame, y: pd.Series, groups: np.ndarray) -> Self:
         self.classes_ = as_classes(y)[0]
         sexes, values = split_off_sex(X, self.sex)
-        self.classifiers_ = {sex: clone(self.classifier).fit(values[sexes == sex], y[sexes == sex], groups[sexes == sex]) for sex in np.unique(sexes).tolist()}
+        self.classifiers_ = {
+            sex: clone(self.classifier).fit(
+                values[sexes == sex], y[sexes == sex], groups[sexes == sex]
+            )
+            for sex in np.unique(sexes).tolist()
+        }
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        return probabilities_by_sex({sex: c.model_ for sex, c in self.classifiers_.items()}, X, self.sex, len(self.classes_))
+        return probabilities_by_sex(
+            {sex: c.model_ for sex, c in self.classifiers_.items()}, X, self.sex, len(self.classes_)
+        )
 
 
 def split_off_sex(X: pd.DataFrame, sex: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -144,7 +182,9 @@ def split_off_sex(X: pd.DataFrame, sex: str | None) -> tuple[np.ndarray, np.ndar
     return X[sex].to_numpy(str), X.drop(columns=sex).to_numpy(float)
 
 
-def probabilities_by_sex(models: dict[str, Polynomial], X: pd.DataFrame, sex: str | None, classes: int) -> np.ndarray:
+def probabilities_by_sex(
+    models: dict[str, Polynomial], X: pd.DataFrame, sex: str | None, classes: int
+) -> np.ndarray:
     sexes, values = split_off_sex(X, sex)
     probabilities = np.full((len(X), classes), np.nan)
     for level, model in models.items():

@@ -74,17 +74,32 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
     sex = next((name for name in columns_for(measured.terms, ["sex"]) if name in cohort.X), None)
     values = cohort.X.drop(columns=[sex] if sex else [])
     if words := [quote(name) for name in values if values[name].dtype != float]:
-        raise InputError(f"A polynomial takes numbers only. Leave out {listing(words)}, or set the kind to number.")
+        raise InputError(
+            f"A polynomial takes numbers only. Leave out {listing(words)}, or set the kind to "
+            "number."
+        )
     if not 0 < values.shape[1] <= MOST_PREDICTORS:
-        raise InputError(f"This study takes from 1 to {MOST_PREDICTORS} columns of numbers, and there are {values.shape[1]:,}.")
+        raise InputError(
+            f"This study takes from 1 to {MOST_PREDICTORS} columns of numbers, and there are "
+            f"{values.shape[1]:,}."
+        )
 
     sexes, kept, notes = _sexes(cohort, sex, settings.sexes)
-    cohort = without_flat_columns(replace(cohort, X=values[kept], y=cohort.y[kept].cat.remove_unused_categories(), groups=cohort.groups[kept]))
+    cohort = without_flat_columns(
+        replace(
+            cohort,
+            X=values[kept],
+            y=cohort.y[kept].cat.remove_unused_categories(),
+            groups=cohort.groups[kept],
+        )
+    )
     if cohort.y.nunique() < 2:
         raise InputError("The patients of this sex are all of one class.")
     check_enough(as_classes(cohort.y)[1], cohort.groups)
     if sexes is not None:
-        cohort = replace(cohort, X=cohort.X.assign(**{sexes.name: sexes[kept].cat.remove_unused_categories()}))
+        cohort = replace(
+            cohort, X=cohort.X.assign(**{sexes.name: sexes[kept].cat.remove_unused_categories()})
+        )
     cohort = replace(cohort, notes=(*measured.notes, *cohort.notes, *notes))
     return BloodCohort(**vars(cohort), measured=measured, sex=None if sexes is None else sex)
 
@@ -108,7 +123,9 @@ def _roles(measured: Measured, settings: Settings) -> Roles:
     return correct_roles(table, roles, settings.roles)
 
 
-def _sexes(cohort: Cohort, column: str | None, wanted: str) -> tuple[pd.Series | None, np.ndarray, list[str]]:
+def _sexes(
+    cohort: Cohort, column: str | None, wanted: str
+) -> tuple[pd.Series | None, np.ndarray, list[str]]:
     """Each row's sex (None to pool them), the rows to keep, and notes."""
     everyone = np.ones(len(cohort.y), bool)
     if column is None:
@@ -123,13 +140,36 @@ def _sexes(cohort: Cohort, column: str | None, wanted: str) -> tuple[pd.Series |
     if wanted not in (APART, POOLED) or len(levels) == 1:
         level = levels[0] if len(levels) == 1 else find_name(wanted, levels)
         if level is None:
-            raise InputError(f"The setting “sexes” takes {APART}, {POOLED} or one of {listing(map(quote, levels))}.")
-        kept, note = (sexes == level).to_numpy(), f"The model is for {quote(column)} {quote(level)} only, and refuses any other."
+            raise InputError(
+                f"The setting “sexes” takes {APART}, {POOLED} or one of "
+                f"{listing(map(quote, levels))}."
+            )
+        kept, note = (
+            (sexes == level).to_numpy(),
+            f"The model is for {quote(column)} {quote(level)} only, and refuses any other.",
+        )
     else:
-        patients = pd.Series(cohort.groups, sexes.index).groupby([sexes, cohort.y], observed=False).nunique()
+        patients = (
+            pd.Series(cohort.groups, sexes.index)
+            .groupby([sexes, cohort.y], observed=False)
+            .nunique()
+        )
         if wanted == POOLED or len(levels) != 2 or patients.min() < FEWEST_OF_A_SEX:
-            why = "as you chose" if wanted == POOLED else f"since not every class has {FEWEST_OF_A_SEX} patients of each sex"
-            return None, everyone, [f"The sexes are pooled, {why}. The paper's authors fit them apart."]
-        kept, note = sexes.notna().to_numpy(), "The sexes are fitted apart, as the paper's authors do."
-    aside = [f"Set aside {count((~kept).sum(), 'row')} of another or an unknown sex."] * (not kept.all())
+            why = (
+                "as you chose"
+                if wanted == POOLED
+                else f"since not every class has {FEWEST_OF_A_SEX} patients of each sex"
+            )
+            return (
+                None,
+                everyone,
+                [f"The sexes are pooled, {why}. The paper's authors fit them apart."],
+            )
+        kept, note = (
+            sexes.notna().to_numpy(),
+            "The sexes are fitted apart, as the paper's authors do.",
+        )
+    aside = [f"Set aside {count((~kept).sum(), 'row')} of another or an unknown sex."] * (
+        not kept.all()
+    )
     return sexes, kept, [note, *aside]

@@ -5,7 +5,9 @@ import pandas as pd
 
 from core.intake.table import SIMULATED
 
-TEMPLATE_HELP = "Granulocytes, counts and percentages are derived where the analyser gives their parts."
+TEMPLATE_HELP = (
+    "Granulocytes, counts and percentages are derived where the analyser gives their parts."
+)
 # Invented, and not fitted to the paper: patients, then the shift in SDs of red cells, platelets,
 # white cells and the lymphocytes' share.
 _CLASSES = {
@@ -22,8 +24,12 @@ def template() -> pd.DataFrame:
 
 def example(seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
-    systems = random.permutation(np.repeat(list(_CLASSES), [size for size, *_ in _CLASSES.values()]))
-    red, platelets, white, lymph = (np.array([_CLASSES[s][1:] for s in systems]) + random.normal(size=(len(systems), 4))).T
+    systems = random.permutation(
+        np.repeat(list(_CLASSES), [size for size, *_ in _CLASSES.values()])
+    )
+    red, platelets, white, lymph = (
+        np.array([_CLASSES[s][1:] for s in systems]) + random.normal(size=(len(systems), 4))
+    ).T
     wbc, lymphocytes = 7 * np.exp(0.25 * white), 26 * np.exp(0.24 * lymph)
     granulocytes = 100 - lymphocytes - random.uniform(4, 10, len(systems))
     return pd.DataFrame(

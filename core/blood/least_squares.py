@@ -8,25 +8,33 @@ _RANK_TOLERANCE = 1e-13
 
 def exact(terms: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """The solution of least norm."""
-    return np.asarray(lstsq(terms, Y, cond=_RANK_TOLERANCE, lapack_driver="gelsy", check_finite=False)[0])
+    return np.asarray(
+        lstsq(terms, Y, cond=_RANK_TOLERANCE, lapack_driver="gelsy", check_finite=False)[0]
+    )
 
 
 def compressed(terms: np.ndarray) -> np.ndarray:
     """The rows in a basis of their own span: as many columns as rows, and the same exact fits."""
-    return terms if terms.shape[1] <= len(terms) else np.asarray(qr(terms.T, mode="r", check_finite=False)[0][: len(terms)].T)
+    return (
+        terms
+        if terms.shape[1] <= len(terms)
+        else np.asarray(qr(terms.T, mode="r", check_finite=False)[0][: len(terms)].T)
+    )
 
 
 def passes_for(rows: int) -> int:
     return int(np.clip(12_000 // rows, 3, 100))
 
 
-def recurrent(terms: np.ndarray, Y: np.ndarray, *, passes: int, seed: int) -> tuple[np.ndarray, list[float]]:
+def recurrent(
+    terms: np.ndarray, Y: np.ndarray, *, passes: int, seed: int
+) -> tuple[np.ndarray, list[float]]:
     """Row-by-row corrections, with no matrix inverse. Also the root-mean-square error of each pass.
 
     The paper only cites Schürmann for this, so it is our reconstruction. A correction is scaled by
-    each monomial's mean square. Its step, rate / (1 + rate · size), removes less than the whole of
-    that row's error, so it cannot diverge. The rate falls with the passes, so that all rows end up
-    with equal weight, as least squares gives them.
+    each monomial's mean square. Its step is never more than would remove the whole of that row's
+    error, so it cannot diverge. The step falls with the passes, so that all rows end up with equal
+    weight, as least squares gives them.
     """
     mean_squares = np.einsum("ij,ij->j", terms, terms) / len(terms)
     scales = np.divide(1, mean_squares, out=np.zeros_like(mean_squares), where=mean_squares > 0)
@@ -34,9 +42,10 @@ def recurrent(terms: np.ndarray, Y: np.ndarray, *, passes: int, seed: int) -> tu
     terms, weights, errors = np.ascontiguousarray(terms), np.zeros((Y.shape[1], terms.shape[1])), []
     random = np.random.default_rng(seed)
     for done in range(passes):
-        rate = 4 * (1 - done / passes) ** 3 / np.median(sizes)
-        steps = rate / (1 + rate * sizes)
+        steps = np.minimum((1 - done / passes) ** 3 / np.median(sizes), 1 / sizes)
         for row in random.permutation(len(terms)):
-            weights += (steps[row] * (Y[row] - weights @ terms[row]))[:, None] * (terms[row] * scales)
+            weights += (steps[row] * (Y[row] - weights @ terms[row]))[:, None] * (
+                terms[row] * scales
+            )
         errors.append(float(np.sqrt(np.mean((Y - terms @ weights.T) ** 2))))
     return weights.T, errors

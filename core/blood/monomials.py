@@ -18,7 +18,9 @@ def expand(Z: np.ndarray, degree: int) -> np.ndarray:
     for _ in range(degree):
         at = end
         for variable, start in enumerate(starts):
-            np.multiply(terms[:, start:end], Z[:, variable, None], out=terms[:, at : at + end - start])
+            np.multiply(
+                terms[:, start:end], Z[:, variable, None], out=terms[:, at : at + end - start]
+            )
             starts[variable], at = at, at + end - start
         end = at
     return terms
@@ -46,4 +48,6 @@ def row_chunks(rows: int, terms: int) -> list[slice]:
 
 
 def evaluate(Z: np.ndarray, degree: int, coefficients: np.ndarray) -> np.ndarray:
-    return np.vstack([expand(Z[rows], degree) @ coefficients for rows in row_chunks(len(Z), len(coefficients))])
+    return np.vstack(
+        [expand(Z[rows], degree) @ coefficients for rows in row_chunks(len(Z), len(coefficients))]
+    )

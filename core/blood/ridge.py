@@ -29,7 +29,9 @@ class RidgePath:
     U and s come from the centred kernel if one is given, and else from the expansion.
     """
 
-    def __init__(self, Z: np.ndarray, Y: np.ndarray, degree: int, kernel: np.ndarray | None = None) -> None:
+    def __init__(
+        self, Z: np.ndarray, Y: np.ndarray, degree: int, kernel: np.ndarray | None = None
+    ) -> None:
         self.Z, self.degree = Z, degree
         self.intercept = Y.mean(axis=0)
         self.centred = Y - self.intercept
@@ -50,7 +52,9 @@ class RidgePath:
             self.s, self.U = _spectrum(kernel - means - means[:, None] + means.mean())
         self.projected = self.U.T @ self.centred
 
-    def held_out_residuals(self, penalties: Sequence[float] | np.ndarray, patients: Sequence[np.ndarray] = ()) -> np.ndarray:
+    def held_out_residuals(
+        self, penalties: Sequence[float] | np.ndarray, patients: Sequence[np.ndarray] = ()
+    ) -> np.ndarray:
         """(penalties, rows, outputs): each row's residual had it been left out of the fit.
 
         ``patients`` holds (patients, rows of each) indices of rows that are left out together.
@@ -64,25 +68,35 @@ class RidgePath:
             U = self.U[members]
             for at, shares in enumerate(kept):
                 hat = 1 / n + (U * shares) @ U.transpose(0, 2, 1)
-                held_out[at, members] = np.linalg.solve(np.eye(members.shape[1]) - hat, residuals[at, members])
+                held_out[at, members] = np.linalg.solve(
+                    np.eye(members.shape[1]) - hat, residuals[at, members]
+                )
         return np.asarray(held_out)
 
     def coefficients(self, penalty: float) -> np.ndarray:
         """(terms, outputs), so that the patients' rows are not needed again."""
         dual, mean = self.U @ (self.projected / (self.s + penalty)[:, None]), self._term_means()
-        weights = np.sum([(expand(self.Z[rows], self.degree) - mean).T @ dual[rows] for rows in self.chunks], axis=0)
+        weights = np.sum(
+            [(expand(self.Z[rows], self.degree) - mean).T @ dual[rows] for rows in self.chunks],
+            axis=0,
+        )
         weights[0] = self.intercept - mean @ weights
         return np.asarray(weights)
 
     def _term_means(self) -> np.ndarray:
-        return np.asarray(sum(expand(self.Z[rows], self.degree).sum(axis=0) for rows in self.chunks)) / len(self.Z)
+        return np.asarray(
+            sum(expand(self.Z[rows], self.degree).sum(axis=0) for rows in self.chunks)
+        ) / len(self.Z)
 
 
 def rows_by_patient(groups: np.ndarray) -> list[np.ndarray]:
     """For each number of rows above one, the rows of the patients who have that many."""
     _, patient, counts = np.unique(groups, return_inverse=True, return_counts=True)
     order = np.argsort(patient, kind="stable")
-    return [order[counts[patient[order]] == size].reshape(-1, size) for size in np.unique(counts[counts > 1])]
+    return [
+        order[counts[patient[order]] == size].reshape(-1, size)
+        for size in np.unique(counts[counts > 1])
+    ]
 
 
 def _spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

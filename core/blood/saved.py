@@ -50,7 +50,11 @@ def to_model(result: Result, name: str) -> SavedModel:
     def percentiles(values: pd.Series) -> tuple[float, ...]:
         known = values.dropna()
         enough = len(known) >= _FEWEST_FOR_PERCENTILES
-        return tuple(float(f"{value:.3g}") for value in np.percentile(known, PERCENTILES)) if enough else ()
+        return (
+            tuple(float(f"{value:.3g}") for value in np.percentile(known, PERCENTILES))
+            if enough
+            else ()
+        )
 
     def saved(model: Polynomial, rows: np.ndarray) -> SavedPolynomial:
         return SavedPolynomial(
@@ -61,16 +65,30 @@ def to_model(result: Result, name: str) -> SavedModel:
             coefficients=Array.of(model.coefficients),
             calibration=model.calibration,
             class_counts=np.bincount(y[rows], minlength=len(classes)).tolist(),
-            percentiles={v: tuple(percentiles(cohort.X[v][rows & (y == k)]) for k in classes) for v in result.values},
+            percentiles={
+                v: tuple(percentiles(cohort.X[v][rows & (y == k)]) for k in classes)
+                for v in result.values
+            },
         )
 
     parameters = Parameters(
         sex=cohort.sex,
         consistent=tuple(sorted(cohort.measured.consistent)),
-        polynomials={sex: saved(c.model_, sexes == sex) for sex, c in result.classifier.classifiers_.items()},
+        polynomials={
+            sex: saved(c.model_, sexes == sex) for sex, c in result.classifier.classifiers_.items()
+        },
     )
     measured = cohort.measured
-    return describe_classifier(STUDY, name, cohort, result.settings, result.held_out, parameters, terms=measured.terms, file_units=measured.file_units)
+    return describe_classifier(
+        STUDY,
+        name,
+        cohort,
+        result.settings,
+        result.held_out,
+        parameters,
+        terms=measured.terms,
+        file_units=measured.file_units,
+    )
 
 
 class Predictor(MeasuredPredictor):
@@ -87,11 +105,20 @@ class Predictor(MeasuredPredictor):
         self.values = [variable for variable in model.variables if variable.name != saved.sex]
         self.polynomials = {}
         for sex, own in saved.polynomials.items():
-            if own.coefficients.shape != (n_terms(len(self.values), own.degree), len(model.classes)):
+            if own.coefficients.shape != (
+                n_terms(len(self.values), own.degree),
+                len(model.classes),
+            ):
                 raise ValueError("the coefficients do not fit the variables")
-            scaler = Scaler([knots.array for knots in own.knots], Gaussian(own.mean.array, own.covariance.array))
-            self.polynomials[sex] = Polynomial(scaler, own.degree, own.coefficients.array, own.calibration)
-            self.polynomials[sex].probabilities(np.full((1, len(self.values)), np.nan))  # fails unless the parts fit
+            scaler = Scaler(
+                [knots.array for knots in own.knots], Gaussian(own.mean.array, own.covariance.array)
+            )
+            self.polynomials[sex] = Polynomial(
+                scaler, own.degree, own.coefficients.array, own.calibration
+            )
+            self.polynomials[sex].probabilities(
+                np.full((1, len(self.values)), np.nan)
+            )  # fails unless the parts fit
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
         X, sex = super().check(X, rows), self.parameters.sex
@@ -106,18 +133,37 @@ class Predictor(MeasuredPredictor):
             low, high = variable.range or (-np.inf, np.inf)
             values, margin = X[variable.name], _FAR * (high - low)
             for row, value in values[(values < low - margin) | (values > high + margin)].items():
-                rows.refuse(row, f"{variable.name} {value:g} is far outside the training range, {low:g} to {high:g}")
-        known = X[[variable.name for variable in self.values]].count(axis="columns").drop(rows.refused)
+                rows.refuse(
+                    row,
+                    f"{variable.name} {value:g} is far outside the training range, {low:g} to "
+                    f"{high:g}",
+                )
+        known = (
+            X[[variable.name for variable in self.values]].count(axis="columns").drop(rows.refused)
+        )
         for row, number in known[known < len(self.values)].items():
             if number < len(self.values) / 2:
-                rows.refuse(row, f"it takes at least half of the {len(self.values)} values, and has {number}")
+                rows.refuse(
+                    row,
+                    f"it takes at least half of the {len(self.values)} values, and has {number}",
+                )
             else:
-                rows.note(row, f"{len(self.values) - number} of the values had to be filled in from the others")
-        if shares := [name for name, term in self.measured.items() if term.name in ("lymphocyte %", "granulocyte %")]:
+                rows.note(
+                    row,
+                    f"{len(self.values) - number} of the values had to be filled in from the "
+                    "others",
+                )
+        if shares := [
+            name
+            for name, term in self.measured.items()
+            if term.name in ("lymphocyte %", "granulocyte %")
+        ]:
             for row in X.index[X[shares].sum(axis="columns") > 102]:
                 rows.refuse(row, "lymphocytes and granulocytes add up to more than 100%")
         return X
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
-        probabilities = probabilities_by_sex(self.polynomials, X, self.parameters.sex, len(self.model.classes))
+        probabilities = probabilities_by_sex(
+            self.polynomials, X, self.parameters.sex, len(self.model.classes)
+        )
         return self.as_probabilities(probabilities, X.index)

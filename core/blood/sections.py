@@ -15,7 +15,8 @@ from core.evaluation.validation_sections import validation_sections
 
 PICTURE = "By degree"
 LIMITS = (
-    "The model only tells the table's classes apart. Trained on people with cancer, it does not detect cancer.",
+    "The model only tells the table's classes apart. Trained on people with cancer, it does not "
+    "detect cancer.",
     "Accuracy on the training rows, which the paper reports, reaches 100% on pure noise.",
 )
 
@@ -26,7 +27,10 @@ def headline(result: Result) -> list[Block]:
 
 
 def prediction_source(result: Result) -> str:
-    return f"These probabilities come from the model “{result.held_out.labels[MODEL]}”, calibrated on held-out outputs."
+    return (
+        f"These probabilities come from the model “{result.held_out.labels[MODEL]}”, calibrated "
+        "on held-out outputs."
+    )
 
 
 def picture(result: Result) -> list[Block]:
@@ -44,10 +48,11 @@ def sections(result: Result) -> list[Section]:
 
 def methods(result: Result) -> list[str]:
     return [
-        "The one-hot class was regressed on all monomials of the scaled values. The paper's method scales to "
-        "0–1 and uses no penalty. The tuned polynomial chooses degree, ridge penalty and scaling by the "
-        "leave-one-out squared error within the training fold. Outputs were turned into probabilities by "
-        "a softmax fitted to held-out outputs. A blank was filled from the patient's other values.",
+        "The one-hot class was regressed on all monomials of the scaled values. The paper's "
+        "method scales to 0–1 and uses no penalty. The tuned polynomial chooses degree, ridge "
+        "penalty and scaling by the leave-one-out squared error within the training fold. "
+        "Outputs were turned into probabilities by a softmax fitted to held-out outputs. A blank "
+        "was filled from the patient's other values.",
         f"The model that gives probabilities is: {result.held_out.labels[MODEL]}.",
         *_chosen(result),
     ]
@@ -55,37 +60,59 @@ def methods(result: Result) -> list[str]:
 
 def _chosen(result: Result) -> list[str]:
     return [
-        f"On all rows{f' of {sex}' * bool(sex)}, it chose degree {c.model_.degree}, a penalty of {c.penalty_:.2g} and values scaled {SCALINGS[c.scaling_]}."
+        f"On all rows{f' of {sex}' * bool(sex)}, it chose degree {c.model_.degree}, a penalty of "
+        f"{c.penalty_:.2g} and values scaled {SCALINGS[c.scaling_]}."
         for sex, c in result.classifier.classifiers_.items()
         if isinstance(c, TunedPolynomial)
     ]
 
 
-def _for_each_sex(result: Result, blocks: Callable[[Result, PaperResults, str], list[Block]]) -> list[Block]:
+def _for_each_sex(
+    result: Result, blocks: Callable[[Result, PaperResults, str], list[Block]]
+) -> list[Block]:
     is_split = len(result.paper) > 1
-    return [block for sex, paper in result.paper.items() for block in blocks(result, paper, f" ({sex})" * is_split)]
+    return [
+        block
+        for sex, paper in result.paper.items()
+        for block in blocks(result, paper, f" ({sex})" * is_split)
+    ]
 
 
 def _sampled(paper: PaperResults) -> str:
-    return f" The paper's method was run on a random {paper.rows_used:,} of the {paper.rows:,} rows." * (paper.rows_used < paper.rows)
+    return (
+        f" The paper's method was run on a random {paper.rows_used:,} of the {paper.rows:,} rows."
+        * (paper.rows_used < paper.rows)
+    )
 
 
 def _by_degree(result: Result, paper: PaperResults, whose: str) -> list[Block]:
     held_out = result.held_out
     name = held_out.labels[MODEL] + ", both sexes" * bool(whose)
-    caption = "With enough terms a polynomial fits any training rows, even noise. Only the held-out accuracy says how it will do on a new patient."
-    figure = figures.degree_figure(paper, len(result.values), held_out.score(MODEL, "accuracy"), name)
-    return [Chart(f"Accuracy on training and on held-out rows{whose}", figure, caption + _sampled(paper))]
+    caption = (
+        "With enough terms a polynomial fits any training rows, even noise. Only the held-out "
+        "accuracy says how it will do on a new patient."
+    )
+    figure = figures.degree_figure(
+        paper, len(result.values), held_out.score(MODEL, "accuracy"), name
+    )
+    return [
+        Chart(
+            f"Accuracy on training and on held-out rows{whose}", figure, caption + _sampled(paper)
+        )
+    ]
 
 
 def _distances(result: Result, paper: PaperResults, whose: str) -> list[Block]:
     classes = result.held_out.classes
-    sampled = f" From a random {MOST_ROWS_FOR_DISTANCES:,} or so of the rows." * (paper.rows > MOST_ROWS_FOR_DISTANCES)
+    sampled = f" From a random {MOST_ROWS_FOR_DISTANCES:,} or so of the rows." * (
+        paper.rows > MOST_ROWS_FOR_DISTANCES
+    )
     return [
         Chart(
             f"Distances within and between classes{whose}",
             figures.distances_figure(paper, classes),
-            f"Minimum, mean and maximum. A class stands apart when its own patients are nearer to each other, and to its centre, than the others are.{sampled}",
+            "Minimum, mean and maximum. A class stands apart when its own patients are nearer to "
+            f"each other, and to its centre, than the others are.{sampled}",
         ),
         Chart(
             f"Patients by distance from each class's centre{whose}",
@@ -97,14 +124,22 @@ def _distances(result: Result, paper: PaperResults, whose: str) -> list[Block]:
 
 
 def _paper(result: Result, paper: PaperResults, whose: str) -> list[Block]:
-    caption = "Accuracy of the exact solution on its training rows → on held-out rows, with a 95% interval." + _sampled(paper)
+    caption = (
+        "Accuracy of the exact solution on its training rows → on held-out rows, with a 95% "
+        "interval." + _sampled(paper)
+    )
     if len(paper.training) == 1 and len(paper.everything) > MOST_CLASSES_UNASKED:
         caption += " For every triple and pair of this many classes, turn them on under Settings."
     return [
-        Listing(f"All classes, triples and pairs, by degree{whose}", figures.subsets_table(paper, result.held_out.classes), caption),
+        Listing(
+            f"All classes, triples and pairs, by degree{whose}",
+            figures.subsets_table(paper, result.held_out.classes),
+            caption,
+        ),
         Chart(
             f"The recurrent procedure at degree {paper.degree}{whose}",
             figures.convergence_figure(paper),
-            "Our reconstruction of the procedure that the paper cites. At a high degree it nears the exact solution only slowly.",
+            "Our reconstruction of the procedure that the paper cites. At a high degree it nears "
+            "the exact solution only slowly.",
         ),
     ]

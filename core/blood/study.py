@@ -49,8 +49,9 @@ class Result:
         if (degree := limit(rows, len(self.values))) >= self.settings.degree:
             return None
         return (
-            f"The degree was capped at {degree}: with {rows:,} rows, the {n_terms(len(self.values), degree + 1):,} "
-            f"terms of degree {degree + 1} would take too much memory."
+            f"The degree was capped at {degree}: with {rows:,} rows, the "
+            f"{n_terms(len(self.values), degree + 1):,} terms of degree {degree + 1} would take "
+            "too much memory."
         )
 
     def summary(self) -> dict[str, Any]:
@@ -58,9 +59,14 @@ class Result:
             "rows": len(self.cohort.y),
             "predictors": list(self.cohort.X),
             "held_out": self.held_out.summary(),
-            "degrees": {sex or "all": c.model_.degree for sex, c in self.classifier.classifiers_.items()},
+            "degrees": {
+                sex or "all": c.model_.degree for sex, c in self.classifier.classifiers_.items()
+            },
             "paper_accuracy_by_degree": {
-                sex or "all": {"training": p.training[p.everything], "held_out": [e.value for e in p.held_out[p.everything]]}
+                sex or "all": {
+                    "training": p.training[p.everything],
+                    "held_out": [e.value for e in p.held_out[p.everything]],
+                }
                 for sex, p in self.paper.items()
             },
         }
@@ -72,30 +78,62 @@ def default_outcome(table: Table) -> str:
 
 def run(table: Table, settings: Settings, runner: Runner) -> Result:
     cohort, seed = prepare(table, settings), settings.seed
-    labels = {MODEL: MODELS[settings.model]} | ({} if settings.model == "tuned" else {"tuned": MODELS["tuned"]})
-    held_out = cross_validate(partial(_fit_fold, settings, cohort.sex), cohort, labels, seed=seed, runner=runner, span=(0, 0.45))
+    labels = {MODEL: MODELS[settings.model]} | (
+        {} if settings.model == "tuned" else {"tuned": MODELS["tuned"]}
+    )
+    held_out = cross_validate(
+        partial(_fit_fold, settings, cohort.sex),
+        cohort,
+        labels,
+        seed=seed,
+        runner=runner,
+        span=(0, 0.45),
+    )
     chosen = _classifiers(settings, cohort.sex, seed)[MODEL]
-    [classifier] = runner.run([partial(chosen.fit, cohort.X, cohort.y, cohort.groups)], "Fitting the final model", (0.45, 0.5))
+    [classifier] = runner.run(
+        [partial(chosen.fit, cohort.X, cohort.y, cohort.groups)],
+        "Fitting the final model",
+        (0.45, 0.5),
+    )
 
     sexes, values = split_off_sex(cohort.X, cohort.sex)
     steps = np.linspace(0.5, 1, len(classifier.classifiers_) + 1)
     paper = {
         sex: run_paper(
-            values[sexes == sex], held_out.y[sexes == sex], cohort.groups[sexes == sex],
-            degree=settings.degree, all_subsets=settings.all_subsets, seed=seed, runner=runner, span=(steps[at], steps[at + 1]),
+            values[sexes == sex],
+            held_out.y[sexes == sex],
+            cohort.groups[sexes == sex],
+            degree=settings.degree,
+            all_subsets=settings.all_subsets,
+            seed=seed,
+            runner=runner,
+            span=(steps[at], steps[at + 1]),
         )
         for at, sex in enumerate(classifier.classifiers_)
     }
-    return Result(cohort=cohort, settings=settings, classifier=classifier, paper=paper, held_out=held_out)
+    return Result(
+        cohort=cohort, settings=settings, classifier=classifier, paper=paper, held_out=held_out
+    )
 
 
 def _classifiers(settings: Settings, sex: str | None, seed: int) -> dict[str, BySex]:
     tuned = BySex(TunedPolynomial(max_degree=settings.degree), sex=sex)
     if settings.model == "tuned":
         return {MODEL: tuned}
-    return {MODEL: BySex(PaperPolynomial(degree=settings.degree, solver=settings.model, random_state=seed), sex=sex), "tuned": tuned}
+    return {
+        MODEL: BySex(
+            PaperPolynomial(degree=settings.degree, solver=settings.model, random_state=seed),
+            sex=sex,
+        ),
+        "tuned": tuned,
+    }
 
 
-def _fit_fold(settings: Settings, sex: str | None, fold: Fold) -> tuple[dict[str, np.ndarray], None]:
+def _fit_fold(
+    settings: Settings, sex: str | None, fold: Fold
+) -> tuple[dict[str, np.ndarray], None]:
     models = _classifiers(settings, sex, fold.seed)
-    return {key: model.fit(fold.X, fold.y, fold.groups).predict_proba(fold.held_out) for key, model in models.items()}, None
+    return {
+        key: model.fit(fold.X, fold.y, fold.groups).predict_proba(fold.held_out)
+        for key, model in models.items()
+    }, None

@@ -33,7 +33,13 @@ class Attachment:
 
     @property
     def block(self) -> str:
-        return self.content.technique if isinstance(self.content, Spectrum) else SEM if self.content else ""
+        return (
+            self.content.technique
+            if isinstance(self.content, Spectrum)
+            else SEM
+            if self.content
+            else ""
+        )
 
 
 @cache
@@ -59,9 +65,18 @@ def read_attachments(
             continue
         for part, content in contents.items():
             label = f"{name}: {part}" if part else name
-            material = corrections.get(label, match_material(part or PurePath(name).stem, materials))
+            material = corrections.get(
+                label, match_material(part or PurePath(name).stem, materials)
+            )
             is_known = material in materials
-            attachments.append(Attachment(label, content, material if is_known else None, "" if is_known else "No material matches it."))
+            attachments.append(
+                Attachment(
+                    label,
+                    content,
+                    material if is_known else None,
+                    "" if is_known else "No material matches it.",
+                )
+            )
     return attachments
 
 
@@ -85,7 +100,11 @@ def match_material(name: str, materials: Sequence[str]) -> str | None:
 def block_columns(block: str, peaks: Sequence[Peak]) -> list[str]:
     if block == SEM:
         return [f"SEM pattern {pattern}" for pattern in range(256)]
-    return [f"{block} {phase} {position:g}" for technique, phase, position in peaks if technique == block]
+    return [
+        f"{block} {phase} {position:g}"
+        for technique, phase, position in peaks
+        if technique == block
+    ]
 
 
 def features(attachments: Sequence[Attachment], peaks: Sequence[Peak]) -> dict[str, pd.DataFrame]:
@@ -94,7 +113,11 @@ def features(attachments: Sequence[Attachment], peaks: Sequence[Peak]) -> dict[s
     for block in BLOCKS:
         positions = [position for technique, _, position in peaks if technique == block]
         matched = [a for a in attachments if a.block == block and a.material and a.content]
-        rows = [a.content.at(positions) if isinstance(a.content, Spectrum) else a.content.histogram for a in matched if a.content]
+        rows = [
+            a.content.at(positions) if isinstance(a.content, Spectrum) else a.content.histogram
+            for a in matched
+            if a.content
+        ]
         if rows and (columns := block_columns(block, peaks)):
             frame = pd.DataFrame(np.array(rows), [a.material for a in matched], columns)
             blocks[block] = frame.groupby(level=0).mean()

@@ -9,6 +9,7 @@ import pandas as pd
 from core.bone.attachments import Attachment, features, read_attachments
 from core.bone.replicates import Replicates
 from core.bone.settings import Settings
+from core.bone.spread import Bounds
 from core.errors import InputError
 from core.intake import Cohort, Kind, Role, Roles, Table, correct_roles, suggest_roles
 from core.intake.cohort import as_predictor, refuse_many_levels, set_aside_notes
@@ -26,7 +27,7 @@ _RATE = "bone formation rate"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BoneCohort(Cohort):
-    """``X`` and ``y`` have a row for each measurement, and ``replicates`` one for each rectangle."""
+    """``X`` and ``y`` have a row for each measurement, ``replicates`` for each rectangle."""
 
     replicates: Replicates
     names: list[str]  # of the rectangles
@@ -34,7 +35,7 @@ class BoneCohort(Cohort):
     attachments: list[Attachment]
     materials: list[str]
     material_column: str | None
-    bounds: tuple[float | None, float | None]
+    bounds: Bounds
 
     @property
     def base_columns(self) -> list[str]:
@@ -48,7 +49,7 @@ def default_outcome(table: Table) -> str:
 
 
 def result_columns(table: Table, settings: Settings) -> list[str]:
-    """The outcome, and by default the columns that differ from it in a number: "rate 1", "rate 2"."""
+    """The outcome, and by default the columns numbered like it: "rate 1", "rate 2"."""
     outcome = table[settings.outcome].name
     if settings.results is not None:
         return list(dict.fromkeys([outcome, *(table[name].name for name in settings.results)]))
@@ -68,7 +69,9 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
     # A column of two materials is their type. A number on every row of a long table is no material.
     named = [name for name in named if table[name].values.nunique() >= FEWEST_MATERIALS]
     is_wide = len(results := result_columns(table, settings)) > 1
-    for material in (named or patients or identifiers * (is_wide or bool(settings.attachments)))[:1]:
+    for material in (named or patients or identifiers * (is_wide or bool(settings.attachments)))[
+        :1
+    ]:
         roles |= dict.fromkeys(patients, (Role.LEFT_OUT, "identifier"))
         roles[material] = Role.PATIENT, "its rows stay in one fold"
     roles |= dict.fromkeys(results, (Role.OUTCOME, ""))
@@ -79,12 +82,16 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
     roles, terms = assign_roles(table, settings), settings.terms_in(table, "bone")
     results, predictors = having(table, roles, Role.OUTCOME), having(table, roles, Role.PREDICTOR)
     table.require_answers(column.name for column in [*results, *predictors])
-    measured = pd.concat([_as_results(column.name, as_predictor(column)) for column in results]).dropna()
+    measured = pd.concat(
+        [_as_results(column.name, as_predictor(column)) for column in results]
+    ).dropna()
     y = measured.sort_index(kind="stable").rename(table[settings.outcome].name)
     notes = set_aside_notes(table, roles, results[0].values.index.isin(y.index))
     if len(results) > 1:
         notes.append(f"Read {listing(quote(c.name) for c in results)} as repeated measurements.")
-    X = pd.DataFrame({c.name: as_predictor(c) for c in predictors}, results[0].values.index).loc[y.index]
+    X = pd.DataFrame({c.name: as_predictor(c) for c in predictors}, results[0].values.index).loc[
+        y.index
+    ]
     refuse_many_levels(X, MAX_LEVELS)
 
     material_columns = having(table, roles, Role.PATIENT)
@@ -95,33 +102,48 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
     if material_column:
         material = material_names(table[material_column].values).loc[y.index]
         if material.isna().any():
-            raise InputError(f"Row {material.index[material.isna()][0]} has no {quote(material_column)}. Name its material.")
+            raise InputError(
+                f"Row {material.index[material.isna()][0]} has no {quote(material_column)}. Name "
+                "its material."
+            )
     else:
         recipe = _number_rows(X.drop(columns=conditions))
-        material = "row " + pd.Series(y.index, y.index).groupby(recipe).transform("first").astype(str)
-        notes.append("No column names the material, so rows with equal predictors count as its replicates.")
+        material = "row " + pd.Series(y.index, y.index).groupby(recipe).transform("first").astype(
+            str
+        )
+        notes.append(
+            "No column names the material, so rows with equal predictors count as its replicates."
+        )
     groups, materials = pd.factorize(material)
     owner = _number_rows(X, groups)
     first = np.unique(owner, return_index=True)[1]
     _check_size(len(materials), len(first), y)
 
-    attachments = read_attachments(settings.attachments, list(materials) * bool(material_column), settings.matches)
+    attachments = read_attachments(
+        settings.attachments, list(materials) * bool(material_column), settings.matches
+    )
     if unused := [quote(a.label) for a in attachments if a.problem]:
         notes.append(f"Not used, being unreadable or matched to no material: {listing(unused)}.")
     blocks = {}
     for block, frame in features(attachments, settings.peaks).items():
         frame = frame.loc[:, ~frame.columns.duplicated()].dropna(axis="columns", how="all")
         if frame.columns.isin(X.columns).any():
-            raise InputError(f"The table has columns named like those that the {block} files add. Rename them.")
+            raise InputError(
+                f"The table has columns named like those that the {block} files add. Rename them."
+            )
         if not frame.empty:
             blocks[block] = list(frame)
             X = pd.concat([X, frame.reindex(material).set_axis(X.index)], axis="columns")
             if lacking := [quote(name) for name in materials if name not in frame.index]:
-                notes.append(f"No {block} file for {listing(lacking)}: filled in from the other variables.")
+                notes.append(
+                    f"No {block} file for {listing(lacking)}: filled in from the other variables."
+                )
     if X.columns.empty or X.nunique().max() < 2:
         raise InputError("No column is left to predict from. Make at least one a predictor.")
 
-    replicates = Replicates(X=X.iloc[first], material=groups[first], values=y.to_numpy(), owner=owner)
+    replicates = Replicates(
+        X=X.iloc[first], material=groups[first], values=y.to_numpy(), owner=owner
+    )
     notes.append(_replicate_note(replicates, len(materials)))
     return BoneCohort(
         X=X,
@@ -142,7 +164,9 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
 
 
 def material_names(values: pd.Series) -> pd.Series:
-    return values.map(lambda v: f"{v:.12g}" if isinstance(v, float) else v, na_action="ignore").astype("str")
+    return values.map(
+        lambda v: f"{v:.12g}" if isinstance(v, float) else v, na_action="ignore"
+    ).astype("str")
 
 
 def _stem(name: str) -> str:
@@ -151,19 +175,29 @@ def _stem(name: str) -> str:
 
 def _as_results(name: str, values: pd.Series) -> pd.Series:
     if values.dtype != float and values.count():
-        raise InputError(f"The outcome {quote(name)} must hold numbers. Choose another, or set its kind to number.")
+        raise InputError(
+            f"The outcome {quote(name)} must hold numbers. Choose another, or set its kind to "
+            "number."
+        )
     return values.astype(float)
 
 
 def _number_rows(X: pd.DataFrame, start: np.ndarray | None = None) -> np.ndarray:
     """Equal rows get one number, in the order of their first appearance."""
-    columns = [np.zeros(len(X)) if start is None else start, *(X[name].factorize()[0] for name in X)]
-    return np.asarray(pd.factorize(np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1])[0])
+    columns = [
+        np.zeros(len(X)) if start is None else start,
+        *(X[name].factorize()[0] for name in X),
+    ]
+    return np.asarray(
+        pd.factorize(np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1])[0]
+    )
 
 
 def _check_size(materials: int, rectangles: int, y: pd.Series) -> None:
     if materials < FEWEST_MATERIALS:
-        raise InputError(f"There are too few materials ({materials}) for ten folds. It takes {FEWEST_MATERIALS}.")
+        raise InputError(
+            f"There are too few materials ({materials}) for ten folds. It takes {FEWEST_MATERIALS}."
+        )
     if rectangles > MOST_RECTANGLES:
         raise InputError(
             f"There are {rectangles:,} different materials and conditions, and the limit is "
@@ -174,9 +208,15 @@ def _check_size(materials: int, rectangles: int, y: pd.Series) -> None:
 
 
 def _replicate_note(data: Replicates, materials: int) -> str:
-    note = f"{count(len(data.values), 'measurement')} of {count(materials, 'material')} make {count(len(data), 'rectangle')}. "
+    note = (
+        f"{count(len(data.values), 'measurement')} of {count(materials, 'material')} make "
+        f"{count(len(data), 'rectangle')}. "
+    )
     if data.counts.max() == 1:
-        return note + "None was measured twice, so no SD or divergence can be given. Leave out any column that differs between replicates."
+        return note + (
+            "None was measured twice, so no SD or divergence can be given. Leave out any "
+            "column that differs between replicates."
+        )
     lenders = "three or more" if data.counts.max() > 2 else "two, since none has three"
     return note + f"{data.borrows_sd.sum():,} of them take the mean SD of those with {lenders}."
 
@@ -186,14 +226,19 @@ def _rectangle_names(X: pd.DataFrame, materials: np.ndarray, conditions: list[st
     is_shared = names.duplicated(keep=False)
     for name in conditions:
         names = names.mask(is_shared, names + ", " + material_names(X[name]).fillna("?").to_numpy())
-    return names.mask(names.duplicated(keep=False), names + " (row " + X.index.astype(str) + ")").tolist()
+    return names.mask(
+        names.duplicated(keep=False), names + " (row " + X.index.astype(str) + ")"
+    ).tolist()
 
 
-def _bounds(y: pd.Series, settings: Settings) -> tuple[float | None, float | None]:
+def _bounds(y: pd.Series, settings: Settings) -> Bounds:
     if settings.bounds is None:
         is_share = "%" in y.name or recognise("bone", [_stem(y.name)]).get(_stem(y.name)) == _RATE
         return (0.0 if y.min() >= 0 else None, 100.0 if is_share and y.max() <= 100 else None)
     low, high = settings.bounds
     if (low is not None and y.min() < low) or (high is not None and y.max() > high):
-        raise InputError(f"The measurements run from {y.min():g} to {y.max():g}, outside the bounds that you set.")
+        raise InputError(
+            f"The measurements run from {y.min():g} to {y.max():g}, outside the bounds that you "
+            "set."
+        )
     return low, high

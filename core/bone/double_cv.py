@@ -12,7 +12,7 @@ from core.bone.replicates import Replicates, material_folds
 from core.evaluation.folds import splits
 from core.runner import Runner
 
-_SLOW_BATCH = 20  # sub-datasets in a task of the Paper preset
+_SLOW_BATCH = 10  # sub-datasets in a task of the Paper preset
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,7 +38,9 @@ class DoubleCV:
     def estimates(self, selection: str) -> np.ndarray:
         """(rectangles, sub-datasets), each from a model that never saw its material."""
         estimates = np.empty(self.Y.shape)
-        for (_, test), trials, winners in zip(self.splits, self.trials, self.winners(selection), strict=True):
+        for (_, test), trials, winners in zip(
+            self.splits, self.trials, self.winners(selection), strict=True
+        ):
             estimates[test] = of_winners(trials.outer, winners)
         return estimates
 
@@ -59,13 +61,21 @@ def run_trials(
     span: tuple[float, float] = (0, 1),
     show: Callable[[np.ndarray], None] | None = None,
 ) -> list[Trials]:
-    """Try the preset's methods on each (training, new) split. ``show`` gets the estimates so far."""
+    """Try the methods on each (training, new) split. ``show`` gets the estimates so far."""
     size = Y.shape[1] if preset == "fast" else _SLOW_BATCH
     batches = [slice(start, start + size) for start in range(0, Y.shape[1], size)]
     design = data.design()
     work = [(train, new, batch) for batch in batches for train, new in plan]
     tasks = [
-        partial(try_methods, design[train], Y[train, batch], data.material[train], design[new], PRESETS[preset], seed)
+        partial(
+            try_methods,
+            design[train],
+            Y[train, batch],
+            data.material[train],
+            design[new],
+            PRESETS[preset],
+            seed,
+        )
         for train, new, batch in work
     ]
     so_far = np.full(Y.shape, np.nan)

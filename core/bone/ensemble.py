@@ -38,7 +38,12 @@ def of_winners(by_method: np.ndarray, winners: np.ndarray) -> np.ndarray:
 
 
 def try_methods(
-    design: np.ndarray, Y: np.ndarray, material: np.ndarray, new: np.ndarray, methods: Sequence[str], seed: int
+    design: np.ndarray,
+    Y: np.ndarray,
+    material: np.ndarray,
+    new: np.ndarray,
+    methods: Sequence[str],
+    seed: int,
 ) -> Trials:
     """The inner cross-validation of one training fold, and its estimates for the ``new`` rows."""
     filler = MixtureFiller(random_state=seed)
@@ -60,12 +65,30 @@ def try_methods(
 class Ensemble:
     """The chosen models, fitted to all rows. ``choices`` is each sub-dataset's method and point."""
 
-    def __init__(self, design: np.ndarray, Y: np.ndarray, choices: Sequence[tuple[str, int]], *, seed: int) -> None:
+    def __init__(
+        self, design: np.ndarray, Y: np.ndarray, choices: Sequence[tuple[str, int]], *, seed: int
+    ) -> None:
         self.filler = MixtureFiller(random_state=seed)
         X = self.filler.fit_transform(design)
         names, self.points = map(np.array, zip(*choices, strict=True))
         self.columns = {name: np.flatnonzero(names == name) for name in METHODS if name in names}
         self.models = {name: METHODS[name].fit(X, Y[:, at]) for name, at in self.columns.items()}
+
+    def doubt(self, design: np.ndarray) -> np.ndarray:
+        """The variance that each row's blanks add: how far hiding the same columns moves the
+        training rows' estimates. The interval was calibrated on rows that mostly had them.
+        """
+        patterns, which = np.unique(np.isnan(design), axis=0, return_inverse=True)
+        rows = np.unique(np.linspace(0, len(self.filler.rows_) - 1, 40).astype(int))
+
+        def moved(hidden: np.ndarray) -> float:
+            whole, partial = (
+                self.estimates(X).mean(axis=1)
+                for X in (self.filler.rows_[rows], self.filler.refilled(rows, hidden))
+            )
+            return float(np.mean((whole - partial) ** 2))
+
+        return np.array([moved(hidden) if hidden.any() else 0.0 for hidden in patterns])[which]
 
     def estimates(self, X: np.ndarray) -> np.ndarray:
         """(rows, sub-datasets), for rows that ``filler`` has scaled and filled."""

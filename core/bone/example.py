@@ -11,7 +11,9 @@ from scipy.ndimage import gaussian_filter
 from core.bone.attachments import reference_peaks
 from core.intake.table import SIMULATED
 
-TEMPLATE_HELP = "Or give one row for each material, with its results in columns such as “rate 1” and “rate 2”."
+TEMPLATE_HELP = (
+    "Or give one row for each material, with its results in columns such as “rate 1” and “rate 2”."
+)
 _MATERIALS, _MEASURED_ONCE, _WITHOUT_IMAGE = 38, 17, 6
 
 
@@ -25,13 +27,23 @@ def example(seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed + 1)
     porosity = (70 - materials["relative density (%)"]) / 40
     mean = (
-        8 + 16 * porosity + 14 * hidden["tcp"] + 3 * hidden["grain"]
-        + 0.6 * materials["implantation time (weeks)"] + 5 * (materials["species"] == "pig")
+        8
+        + 16 * porosity
+        + 14 * hidden["tcp"]
+        + 3 * hidden["grain"]
+        + 0.6 * materials["implantation time (weeks)"]
+        + 5 * (materials["species"] == "pig")
     )
-    animals = random.permutation([1] * _MEASURED_ONCE + random.integers(2, 7, _MATERIALS - _MEASURED_ONCE).tolist())
+    animals = random.permutation(
+        [1] * _MEASURED_ONCE + random.integers(2, 7, _MATERIALS - _MEASURED_ONCE).tolist()
+    )
     rows = materials.index.repeat(animals)
     rates = random.normal(mean[rows], 1 + 6 * porosity[rows].clip(0)).clip(0, 100).round(1)
-    return materials.loc[rows].assign(**{"bone formation rate (%)": rates, "source": SIMULATED}).reset_index(drop=True)
+    return (
+        materials.loc[rows]
+        .assign(**{"bone formation rate (%)": rates, "source": SIMULATED})
+        .reset_index(drop=True)
+    )
 
 
 @cache
@@ -43,11 +55,18 @@ def attachments(seed: int = 0) -> dict[str, bytes]:
 
     def bands(technique: str, x: np.ndarray, width: float, tcp: float) -> np.ndarray:
         peaks = [(phase, at) for kind, phase, at in reference_peaks() if kind == technique]
-        heights = [(1 - tcp if phase == "HAp" else tcp) * (0.3 + at * 7 % 0.7) for phase, at in peaks]
-        curve = sum(height / (1 + ((x - at) / width) ** 2) for height, (_, at) in zip(heights, peaks, strict=True))
+        heights = [
+            (1 - tcp if phase == "HAp" else tcp) * (0.3 + at * 7 % 0.7) for phase, at in peaks
+        ]
+        curve = sum(
+            height / (1 + ((x - at) / width) ** 2)
+            for height, (_, at) in zip(heights, peaks, strict=True)
+        )
         return np.asarray(curve + random.normal(0, 0.01, len(x)))
 
-    for number, (name, tcp, grain) in enumerate(zip(materials["material"], hidden["tcp"], hidden["grain"], strict=True)):
+    for number, (name, tcp, grain) in enumerate(
+        zip(materials["material"], hidden["tcp"], hidden["grain"], strict=True)
+    ):
         passed = 100 * 10 ** -(0.05 + bands("FT-IR", wavenumbers, 10, tcp))
         spectrum = pd.DataFrame({"cm-1": wavenumbers, "%T": passed.round(2)})
         files[f"{name} FT-IR.csv"] = spectrum.to_csv(index=False).encode()
@@ -65,7 +84,10 @@ def attachments(seed: int = 0) -> dict[str, bytes]:
 def _materials(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What the table says of each material, and what only its spectra and image show."""
     random = np.random.default_rng(seed)
-    beads, heat = random.choice([0, 10, 20, 30, 40, 50], _MATERIALS), random.choice([1000, 1100, 1200, 1300], _MATERIALS)
+    beads, heat = (
+        random.choice([0, 10, 20, 30, 40, 50], _MATERIALS),
+        random.choice([1000, 1100, 1200, 1300], _MATERIALS),
+    )
     density = 62 - 0.6 * beads + (heat - 1000) / 50 + random.normal(0, 2, _MATERIALS)
     materials = pd.DataFrame(
         {
@@ -74,7 +96,9 @@ def _materials(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
             "heating temperature (°C)": heat,
             "carbon beads (%)": beads,
             "relative density (%)": density.round(1),
-            "compressive strength (MPa)": (np.exp(density / 16) * random.lognormal(0, 0.2, _MATERIALS)).round(1),
+            "compressive strength (MPa)": (
+                np.exp(density / 16) * random.lognormal(0, 0.2, _MATERIALS)
+            ).round(1),
             "species": random.choice(["pig", "rabbit"], _MATERIALS),
             "implantation time (weeks)": random.choice([4, 8, 12, 24], _MATERIALS),
         }

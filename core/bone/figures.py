@@ -30,7 +30,11 @@ MOST_ROWS = 60
 
 
 def rectangle_figure(
-    data: Replicates, estimates: np.ndarray, names: Sequence[str] = (), selected: int | None = None, outcome: str = ""
+    data: Replicates,
+    estimates: np.ndarray,
+    names: Sequence[str] = (),
+    selected: int | None = None,
+    outcome: str = "",
 ) -> go.Figure:
     """``estimates`` may have gaps, while the run is still going."""
     traces, limits = _rectangles(data, estimates, names, selected)
@@ -39,7 +43,12 @@ def rectangle_figure(
         go.Figure(traces),
         height=600,
         xaxis=axis | {"title": label(f"Measured {outcome}", 45)},
-        yaxis=axis | {"title": label(f"Estimated {outcome}", 45), "scaleanchor": "x", "constraintoward": "top"},
+        yaxis=axis
+        | {
+            "title": label(f"Estimated {outcome}", 45),
+            "scaleanchor": "x",
+            "constraintoward": "top",
+        },
     )
 
 
@@ -61,13 +70,29 @@ def _rectangles(
             mode="lines",
             fill="toself",
             fillcolor=translucent(colour, strength),
-            line={"color": translucent(colour, min(1, 0.25 + 5 * strength)), "width": 1.2, "dash": dash},
+            line={
+                "color": translucent(colour, min(1, 0.25 + 5 * strength)),
+                "width": 1.2,
+                "dash": dash,
+            },
             hoverinfo="skip",
             showlegend=False,
         )
 
-    traces = [go.Scatter(x=limits, y=limits, mode="lines", line={"color": NEUTRAL, "width": 1}, hoverinfo="skip", showlegend=False)]
-    kinds = [(True, "SD borrowed from other materials", class_colour(1), "dot", "diamond"), (False, "SD measured", class_colour(0), "solid", "circle")]
+    traces = [
+        go.Scatter(
+            x=limits,
+            y=limits,
+            mode="lines",
+            line={"color": NEUTRAL, "width": 1},
+            hoverinfo="skip",
+            showlegend=False,
+        )
+    ]
+    kinds = [
+        (True, "SD borrowed from other materials", class_colour(1), "dot", "diamond"),
+        (False, "SD measured", class_colour(0), "solid", "circle"),
+    ]
     points = []
     for borrows, name, colour, dash, symbol in kinds:
         rows = np.flatnonzero((data.borrows_sd == borrows) & np.isfinite(y))
@@ -81,28 +106,43 @@ def _rectangles(
                 marker={"color": colour, "symbol": symbol, "size": 8 if len(data) < 100 else 5},
                 unselected={"marker": {"opacity": 1}},
                 customdata=rows.tolist(),
-                text=[label(names[row]) for row in rows] if names else None,
+                text=[label(names[row]) for row in rows.tolist()] if names else None,
                 hovertemplate="%{text}<br>measured %{x:.3g}, estimated %{y:.3g}<extra></extra>",
             )
         )
-    highlight = [outlines(np.array([selected]), CONTRAST, "solid", 0.4)] if selected is not None else []
+    highlight = (
+        [outlines(np.array([selected]), CONTRAST, "solid", 0.4)] if selected is not None else []
+    )
     return traces + highlight + points, limits
 
 
 def combinations_figure(result: Result) -> go.Figure:
     rows = -(-len(result.combinations) // 2)
     titles = [label(name, 22) for name in result.combinations]
-    figure = make_subplots(rows, 2, subplot_titles=titles, vertical_spacing=0.3 / rows, horizontal_spacing=0.14)
-    drawn = [_rectangles(a.data, a.estimates, result.cohort.names, None) for a in result.combinations.values()]
+    figure = make_subplots(
+        rows, 2, subplot_titles=titles, vertical_spacing=0.3 / rows, horizontal_spacing=0.14
+    )
+    drawn = [
+        _rectangles(a.data, a.estimates, result.cohort.names, None)
+        for a in result.combinations.values()
+    ]
     limits = [min(low for _, (low, _) in drawn), max(high for _, (_, high) in drawn)]
     for at, (traces, _) in enumerate(drawn):
         row, column = at // 2 + 1, at % 2 + 1
         figure.add_traces([trace.update(marker_size=4) for trace in traces], row, column)
-        axis = {"range": limits, "constrain": "domain", "zeroline": False, "row": row, "col": column}
+        axis = {
+            "range": limits,
+            "constrain": "domain",
+            "zeroline": False,
+            "row": row,
+            "col": column,
+        }
         figure.update_xaxes(title="Measured" * (row == rows), **axis)
-        figure.update_yaxes(title="Estimated" * (column == 1), scaleanchor=f"x{at + 1}" if at else "x", **axis)
+        figure.update_yaxes(
+            title="Estimated" * (column == 1), scaleanchor=f"x{at + 1}" if at else "x", **axis
+        )
     figure.update_annotations(font_size=13)
-    return framed(figure, height=60 + 300 * rows, showlegend=False, margin_t=50)
+    return framed(figure, height=60 + 300 * rows, width=680, showlegend=False, margin_t=50)
 
 
 def values_figure(result: Result, rows: Sequence[int]) -> go.Figure:
@@ -123,58 +163,112 @@ def values_figure(result: Result, rows: Sequence[int]) -> go.Figure:
         y=np.repeat(np.arange(len(rows)) + 0.17, estimates.shape[1]),
         name="Estimated, by each sub-dataset",
         mode="markers",
-        marker={"symbol": "line-ns", "size": 9, "line": {"color": translucent(ACCENT, 0.5), "width": 1}},
+        marker={
+            "symbol": "line-ns",
+            "size": 9,
+            "line": {"color": translucent(ACCENT, 0.5), "width": 1},
+        },
         hovertemplate="%{x:.4g}",
     )
     return framed(
         go.Figure([measured, estimated]),
         height=150 + 32 * len(rows),
         xaxis={"title": label(result.cohort.y.name, 45), "zeroline": False},
-        yaxis=rows_axis([result.cohort.names[row] for row in rows]),
+        yaxis=rows_axis([result.cohort.names[row] for row in rows]) | {"showgrid": True},
     )
 
 
 def spectrum_figure(spectrum: Spectrum, peaks: Sequence[Peak]) -> go.Figure:
     step = -(-len(spectrum.x) // 5000)
-    figure = go.Figure(go.Scatter(x=spectrum.x[::step], y=spectrum.relative[::step], mode="lines", line={"color": NEUTRAL, "width": 1.3}, showlegend=False, hoverinfo="skip"))
+    figure = go.Figure(
+        go.Scatter(
+            x=spectrum.x[::step],
+            y=spectrum.relative[::step],
+            mode="lines",
+            line={"color": NEUTRAL, "width": 1.3},
+            showlegend=False,
+            hoverinfo="skip",
+        )
+    )
     for k, phase in enumerate(dict.fromkeys(phase for _, phase, _ in peaks)):
-        positions = [at for technique, its, at in peaks if (technique, its) == (spectrum.technique, phase)]
+        positions = [
+            at for technique, its, at in peaks if (technique, its) == (spectrum.technique, phase)
+        ]
         marker = {"color": class_colour(k), "size": 9, "symbol": ("circle", "diamond")[k % 2]}
-        figure.add_scatter(x=positions, y=spectrum.at(positions), name=label(phase), mode="markers", marker=marker, hovertemplate="%{x}: %{y:.3f}")
+        figure.add_scatter(
+            x=positions,
+            y=spectrum.at(positions),
+            name=label(phase),
+            mode="markers",
+            marker=marker,
+            hovertemplate="%{x}: %{y:.3f}",
+        )
     is_infrared = spectrum.technique == FTIR
     return framed(
         figure,
         height=320,
-        xaxis={"title": "Wavenumber (cm⁻¹)" if is_infrared else "2θ (degrees)", "autorange": "reversed" if is_infrared else True},
+        xaxis={
+            "title": "Wavenumber (cm⁻¹)" if is_infrared else "2θ (degrees)",
+            "autorange": "reversed" if is_infrared else True,
+        },
         yaxis_title=f"Relative {'absorbance' if is_infrared else 'intensity'}",
     )
 
 
 def histogram_figure(image: Micrograph) -> go.Figure:
-    bars = go.Bar(y=image.histogram, marker_color=ACCENT, hovertemplate="%{x}: %{y:.2%}<extra></extra>")
-    return framed(go.Figure(bars), height=280, bargap=0, xaxis_title="Local binary pattern", yaxis={"title": "Share of pixels", "tickformat": ".0%"})
+    bars = go.Bar(
+        y=image.histogram, marker_color=ACCENT, hovertemplate="%{x}: %{y:.2%}<extra></extra>"
+    )
+    return framed(
+        go.Figure(bars),
+        height=280,
+        bargap=0,
+        xaxis_title="Local binary pattern",
+        yaxis={"title": "Share of pixels", "tickformat": ".0%"},
+    )
 
 
 def ranking_figure(ranked: pd.DataFrame, target: float, outcome: str) -> go.Figure:
     top = ranked.dropna(subset="mean").head(MOST_ROWS)
     figure = go.Figure()
-    for outside, name, colour, symbol in ((False, "Within the training range", ACCENT, "circle"), (True, "Outside it", CONTRAST, "x")):
+    for outside, name, colour, symbol in (
+        (False, "Within the training range", ACCENT, "circle"),
+        (True, "Outside it", CONTRAST, "x"),
+    ):
         part = top[top["outside the training range"] == outside]
         figure.add_scatter(
-            x=part["mean"], y=part.index, name=name, mode="markers", marker={"color": colour, "size": 10, "symbol": symbol},
-            error_x=error_bars(part["mean"], part["lower"], part["upper"]), hovertemplate="%{x:.3g}<extra></extra>",
+            x=part["mean"],
+            y=part.index,
+            name=name,
+            mode="markers",
+            marker={"color": colour, "size": 10, "symbol": symbol},
+            error_x=error_bars(part["mean"], part["lower"], part["upper"]),
+            hovertemplate="%{x:.3g}<extra></extra>",
         )
     figure.add_vline(target, line={"color": NEUTRAL, "dash": "dot"})
-    return framed(figure, height=150 + 32 * len(top), showlegend=True, xaxis_title=label(outcome, 45), yaxis=rows_axis(list(top["candidate"])))
+    return framed(
+        figure,
+        height=150 + 32 * len(top),
+        showlegend=True,
+        xaxis_title=label(outcome, 45),
+        yaxis=rows_axis(list(top["candidate"])),
+    )
 
 
 def matches_table(attachments: Sequence[Attachment]) -> pd.DataFrame:
     def how(content: Spectrum | Micrograph | None) -> str:
         if isinstance(content, Micrograph):
-            return f"bar of {content.cropped_rows} rows cropped" if content.cropped_rows else "no bar found"
+            return (
+                f"bar of {content.cropped_rows} rows cropped"
+                if content.cropped_rows
+                else "no bar found"
+            )
         return content.how if content else ""
 
-    rows = [(a.label, a.material or "not used", a.block, a.problem or how(a.content)) for a in sorted(attachments, key=lambda a: not a.problem)]
+    rows = [
+        (a.label, a.material or "not used", a.block, a.problem or how(a.content))
+        for a in sorted(attachments, key=lambda a: not a.problem)
+    ]
     return pd.DataFrame(rows, columns=["File", "Material", "Kind", "How it was read"])
 
 
@@ -205,7 +299,9 @@ def scores_table(result: Result) -> pd.DataFrame:
             "r²": f"{agreement.r2:.2f}",
             "Divergence (nats)": f"{agreement.js:.3f}" if agreement.estimates.shape[1] > 1 else "",
             "Mean squared error": f"{agreement.mean_of(agreement.squared_errors):.3g}",
-            "The first row's error less this": "" if name == MODEL else f"{held_out.difference(name):+.3g}",
+            "The first row's error less this": ""
+            if name == MODEL
+            else f"{held_out.difference(name):+.3g}",
         }
         for name, agreement in held_out.agreements.items()
     )
@@ -213,8 +309,14 @@ def scores_table(result: Result) -> pd.DataFrame:
 
 def coverage_table(result: Result) -> pd.DataFrame:
     held_out = result.held_out
-    third = pd.Series(held_out.model.means).rank(method="first").sub(1).to_numpy() * 3 // len(result.data)
-    parts = {"All": third >= 0} | {f"{name} third": third == at for at, name in enumerate(["Lowest", "Middle", "Highest"])}
+    third = (
+        pd.Series(held_out.model.means).rank(method="first").sub(1).to_numpy()
+        * 3
+        // len(result.data)
+    )
+    parts = {"All": third >= 0} | {
+        f"{name} third": third == at for at, name in enumerate(["Lowest", "Middle", "Highest"])
+    }
     return pd.DataFrame(
         {
             "Estimates": name,
@@ -229,6 +331,11 @@ def coverage_table(result: Result) -> pd.DataFrame:
 
 def combinations_table(combinations: dict[str, Agreement]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Variables": name, "Number": a.data.X.shape[1], "r²": f"{a.r2:.2f}", "Divergence (nats)": f"{a.js:.3f}"}
+        {
+            "Variables": name,
+            "Number": a.data.X.shape[1],
+            "r²": f"{a.r2:.2f}",
+            "Divergence (nats)": f"{a.js:.3f}",
+        }
         for name, a in combinations.items()
     )

@@ -35,8 +35,8 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
         self.scale_ = np.where(spread > 1e-12 * np.abs(self.mean_), spread, np.inf)
         scaled = (X - self.mean_) / self.scale_
         self.rows_ = np.nan_to_num(scaled)
-        incomplete = np.flatnonzero(np.isnan(scaled).any(axis=1))
-        for _ in range(self.rounds if len(incomplete) and len(X) > 2 else 0):
+        incomplete = np.flatnonzero(np.isnan(scaled).any(axis=1)).tolist()
+        for _ in range(self.rounds if incomplete and len(X) > 2 else 0):
             self._fit_mixture()
             self.rows_[incomplete] = [self._fill(scaled[row], without=row) for row in incomplete]
         self.membership_: np.ndarray | None = None  # fitted when a new row needs it
@@ -48,10 +48,14 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
     def transform(self, X: np.ndarray) -> np.ndarray:
         scaled = (X - self.mean_) / self.scale_
         for row in np.flatnonzero(np.isnan(scaled).any(axis=1)):
-            if self.membership_ is None:
-                self._fit_mixture()
             scaled[row] = self._fill(scaled[row])
         return scaled
+
+    def refilled(self, rows: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+        """These training rows as they would be filled, were the ``hidden`` columns unknown."""
+        return np.array(
+            [self._fill(np.where(hidden, np.nan, self.rows_[row]), without=row) for row in rows]
+        )
 
     def _fit_mixture(self) -> None:
         rows = self.rows_
@@ -63,12 +67,16 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # few distinct rows
                 mixtures = [
-                    GaussianMixture(size, reg_covar=0.05, random_state=self.random_state).fit(scores)
+                    GaussianMixture(size, reg_covar=0.05, random_state=self.random_state).fit(
+                        scores
+                    )
                     for size in range(1, most + 1)
                 ]
             self.membership_ = min(mixtures, key=lambda m: m.bic(scores)).predict_proba(scores)
 
     def _fill(self, row: np.ndarray, without: int | None = None) -> np.ndarray:
+        if self.membership_ is None:
+            self._fit_mixture()
         assert self.membership_ is not None
         seen, noise = ~np.isnan(row), self.shrinkage_
         estimates, log_weights = [], []

@@ -33,4 +33,6 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
         return answer
     [(mean, sd, lower, upper)] = model.predictor.predict(X).to_numpy()
     lines = [("Expected mean", f"{mean:.3g}"), ("90% interval", f"{lower:.3g} to {upper:.3g}")]
-    return answer | {"lines": lines + [("SD between replicates", f"{sd:.2g}")] * bool(np.isfinite(sd))}
+    return answer | {
+        "lines": lines + [("SD between replicates", f"{sd:.2g}")] * bool(np.isfinite(sd))
+    }

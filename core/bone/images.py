@@ -27,7 +27,9 @@ def read_image(data: bytes) -> Micrograph:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             # "F" looks colours up in a palette, and keeps all 16 bits of a deep image.
-            grey = np.asarray((image.convert("RGB") if image.mode in ("P", "PA") else image).convert("F"))
+            grey = np.asarray(
+                (image.convert("RGB") if image.mode in ("P", "PA") else image).convert("F")
+            )
     except Image.DecompressionBombError:
         raise InputError(f"The image has over {MAX_PIXELS:,} pixels. Save it smaller.") from None
     except (OSError, ValueError, SyntaxError):

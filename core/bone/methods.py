@@ -34,7 +34,9 @@ class Method:
 def _ridge(X: np.ndarray, Y: np.ndarray, penalties: Sequence[float]) -> Predict:
     """One SVD serves every penalty. With none, it gives the least-squares fit of least norm."""
     left, singular, right = np.linalg.svd(X, full_matrices=False)
-    kept = singular > singular[0] * 1e-7  # shares that sum to one leave a direction of rounding error
+    kept = (
+        singular > singular[0] * 1e-7
+    )  # shares that sum to one leave a direction of rounding error
     projected, singular, right = left[:, kept].T @ Y, singular[kept], right[kept]
     factors = singular / (singular**2 + np.array(penalties)[:, None])
     return lambda new: (new @ right.T * factors[:, None, :]) @ projected
@@ -63,7 +65,7 @@ def _pls(X: np.ndarray, Y: np.ndarray, components: Sequence[int]) -> Predict:
 
 
 def _gaussian_process(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, float]]) -> Predict:
-    """An RBF kernel of unit variance. The grid is (length in units of √variables, noise variance)."""
+    """An RBF kernel of unit variance. A grid point is (length / √variables, noise variance)."""
 
     def kernel(distances: np.ndarray, length: float) -> np.ndarray:
         return np.exp(-distances / (2 * length**2 * X.shape[1]))
@@ -76,7 +78,10 @@ def _gaussian_process(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, 
         to_training = cdist(new, X, "sqeuclidean")
         rotated = {length: kernel(to_training, length) @ v for length, (_, v) in spectra.items()}
         return np.array(
-            [rotated[length] / (spectra[length][0] + noise) @ projected[length] for length, noise in grid]
+            [
+                rotated[length] / (spectra[length][0] + noise) @ projected[length]
+                for length, noise in grid
+            ]
         )
 
     return predict
@@ -88,10 +93,14 @@ METHODS = {
     "pls": Method("PLS", range(1, 7), _pls),
     "ridge": Method("Ridge", [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000], _ridge),
     "gaussian_process": Method(
-        "Gaussian process", list(product([0.25, 0.5, 1, 2], [0.01, 0.03, 0.1, 0.3, 1])), _gaussian_process
+        "Gaussian process",
+        list(product([0.25, 0.5, 1, 2], [0.01, 0.03, 0.1, 0.3, 1])),
+        _gaussian_process,
     ),
     "lasso": Method("LASSO", [0.3, 0.1, 0.03], partial(one_by_one.elastic_net, l1_ratio=1)),
-    "elastic_net": Method("Elastic net", [0.6, 0.2, 0.06], partial(one_by_one.elastic_net, l1_ratio=0.5)),
+    "elastic_net": Method(
+        "Elastic net", [0.6, 0.2, 0.06], partial(one_by_one.elastic_net, l1_ratio=0.5)
+    ),
     "linear_svr": Method("Linear SVR", [0.003, 0.03, 0.3], one_by_one.linear_svr),
     "rbf_svr": Method("RBF SVR", list(product([1, 10], [0.25, 1])), one_by_one.rbf_svr),
     "tree": Method("Decision tree", [2, 4], one_by_one.tree),

@@ -15,10 +15,18 @@ Predict = Callable[[np.ndarray], np.ndarray]
 TREES = 100
 BOOSTING_DEPTH = 2
 # LightGBM's defaults want 20 rows in a leaf, and so predict a constant on 34 rows.
-LIGHTGBM = {"num_leaves": 4, "min_data_in_leaf": 3, "min_data_in_bin": 1, "verbosity": -1, "num_threads": 1}
+LIGHTGBM = {
+    "num_leaves": 4,
+    "min_data_in_leaf": 3,
+    "min_data_in_bin": 1,
+    "verbosity": -1,
+    "num_threads": 1,
+}
 
 
-def elastic_net(X: np.ndarray, Y: np.ndarray, alphas: Sequence[float], *, l1_ratio: float) -> Predict:
+def elastic_net(
+    X: np.ndarray, Y: np.ndarray, alphas: Sequence[float], *, l1_ratio: float
+) -> Predict:
     paths = [enet_path(X, y, alphas=alphas, l1_ratio=l1_ratio, max_iter=5000)[1].T for y in Y.T]
     coefficients = np.stack(paths, axis=-1)
     return lambda new: new @ coefficients
@@ -33,37 +41,64 @@ def rbf_svr(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, float]]) -
 
 
 def tree(X: np.ndarray, Y: np.ndarray, depths: Sequence[int]) -> Predict:
-    return _each(X, Y, lambda d: DecisionTreeRegressor(max_depth=d, min_samples_leaf=2, random_state=0), depths)
+    return _each(
+        X,
+        Y,
+        lambda d: DecisionTreeRegressor(max_depth=d, min_samples_leaf=2, random_state=0),
+        depths,
+    )
 
 
 def boosting(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
     settings = {"n_estimators": max(stages), "max_depth": BOOSTING_DEPTH, "random_state": 0}
     models = [GradientBoostingRegressor(**settings).fit(X, y) for y in Y.T]
     wanted = np.array(stages) - 1
-    return lambda new: np.stack([np.array(list(m.staged_predict(new)))[wanted] for m in models], axis=-1)
+    return lambda new: np.stack(
+        [np.array(list(m.staged_predict(new)))[wanted] for m in models], axis=-1
+    )
 
 
 def forest(X: np.ndarray, Y: np.ndarray, feature_shares: Sequence[float]) -> Predict:
     """XGBoost's forest: each tree on 63% of the rows, the share that a bootstrap draws."""
-    settings = {"num_parallel_tree": TREES, "eta": 1, "lambda": 0, "subsample": 0.632, "max_depth": 8}
+    settings = {
+        "num_parallel_tree": TREES,
+        "eta": 1,
+        "lambda": 0,
+        "subsample": 0.632,
+        "max_depth": 8,
+    }
     models = [_xgboost(X, Y, 1, settings | {"colsample_bynode": share}) for share in feature_shares]
-    return lambda new: np.array([model.inplace_predict(new).reshape(len(new), -1) for model in models])
+    return lambda new: np.array(
+        [model.inplace_predict(new).reshape(len(new), -1) for model in models]
+    )
 
 
 def xgboost(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
     model = _xgboost(X, Y, max(stages), {"eta": 0.1, "max_depth": BOOSTING_DEPTH})
     return lambda new: np.array(
-        [model.inplace_predict(new, iteration_range=(0, stage)).reshape(len(new), -1) for stage in stages]
+        [
+            model.inplace_predict(new, iteration_range=(0, stage)).reshape(len(new), -1)
+            for stage in stages
+        ]
     )
 
 
 def lightgbm(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
     library = import_module("lightgbm")
-    settings = LIGHTGBM | {"objective": "regression", "feature_pre_filter": False, "force_col_wise": True}
+    settings = LIGHTGBM | {
+        "objective": "regression",
+        "feature_pre_filter": False,
+        "force_col_wise": True,
+    }
     data = library.Dataset(X, Y[:, 0], params=settings).construct()  # binned once for all
-    models = [library.train(settings, data.set_label(np.ascontiguousarray(y)), max(stages)) for y in Y.T]
+    models = [
+        library.train(settings, data.set_label(np.ascontiguousarray(y)), max(stages)) for y in Y.T
+    ]
     return lambda new: np.array(
-        [[model.predict(new, num_iteration=stage, num_threads=1) for model in models] for stage in stages]
+        [
+            [model.predict(new, num_iteration=stage, num_threads=1) for model in models]
+            for stage in stages
+        ]
     ).transpose(0, 2, 1)
 
 
@@ -76,4 +111,6 @@ def _xgboost(X: np.ndarray, Y: np.ndarray, rounds: int, settings: dict[str, Any]
 
 def _each(X: np.ndarray, Y: np.ndarray, make: Callable[[Any], Any], grid: Sequence[Any]) -> Predict:
     models = [[make(point).fit(X, y) for y in Y.T] for point in grid]
-    return lambda new: np.array([[m.predict(new) for m in row] for row in models]).transpose(0, 2, 1)
+    return lambda new: np.array([[m.predict(new) for m in row] for row in models]).transpose(
+        0, 2, 1
+    )

@@ -9,7 +9,11 @@ from core.models.predictor import RowNotes
 
 
 def rank_candidates(
-    model: SavedModel, X: pd.DataFrame, names: Sequence[str], conditions: Mapping[str, object], target: float
+    model: SavedModel,
+    X: pd.DataFrame,
+    names: Sequence[str],
+    conditions: Mapping[str, object],
+    target: float,
 ) -> pd.DataFrame:
     """``conditions``, such as the species and time, replace the candidates' own."""
     X = X.reset_index(drop=True)

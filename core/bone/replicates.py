@@ -32,7 +32,13 @@ class Replicates:
     @cached_property
     def variances(self) -> np.ndarray:
         """NaN for a single measurement."""
-        return ratio(np.bincount(self.owner, (self.values - self.means[self.owner]) ** 2), self.counts - 1)
+        return ratio(
+            np.bincount(self.owner, (self.values - self.means[self.owner]) ** 2), self.counts - 1
+        )
+
+    @property
+    def replicates_differ(self) -> bool:
+        return len(np.unique(np.column_stack([self.owner, self.values]), axis=0)) > len(self)
 
     @property
     def borrows_sd(self) -> np.ndarray:

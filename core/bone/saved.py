@@ -11,7 +11,7 @@ from core.bone.cohort import MOST_RECTANGLES, material_names
 from core.bone.ensemble import Ensemble
 from core.bone.methods import METHODS
 from core.bone.replicates import Replicates, as_design
-from core.bone.spread import Spread
+from core.bone.spread import Spread, within
 from core.bone.study import Result
 from core.errors import InputError
 from core.evaluation.held_out import BASE_RATE
@@ -21,7 +21,10 @@ from core.models.format import Record, SavedModel, Use
 from core.models.predictor import BasePredictor, NewCases, RowNotes
 from core.wording import listing, quote
 
-HOLDS = "A saved bone model holds its table of materials and measurements, from which it is fitted again."
+HOLDS = (
+    "A saved bone model holds its table of materials and measurements, from which it is fitted "
+    "again."
+)
 
 
 class Parameters(Record):
@@ -46,7 +49,9 @@ def to_model(result: Result, name: str) -> SavedModel:
         choices=tuple(result.choices),
         seed=result.settings.seed,
         spread=result.spread,
-        blocks={block: tuple(names) for block, names in cohort.blocks.items() if names[0] in data.X},
+        blocks={
+            block: tuple(names) for block, names in cohort.blocks.items() if names[0] in data.X
+        },
         peaks=result.settings.peaks,
         material_column=cohort.material_column,
     )
@@ -57,7 +62,10 @@ def to_model(result: Result, name: str) -> SavedModel:
         table_sha256=cohort.sha256,
         rows=len(data.values),
         outcome=describe_variable(cohort.y, cohort.reading.get(cohort.y.name)),
-        variables=tuple(describe_variable(v, cohort.reading.get(n), result.terms.get(n, "")) for n, v in data.X.items()),
+        variables=tuple(
+            describe_variable(v, cohort.reading.get(n), result.terms.get(n, ""))
+            for n, v in data.X.items()
+        ),
         settings=result.settings.method(),
         held_out=result.held_out.scores(),
         use=Use(loss_against_base_rate=result.held_out.difference(BASE_RATE)),
@@ -92,27 +100,47 @@ class Predictor(BasePredictor):
             values=np.array(saved.values),
             owner=np.array(saved.owner),
         )
-        return Ensemble(self.design, data.draw(len(saved.choices), seed=saved.seed), saved.choices, seed=saved.seed)
+        return Ensemble(
+            self.design,
+            data.draw(len(saved.choices), seed=saved.seed),
+            saved.choices,
+            seed=saved.seed,
+        )
 
-    def conform(self, X: pd.DataFrame, cases: NewCases, rows: RowNotes) -> tuple[pd.DataFrame, list[str]]:
+    def conform(
+        self, X: pd.DataFrame, cases: NewCases, rows: RowNotes
+    ) -> tuple[pd.DataFrame, list[str]]:
         """Add the variables of the attached spectra and images."""
         saved, notes = self.parameters, []
         if saved.blocks and cases.attachments:
             column = find_name(saved.material_column or "", cases.table.names)
             if column is None:
-                raise InputError(f"To match the attached files, the table needs the column {quote(saved.material_column or '')}.")
+                raise InputError(
+                    "To match the attached files, the table needs the column "
+                    f"{quote(saved.material_column or '')}."
+                )
             materials = material_names(cases.table[column].values)
             attachments = read_attachments(cases.attachments, list(materials.dropna().unique()), {})
             if unused := [quote(a.label) for a in attachments if a.problem]:
-                notes.append(f"Not used, being unreadable or matched to no material: {listing(unused)}.")
+                notes.append(
+                    f"Not used, being unreadable or matched to no material: {listing(unused)}."
+                )
             for frame in features(attachments, saved.peaks).values():
-                X = X.fillna(frame.loc[:, ~frame.columns.duplicated()].reindex(materials).set_axis(X.index))
+                X = X.fillna(
+                    frame.loc[:, ~frame.columns.duplicated()].reindex(materials).set_axis(X.index)
+                )
         return X, notes
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
-        for block, names in self.parameters.blocks.items():
-            for row in X.index[X[list(names)].isna().all(axis="columns")]:
-                rows.note(row, f"no {block}: filled in from the other variables")
+        blocks = self.parameters.blocks
+        lacks = pd.DataFrame(
+            {block: X[list(names)].isna().all(axis="columns") for block, names in blocks.items()},
+            X.index,
+        )
+        for row, lacking in lacks[lacks.any(axis="columns")].iterrows():
+            rows.note(
+                row, f"{listing(lacking.index[lacking])} filled in, which widens the interval"
+            )
         for row in X.index[X.isna().all(axis="columns")]:
             rows.refuse(row, "there is nothing to predict from")
         self.note_extremes(X, rows, skip=self.derived)
@@ -120,7 +148,14 @@ class Predictor(BasePredictor):
 
     def predict(self, X: pd.DataFrame, target: float | None = None) -> pd.DataFrame:
         spread, scaled = self.parameters.spread, self.ensemble.filler.transform(as_design(X))
-        mean = spread.clip(self.ensemble.estimates(scaled).mean(axis=1))
-        lower, upper = spread.interval(scaled, mean)
-        frame = pd.DataFrame({"mean": mean, "sd": spread.sd(scaled, mean), "lower": lower, "upper": upper}, X.index)
-        return frame if target is None else frame.assign(chance=spread.chance_above(scaled, mean, target))
+        mean = within(self.ensemble.estimates(scaled).mean(axis=1), spread.bounds)
+        doubt = self.ensemble.doubt(as_design(X))
+        lower, upper = spread.interval(scaled, mean, doubt)
+        frame = pd.DataFrame(
+            {"mean": mean, "sd": spread.sd(scaled, mean), "lower": lower, "upper": upper}, X.index
+        )
+        return (
+            frame
+            if target is None
+            else frame.assign(chance=spread.chance_above(scaled, mean, target, doubt))
+        )

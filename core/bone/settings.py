@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.bone.attachments import BLOCKS, reference_peaks
+from core.bone.spread import Bounds
 from core.settings import StudySettings
 
 
@@ -14,10 +15,10 @@ class Settings(StudySettings):
     selection: Literal["inner", "outer"] = "inner"
     sub_datasets: int = Field(default=100, ge=2, le=200)
     results: tuple[str, ...] | None = None  # further result columns; None finds numbered ones
-    bounds: tuple[float | None, float | None] | None = None  # None: 0, and 100 for a percentage
+    bounds: Bounds | None = None  # None: 0, and 100 for a percentage
     blocks: tuple[Literal["FT-IR", "XRD", "SEM"], ...] = BLOCKS  # type: ignore[assignment]
     peaks: tuple[tuple[Literal["FT-IR", "XRD"], str, float], ...] = reference_peaks()  # type: ignore[assignment]
-    matches: dict[str, str] = {}  # a file's label -> its material, or "" for none
+    matches: dict[str, str] = Field(default={})  # a file's label -> its material, or "" for none
     attachments: dict[str, bytes] = Field(default={}, exclude=True, repr=False)
 
     tied_to_outcome = ("results", "bounds")

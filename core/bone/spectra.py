@@ -64,7 +64,9 @@ def _numeric_lines(text: str) -> tuple[np.ndarray, str]:
     for line in filter(None, map(str.strip, text.splitlines())):
         # Beside another separator, a comma between digits is a decimal mark.
         has_other = "." not in line and re.search(r"\d[;\s]+[\d+-]", line)
-        cells = " ".join(re.split(r'[",;\s]+', line.replace(",", ".") if has_other else line)).strip()
+        cells = " ".join(
+            re.split(r'[",;\s]+', line.replace(",", ".") if has_other else line)
+        ).strip()
         if _NUMBERS.fullmatch(cells):
             rows.append(cells.split())
         else:
@@ -81,13 +83,19 @@ def _from_table(table: Table) -> dict[str, Spectrum]:
     positions = [name.replace(",", ".") for name in (c.name for c in rest)]
     if len(rest) > len(table) and all(re.fullmatch(_NUMBER, name) for name in positions):
         x = np.array(positions, float)
-        rows = np.column_stack([c.values.astype(float) for c in rest if c.kind in (Kind.NUMBER, Kind.CONSTANT)] or [x[:0]])
+        rows = np.column_stack(
+            [c.values.astype(float) for c in rest if c.kind in (Kind.NUMBER, Kind.CONSTANT)]
+            or [x[:0]]
+        )
         if rows.shape[1] == len(x):
             names = (f"{v:.12g}" if isinstance(v, float) else v for v in first.values)
             return {name: _spectrum(x, row, "") for name, row in zip(names, rows, strict=True)}
     x = np.array([float(v) if re.fullmatch(_NUMBER, str(v)) else np.nan for v in first.values])
     if not numbers:
-        raise InputError("It holds no spectrum. The first column must be wavenumbers or angles, and the others intensities.")
+        raise InputError(
+            "It holds no spectrum. The first column must be wavenumbers or angles, and the "
+            "others intensities."
+        )
     return {c.name * (len(numbers) > 1): _spectrum(x, c.values.to_numpy(), c.name) for c in numbers}
 
 
@@ -104,10 +112,12 @@ def _from_ras(text: str) -> Spectrum:
 
 
 def _from_jcamp(text: str) -> Spectrum:
-    damaged = InputError("The JCAMP-DX file is damaged, or holds several spectra. Export one again.")
+    damaged = InputError(
+        "The JCAMP-DX file is damaged, or holds several spectra. Export one again."
+    )
     try:
         with redirect_stdout(io.StringIO()) as complaints:  # the library prints its failed checks
-            content = jcamp.read(text.splitlines())
+            content = jcamp.read(text.rstrip("\x1a").splitlines())  # less DOS's end mark
         x, y = np.asarray(content["x"], float), np.asarray(content["y"], float)
     except Exception:  # the library raises bare exceptions
         raise damaged from None
@@ -122,11 +132,15 @@ def _spectrum(x: np.ndarray, y: np.ndarray, words: str) -> Spectrum:
     order = np.argsort(x[known])
     x, y = x[known][order], y[known][order]
     if len(x) < _FEWEST_POINTS or not np.ptp(y):
-        raise InputError(f"It holds no spectrum: that takes {_FEWEST_POINTS} points or more, not all equal.")
+        raise InputError(
+            f"It holds no spectrum: that takes {_FEWEST_POINTS} points or more, not all equal."
+        )
     if x[-1] <= 180:
         return Spectrum(XRD, x, y, "counts")
     if x[0] > 4000 or x[-1] < 450:
-        raise InputError("Its first column is neither angles (2θ) nor mid-infrared wavenumbers (cm⁻¹).")
+        raise InputError(
+            "Its first column is neither angles (2θ) nor mid-infrared wavenumbers (cm⁻¹)."
+        )
     says = bool(_TRANSMITTANCE.search(words)), bool(_ABSORBANCE.search(words))
     is_stated = says[0] != says[1]
     # Bands are narrow, so most of a spectrum lies near its baseline: the top, for transmittance.

@@ -9,6 +9,8 @@ from core.bone.replicates import Replicates, material_folds
 from core.evaluation.folds import splits
 from core.models.format import Record
 
+Bounds = tuple[float | None, float | None]  # of the outcome; None for no bound
+
 COVERAGE = 0.9
 _LEVELS = np.linspace(0.01, 0.99, 99)
 _PENALTIES = (30, 10, 3, 1, 0.3, 0.1)
@@ -27,42 +29,57 @@ class Variance(Record):
 
 
 class Spread(Record):
-    bounds: tuple[float | None, float | None]
+    bounds: Bounds
     level_knots: tuple[float, ...]  # deciles of the estimates, to rank a new one
     between: Variance | None  # between replicates; None if nothing was measured twice
     pooled: float | None
     error: Variance  # of the estimated mean
     quantiles: tuple[float, ...]  # of held-out residuals over their scale, at 1%, 2%, ... 99%
 
-    def clip(self, values: np.ndarray) -> np.ndarray:
-        low, high = self.bounds
-        return np.clip(values, -np.inf if low is None else low, np.inf if high is None else high)
-
     def sd(self, X: np.ndarray, mean: np.ndarray) -> np.ndarray:
         if self.between is None:
             return np.full(len(mean), np.nan)
         return np.sqrt(self.between.of(_features(X, mean, self.level_knots)))
 
-    def scale(self, X: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        return np.sqrt(np.nan_to_num(self.sd(X, mean)) ** 2 + self.error.of(_features(X, mean, self.level_knots)))
+    def scale(self, X: np.ndarray, mean: np.ndarray, doubt: np.ndarray | float = 0) -> np.ndarray:
+        """``doubt`` is the variance that filled-in values add."""
+        return np.sqrt(
+            doubt
+            + np.nan_to_num(self.sd(X, mean)) ** 2
+            + self.error.of(_features(X, mean, self.level_knots))
+        )
 
-    def interval(self, X: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    def interval(
+        self, X: np.ndarray, mean: np.ndarray, doubt: np.ndarray | float = 0
+    ) -> np.ndarray:
         """(2, rows): the 90% interval for one new measurement."""
         ends = np.interp([(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], _LEVELS, self.quantiles)
-        return self.clip(mean + ends[:, None] * self.scale(X, mean))
+        return within(mean + ends[:, None] * self.scale(X, mean, doubt), self.bounds)
 
-    def chance_above(self, X: np.ndarray, mean: np.ndarray, target: float) -> np.ndarray:
+    def chance_above(
+        self, X: np.ndarray, mean: np.ndarray, target: float, doubt: np.ndarray | float = 0
+    ) -> np.ndarray:
         low, high = self.bounds
         if (low is not None and target < low) or (high is not None and target > high):
             return np.full(len(mean), float(low is not None and target < low))
-        score = (target - mean) / self.scale(X, mean)
+        score = (target - mean) / self.scale(X, mean, doubt)
         # Normal tails beyond the residuals seen, so that safe candidates are still told apart.
         beyond = score - np.clip(score, self.quantiles[0], self.quantiles[-1])
         return np.asarray(norm.sf(np.interp(score, self.quantiles, norm.ppf(_LEVELS)) + beyond))
 
 
+def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
+    low, high = bounds
+    return np.clip(values, -np.inf if low is None else low, np.inf if high is None else high)
+
+
 def fit_spread(
-    X: np.ndarray, mean: np.ndarray, data: Replicates, bounds: tuple[float | None, float | None], *, seed: int
+    X: np.ndarray,
+    mean: np.ndarray,
+    data: Replicates,
+    bounds: Bounds,
+    *,
+    seed: int,
 ) -> Spread:
     """``mean`` holds estimates made without each rectangle's material; ``X`` is standardised."""
     knots = tuple(np.quantile(mean, np.linspace(0, 1, 11)).tolist())
@@ -107,7 +124,11 @@ def _features(X: np.ndarray, mean: np.ndarray, knots: tuple[float, ...]) -> np.n
 
 
 def _fit_variance(
-    features: np.ndarray, variances: np.ndarray, freedom: np.ndarray, material: np.ndarray, seed: int
+    features: np.ndarray,
+    variances: np.ndarray,
+    freedom: np.ndarray,
+    material: np.ndarray,
+    seed: int,
 ) -> Variance:
     """Gamma regression, shrunk toward the pooled variance as far as inner folds say."""
     unit = np.average(variances, weights=freedom)
@@ -116,12 +137,15 @@ def _fit_variance(
         if not width:
             return Variance(intercept=np.log(np.average(variances[rows], weights=freedom[rows])))
         with np.errstate(over="ignore", invalid="ignore"):  # the line search may overshoot
-            model = GammaRegressor(alpha=penalty).fit(features[rows, :width], variances[rows] / unit, freedom[rows])
+            model = GammaRegressor(alpha=penalty).fit(
+                features[rows, :width], variances[rows] / unit, freedom[rows]
+            )
         return Variance(intercept=model.intercept_ + np.log(unit), slopes=model.coef_.tolist())
 
     def loss(width: int, penalty: float) -> float:
         return sum(
-            freedom[test] @ variance_losses(variances[test], fit(train, width, penalty).of(features[test]))
+            freedom[test]
+            @ variance_losses(variances[test], fit(train, width, penalty).of(features[test]))
             for train, test in splits(material_folds(material, INNER_FOLDS, seed=seed))
         )
 

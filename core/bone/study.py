@@ -15,7 +15,7 @@ from core.bone.held_out import Agreement, BoneHeldOut, assess_fold
 from core.bone.methods import METHODS, PRESETS
 from core.bone.replicates import Replicates
 from core.bone.settings import Settings
-from core.bone.spread import Spread, fit_spread
+from core.bone.spread import Bounds, Spread, fit_spread, within
 from core.errors import InputError
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.intake import Table
@@ -50,7 +50,9 @@ class Result:
             "predictors": list(self.data.X),
             "held_out": self.held_out.summary(),
             "wins": self.wins,
-            "combinations": {name: {"r2": a.r2.value, "js": a.js.value} for name, a in self.combinations.items()},
+            "combinations": {
+                name: {"r2": a.r2.value, "js": a.js.value} for name, a in self.combinations.items()
+            },
         }
 
 
@@ -59,7 +61,9 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     used = tuple(block for block in cohort.blocks if block in settings.blocks)
     data = _with_blocks(cohort, used)
     if data.X.columns.empty:
-        raise InputError("No variable is left to predict from. Use the spectra or images, or add a column.")
+        raise InputError(
+            "No variable is left to predict from. Use the spectra or images, or add a column."
+        )
     Y, plan = data.draw(settings.sub_datasets, seed=seed), outer_splits(data, seed)
     everything = np.arange(len(data)), np.arange(0)
     cost = {"fast": 1, "paper": 200}
@@ -80,14 +84,18 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     cv = DoubleCV(methods=PRESETS[settings.preset], Y=Y, splits=plan, trials=trials)
     winners = cv.winners(settings.selection)
     final_winners = final.winners if settings.selection == "inner" else winners[0]
-    held_out, spread = _assess(data, cv, _inner_means(final, final_winners), cohort, settings, runner, (first, second))
+    held_out, spread = _assess(
+        data, cv, _inner_means(final, final_winners), cohort, settings, runner, (first, second)
+    )
     return Result(
         cohort=cohort,
         settings=settings,
         terms=settings.terms_in(table, "bone"),
         data=data,
         held_out=held_out,
-        wins={METHODS[name].label: int((winners == at).sum()) for at, name in enumerate(cv.methods)},
+        wins={
+            METHODS[name].label: int((winners == at).sum()) for at, name in enumerate(cv.methods)
+        },
         combinations=_compare(cohort, settings, {used: held_out.model}, Y, runner, second),
         choices=[(cv.methods[m], int(final.points[m, at])) for at, m in enumerate(final_winners)],
         spread=spread,
@@ -103,7 +111,7 @@ def _inner_means(trials: Trials, winners: np.ndarray) -> np.ndarray:
     return np.asarray(of_winners(trials.inner, winners).mean(axis=1))
 
 
-def _final_spread(data: Replicates, means: np.ndarray, bounds: tuple[float | None, float | None], seed: int) -> Spread:
+def _final_spread(data: Replicates, means: np.ndarray, bounds: Bounds, seed: int) -> Spread:
     X = MixtureFiller(random_state=seed).fit_transform(data.design())
     return fit_spread(X, means, data, bounds, seed=seed)
 
@@ -120,19 +128,34 @@ def _assess(
     seed, bounds, chosen = settings.seed, cohort.bounds, settings.selection
     [other] = set(SELECTIONS) - {chosen}
     estimates = {MODEL: cv.estimates(chosen), other: cv.estimates(other)}
-    means = estimates[MODEL].mean(axis=1).clip(*bounds)
+    means = within(estimates[MODEL].mean(axis=1), bounds)
     tasks = [
-        partial(assess_fold, data.take(train), _inner_means(trials, winners).clip(*bounds), data.take(test), means[test], bounds, seed)
-        for (train, test), trials, winners in zip(cv.splits, cv.trials, cv.winners(chosen), strict=True)
+        partial(
+            assess_fold,
+            data.take(train),
+            within(_inner_means(trials, winners), bounds),
+            data.take(test),
+            means[test],
+            bounds,
+            seed,
+        )
+        for (train, test), trials, winners in zip(
+            cv.splits, cv.trials, cv.winners(chosen), strict=True
+        )
     ]
-    final = partial(_final_spread, data, final_means.clip(*bounds), bounds, seed)
+    final = partial(_final_spread, data, within(final_means, bounds), bounds, seed)
     *folds, spread = runner.run([*tasks, final], "Calibrating the intervals", span)
     order = np.argsort(np.concatenate([test for _, test in cv.splits]))
     found = {key: np.concatenate([fold[key] for fold in folds])[order] for key in folds[0]}
     estimates |= {yardstick: found[yardstick][:, None] for yardstick in (LINEAR, BASE_RATE)}
     held_out = BoneHeldOut(
         agreements={name: Agreement(data, values, seed) for name, values in estimates.items()},
-        labels={MODEL: SELECTIONS[chosen], other: SELECTIONS[other], LINEAR: "Ridge regression", BASE_RATE: "The mean"},
+        labels={
+            MODEL: SELECTIONS[chosen],
+            other: SELECTIONS[other],
+            LINEAR: "Ridge regression",
+            BASE_RATE: "The mean",
+        },
         interval=np.array([found["lower"], found["upper"]]),
         sd=found["sd"],
         pooled_sd=found["pooled_sd"],
@@ -158,8 +181,14 @@ def _compare(
             data = _with_blocks(cohort, blocks)
             plan = outer_splits(data, settings.seed)
             trials = run_trials(
-                data, Y, plan, preset, seed=settings.seed, runner=runner,
-                doing="Comparing combinations of variables", span=(steps[at], steps[at + 1]),
+                data,
+                Y,
+                plan,
+                preset,
+                seed=settings.seed,
+                runner=runner,
+                doing="Comparing combinations of variables",
+                span=(steps[at], steps[at + 1]),
             )
             cv = DoubleCV(methods=PRESETS[preset], Y=Y, splits=plan, trials=trials)
             found[blocks] = Agreement(data, cv.estimates(settings.selection), settings.seed)

@@ -29,7 +29,8 @@ def quality_blocks(held_out: HeldOut, method: str | None = None) -> list[Block]:
             "Differences from the other models",
             differences_table(held_out),
             f"{held_out.labels[MODEL]} less each of the others, on the same patients. One model "
-            "beats another only if the whole interval of the difference in log-loss is on its side.",
+            "beats another only if the whole interval of the difference in log-loss is on its "
+            "side.",
         ),
         Listing(
             "Recall: the share of each class that was found",
@@ -44,7 +45,11 @@ def loss_figure(held_out: HeldOut) -> go.Figure:
     for row, model in enumerate(held_out.labels):
         loss = held_out.score(model, "log_loss")
         colour = (
-            ACCENT if model == MODEL else NEUTRAL if model in (LINEAR, BOOSTING, BASE_RATE) else class_colour(4)
+            ACCENT
+            if model == MODEL
+            else NEUTRAL
+            if model in (LINEAR, BOOSTING, BASE_RATE)
+            else class_colour(4)
         )
         figure.add_scatter(
             x=[loss.value],

@@ -48,7 +48,9 @@ class HeldOut:
     draws: Mapping[str, np.ndarray]  # model -> (1 + resamples, METRICS), paired between models
     seed: int
     details: tuple[Any, ...] = ()
-    worked_out: dict[object, Any] = field(default_factory=dict)  # views that take seconds, kept for a page
+    worked_out: dict[object, Any] = field(
+        default_factory=dict
+    )  # views that take seconds, kept for a page
 
     @property
     def counts(self) -> np.ndarray:
@@ -94,7 +96,7 @@ class HeldOut:
 
     def verdict(self, on: str = "held-out patients") -> str:
         """The result in plain words, the bad news first."""
-        losses = {model: f"{self.score(model, 'log_loss').value:.2f}" for model in self.labels}
+        losses = {model: f"{self.score(model, 'log_loss').value:.3f}" for model in self.labels}
         figures = f"log-loss {losses[MODEL]} against {losses[BASE_RATE]}; lower is better"
         name = self.labels[MODEL]
         subject = f"On {on}, the model ({name[0].lower()}{name[1:]})"
@@ -129,18 +131,19 @@ class HeldOut:
         """For a report."""
         return [
             f"Quality was measured by {self.method()} All that is learned from data was learned "
-            "inside the training fold. AUC is one class against the rest, averaged over classes and "
-            "folds. The yardsticks are the base rate and an L2-penalised logistic regression with "
-            "missing-value indicators, its penalty tuned on log-loss in inner folds. A model beats "
-            "another when the 95% interval of their paired difference in log-loss lies below zero. "
-            "Classes were not rebalanced."
+            "inside the training fold. AUC is one class against the rest, averaged over classes "
+            "and folds. The yardsticks are the base rate and an L2-penalised logistic regression "
+            "with missing-value indicators, its penalty tuned on log-loss in inner folds. A "
+            "model beats another when the 95% interval of their paired difference in log-loss "
+            "lies below zero. Classes were not rebalanced."
         ]
 
     def method(self) -> str:
         times = f", repeated {count(len(self.folds), 'time')}" if len(self.folds) > 1 else ""
         return (
             f"{FOLDS}-fold stratified cross-validation{times}, with a patient's rows in one fold. "
-            f"Brackets are 95% intervals from {len(self.draws[BASE_RATE]) - 1:,} resamples of the patients."
+            f"Brackets are 95% intervals from {len(self.draws[BASE_RATE]) - 1:,} resamples of the "
+            "patients."
         )
 
 

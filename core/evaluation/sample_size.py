@@ -8,7 +8,9 @@ _SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
 
 def parameters_of(X: pd.DataFrame) -> int:
     """One for a number, and one for each level but the first."""
-    return sum(1 if column.dtype == float else max(column.nunique() - 1, 0) for _, column in X.items())
+    return sum(
+        1 if column.dtype == float else max(column.nunique() - 1, 0) for _, column in X.items()
+    )
 
 
 def largest_r2(share: float) -> float:
@@ -24,7 +26,9 @@ def patients_needed(parameters: int, share: float, r2: float) -> dict[str, int]:
 
     needed = {
         "Coefficients shrink by 10% at most": for_shrinkage(_SHRINKAGE),
-        "Apparent R² is at most 0.05 too high": for_shrinkage(r2 / (r2 + _OPTIMISM * largest_r2(share))),
+        "Apparent R² is at most 0.05 too high": for_shrinkage(
+            r2 / (r2 + _OPTIMISM * largest_r2(share))
+        ),
         "The overall risk is known to ±5 points": (1.96 / _MARGIN) ** 2 * share * (1 - share),
     }
     return {criterion: int(np.ceil(patients)) for criterion, patients in needed.items()}

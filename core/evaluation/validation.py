@@ -45,7 +45,9 @@ class Validation:
 
     @property
     def models(self) -> list[str]:
-        return [name for name in (MODEL, LINEAR, BOOSTING, BASE_RATE) if name in self.held_out.labels]
+        return [
+            name for name in (MODEL, LINEAR, BOOSTING, BASE_RATE) if name in self.held_out.labels
+        ]
 
     def risks(self, model: str = MODEL) -> np.ndarray:
         """(repeats, rows)."""
@@ -53,15 +55,22 @@ class Validation:
 
     @cached_property
     def score_draws(self) -> dict[str, dict[str, np.ndarray]]:
-        draws = {model: self._resample(partial(self._scores, self.risks(model))) for model in self.models}
-        return {model: dict(zip(("auc", "brier", "log_loss"), found.T, strict=True)) for model, found in draws.items()}
+        draws = {
+            model: self._resample(partial(self._scores, self.risks(model))) for model in self.models
+        }
+        return {
+            model: dict(zip(("auc", "brier", "log_loss"), found.T, strict=True))
+            for model, found in draws.items()
+        }
 
     @cached_property
     def calibration(self) -> tuple[Estimate, Estimate]:
         """The slope, and the intercept with the slope held at one."""
         risks = self.risks().clip(1e-6, 1 - 1e-6)
         scores, events = logit(risks).ravel(), np.tile(self.events, len(risks))
-        draws = self._resample(lambda weights: calibration_line(np.tile(weights, len(risks)), scores, events))
+        draws = self._resample(
+            lambda weights: calibration_line(np.tile(weights, len(risks)), scores, events)
+        )
         return Estimate.from_draws(draws[:, 0]), Estimate.from_draws(draws[:, 1])
 
     @cached_property
@@ -71,7 +80,9 @@ class Validation:
         group = np.digitize(risks, np.unique(np.quantile(risks, np.arange(1, groups) / groups)))
         member = _shares(group, np.unique(group))
         draws = self._resample(lambda w: ratio((w * self.events) @ member, w @ member))
-        return np.array([risks[group == g].mean() for g in np.unique(group)]), Band.from_draws(draws)
+        return np.array([risks[group == g].mean() for g in np.unique(group)]), Band.from_draws(
+            draws
+        )
 
     @cached_property
     def roc(self) -> Band:
@@ -99,7 +110,12 @@ class Validation:
         """Patients at or above the threshold are referred."""
         at = int(np.abs(THRESHOLDS - threshold).argmin())
         found, needless, missed = 1000 * self.decision_draws[:, :, at].T
-        counts = {"referred": found + needless, "found": found, "needless": needless, "missed": missed}
+        counts = {
+            "referred": found + needless,
+            "found": found,
+            "needless": needless,
+            "missed": missed,
+        }
         return {name: Estimate.from_draws(draws) for name, draws in counts.items()}
 
     @cached_property
@@ -107,7 +123,9 @@ class Validation:
         return Band.from_draws(_net_benefit(self.decision_draws))
 
     def net_benefit_of(self, model: str) -> np.ndarray:
-        return _net_benefit(self._decisions(self._threshold_bins(model), np.ones((1, len(self.events)))))[0]
+        return _net_benefit(
+            self._decisions(self._threshold_bins(model), np.ones((1, len(self.events))))
+        )[0]
 
     @property
     def net_benefit_of_all(self) -> np.ndarray:
@@ -121,16 +139,30 @@ class Validation:
 
         def statistics(weights: np.ndarray) -> np.ndarray:
             auc = fold_auc(weights, risks[..., None], ~events, held_out.folds[:, rows], [0])
-            return np.column_stack([auc, ratio(weights @ events, weights @ risks.mean(axis=0)), weighted_mean(weights, excess)])
+            return np.column_stack(
+                [
+                    auc,
+                    ratio(weights @ events, weights @ risks.mean(axis=0)),
+                    weighted_mean(weights, excess),
+                ]
+            )
 
         draws = resample(statistics, held_out.groups[rows], seed=held_out.seed)
-        return dict(zip(("auc", "observed_over_expected", "excess_loss"), map(Estimate.from_draws, draws.T), strict=True))
+        return dict(
+            zip(
+                ("auc", "observed_over_expected", "excess_loss"),
+                map(Estimate.from_draws, draws.T),
+                strict=True,
+            )
+        )
 
     def _resample(self, statistic: Callable[..., np.ndarray]) -> np.ndarray:
         return resample(statistic, self.held_out.groups, seed=self.held_out.seed)
 
     def _scores(self, risks: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        by_row = np.column_stack([((risks - self.events) ** 2).mean(axis=0), _losses(risks, self.events)])
+        by_row = np.column_stack(
+            [((risks - self.events) ** 2).mean(axis=0), _losses(risks, self.events)]
+        )
         # The event is class 0 of ``~events``, whose probability is the only one needed.
         auc = fold_auc(weights, risks[..., None], ~self.events, self.held_out.folds, [0])
         return np.column_stack([auc, weighted_mean(weights, by_row)])
@@ -144,11 +176,16 @@ class Validation:
                 rows = rows[np.argsort(-scores[rows])]
                 last_of_tie = np.append(np.diff(scores[rows]) != 0, True)
                 true, false = (
-                    np.pad(np.cumsum(weights[:, rows] * among[rows], axis=1)[:, last_of_tie], [(0, 0), (1, 0)])
+                    np.pad(
+                        np.cumsum(weights[:, rows] * among[rows], axis=1)[:, last_of_tie],
+                        [(0, 0), (1, 0)],
+                    )
                     for among in (self.events, ~self.events)
                 )
                 rates = zip(ratio(false, false[:, -1:]), ratio(true, true[:, -1:]), strict=True)
-                curves.append(np.array([np.interp(FALSE_POSITIVE_RATES, x, y) + 0 * x[-1] for x, y in rates]))
+                curves.append(
+                    np.array([np.interp(FALSE_POSITIVE_RATES, x, y) + 0 * x[-1] for x, y in rates])
+                )
         return mean_of_known(curves)
 
     def _threshold_bins(self, model: str) -> np.ndarray:
@@ -157,8 +194,12 @@ class Validation:
     def _decisions(self, bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """(resamples, [found, needless, missed], thresholds), as shares of all patients."""
         shares = weights / weights.sum(axis=1, keepdims=True)
-        missed, spared = (np.cumsum((shares * among) @ bins, axis=1) for among in (self.events, ~self.events))
-        return np.stack([missed[:, -1:] - missed, spared[:, -1:] - spared, missed], axis=1)[..., :-1]
+        missed, spared = (
+            np.cumsum((shares * among) @ bins, axis=1) for among in (self.events, ~self.events)
+        )
+        return np.stack([missed[:, -1:] - missed, spared[:, -1:] - spared, missed], axis=1)[
+            ..., :-1
+        ]
 
 
 def calibration_line(weights: np.ndarray, scores: np.ndarray, events: np.ndarray) -> np.ndarray:
@@ -176,7 +217,10 @@ def calibration_line(weights: np.ndarray, scores: np.ndarray, events: np.ndarray
             [
                 ratio(h00 * g1 - h01 * g0, determinant),
                 ratio(h11 * g0 - h01 * g1, determinant),
-                ratio((weights * (events - fitted)).sum(axis=1), (weights * fitted * (1 - fitted)).sum(axis=1)).clip(-2, 2),
+                ratio(
+                    (weights * (events - fitted)).sum(axis=1),
+                    (weights * fitted * (1 - fitted)).sum(axis=1),
+                ).clip(-2, 2),
             ]
         )
         slope, offset, intercept = np.array([slope, offset, intercept]) + steps[..., None]
@@ -186,7 +230,9 @@ def calibration_line(weights: np.ndarray, scores: np.ndarray, events: np.ndarray
 
 
 def _losses(risks: np.ndarray, events: np.ndarray) -> np.ndarray:
-    return np.asarray(log_losses(np.stack([1 - risks, risks], axis=-1), events.astype(int)).mean(axis=0))
+    return np.asarray(
+        log_losses(np.stack([1 - risks, risks], axis=-1), events.astype(int)).mean(axis=0)
+    )
 
 
 def _shares(bins: np.ndarray, wanted: np.ndarray) -> np.ndarray:

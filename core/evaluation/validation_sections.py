@@ -18,17 +18,29 @@ from core.wording import quote
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
 
 
-def validation_sections(held_out: HeldOut, cohort: Cohort, event: int | None = None) -> list[Section]:
+def validation_sections(
+    held_out: HeldOut, cohort: Cohort, event: int | None = None
+) -> list[Section]:
     event = len(held_out.classes) - 1 if event is None else event
-    which = Choice("Class, against the rest", range(len(held_out.classes)), event, held_out.classes.__getitem__)
+    which = Choice(
+        "Class, against the rest", range(len(held_out.classes)), event, held_out.classes.__getitem__
+    )
     usual = int(np.clip(round(100 * held_out.counts[event] / len(held_out.y)), 1, 99))
-    threshold = Choice("Refer at this probability or above", range(1, 100), usual, "{}%".format, is_scale=True)
+    threshold = Choice(
+        "Refer at this probability or above", range(1, 100), usual, "{}%".format, is_scale=True
+    )
     names = list(cohort.X)
-    first = next((name for wanted in _FIRST_SUBGROUPS for name in names if loose(name) == wanted), names[0])
+    first = next(
+        (name for wanted in _FIRST_SUBGROUPS for name in names if loose(name) == wanted), names[0]
+    )
     return [
         Section("Validation", partial(_validation, held_out, cohort), [which]),
         Section("Threshold", partial(_threshold, held_out), [which, threshold]),
-        Section("Subgroups", partial(_subgroups, held_out, cohort), [which, Choice("Split by", names, first)]),
+        Section(
+            "Subgroups",
+            partial(_subgroups, held_out, cohort),
+            [which, Choice("Split by", names, first)],
+        ),
     ]
 
 
@@ -36,14 +48,22 @@ def _validation(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
     validation, name = Validation.of(held_out, event), quote(held_out.classes[event])
     slope, intercept = validation.calibration
     return [
-        Chart(f"ROC curve for {name}", figures.roc_figure(validation), "Averaged over the held-out folds. The band is the model's 95% interval."),
+        Chart(
+            f"ROC curve for {name}",
+            figures.roc_figure(validation),
+            "Averaged over the held-out folds. The band is the model's 95% interval.",
+        ),
         Chart(
             f"Calibration for {name}",
             figures.calibration_figure(validation),
-            f"Slope {slope:.2f}: ideally 1, and lower when the probabilities are too extreme. Intercept "
-            f"{intercept:.2f}: ideally 0, and lower when they are too high.",
+            f"Slope {slope:.2f}: ideally 1, and lower when the probabilities are too extreme. "
+            f"Intercept {intercept:.2f}: ideally 0, and lower when they are too high.",
         ),
-        Listing(f"Scores for {name}", _scores_table(validation), "A lower Brier score and log-loss, and a higher AUC, are better."),
+        Listing(
+            f"Scores for {name}",
+            _scores_table(validation),
+            "A lower Brier score and log-loss, and a higher AUC, are better.",
+        ),
         *_sample_size(validation, cohort),
     ]
 
@@ -51,9 +71,21 @@ def _validation(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
 def _scores_table(validation: Validation) -> pd.DataFrame:
     draws, labels = validation.score_draws, validation.held_out.labels
     titles = {"auc": "AUC", "brier": "Brier score", "log_loss": "Log-loss"}
-    rows = [{"Model": labels[m], **{t: f"{Estimate.from_draws(draws[m][k]):.3f}" for k, t in titles.items()}} for m in draws]
+    rows = [
+        {
+            "Model": labels[m],
+            **{t: f"{Estimate.from_draws(draws[m][k]):.3f}" for k, t in titles.items()},
+        }
+        for m in draws
+    ]
     rows += [
-        {"Model": f"The model less {labels[m].lower()}", **{t: f"{Estimate.from_draws(draws[MODEL][k] - draws[m][k]):+.3f}" for k, t in titles.items()}}
+        {
+            "Model": f"The model less {labels[m].lower()}",
+            **{
+                t: f"{Estimate.from_draws(draws[MODEL][k] - draws[m][k]):+.3f}"
+                for k, t in titles.items()
+            },
+        }
         for m in validation.models[1:]
     ]
     return pd.DataFrame(rows)
@@ -63,22 +95,30 @@ def _sample_size(validation: Validation, cohort: Cohort) -> list[Block]:
     share, draws = float(validation.events.mean()), validation.score_draws
     gain = Estimate.from_draws(draws[BASE_RATE]["log_loss"] - draws[MODEL]["log_loss"])
     if gain.is_above_zero and gain.value:
-        r2, source = min(1 - np.exp(-2 * gain.value), 0.99 * largest_r2(share)), "from the held-out log-loss"
+        r2, source = (
+            min(1 - np.exp(-2 * gain.value), 0.99 * largest_r2(share)),
+            "from the held-out log-loss",
+        )
     else:
-        r2, source = 0.15 * largest_r2(share), "assumed to be 15% of its maximum, as the model shows no clear signal"
+        r2, source = (
+            0.15 * largest_r2(share),
+            "assumed to be 15% of its maximum, as the model shows no clear signal",
+        )
     parameters, patients = parameters_of(cohort.X), len(np.unique(cohort.groups))
     needed = patients_needed(parameters, share, r2)
     is_enough = patients >= max(needed.values())
     return [
         Text(
-            f"The sample is {'large enough' if is_enough else 'too small'} for {parameters} predictor parameters: "
-            f"Riley's criteria ask for {max(needed.values()):,} patients, and there are {patients:,}.",
+            f"The sample is {'large enough' if is_enough else 'too small'} for {parameters} "
+            f"predictor parameters: Riley's criteria ask for {max(needed.values()):,} patients, "
+            f"and there are {patients:,}.",
             "plain" if is_enough else "caution",
         ),
         Listing(
             "Patients needed",
             pd.DataFrame({"Criterion": list(needed), "Patients": list(needed.values())}),
-            f"With a Cox–Snell R² of {r2:.3f}, {source}. The criteria are for logistic regression: a more flexible model needs more.",
+            f"With a Cox–Snell R² of {r2:.3f}, {source}. The criteria are for logistic "
+            "regression: a more flexible model needs more.",
         ),
     ]
 
@@ -86,18 +126,30 @@ def _sample_size(validation: Validation, cohort: Cohort) -> list[Block]:
 def _threshold(held_out: HeldOut, event: int, percent: int) -> list[Block]:
     validation, name = Validation.of(held_out, event), quote(held_out.classes[event])
     counts = validation.per_thousand(percent / 100)
-    found, needless, missed = (round(counts[key].value or 0) for key in ("found", "needless", "missed"))
-    meanings = {"referred": "Referred", "found": "Found", "needless": "Referred without need", "missed": "Missed"}
+    found, needless, missed = (
+        round(counts[key].value or 0) for key in ("found", "needless", "missed")
+    )
+    meanings = {
+        "referred": "Referred",
+        "found": "Found",
+        "needless": "Referred without need",
+        "missed": "Missed",
+    }
     return [
         Text(
-            f"Of 1,000 patients like these, {found + missed:,} are in the class {name}. At {percent}% or above, "
-            f"{found + needless:,} are referred: {found:,} of that class are found, and {missed:,} are missed."
+            f"Of 1,000 patients like these, {found + missed:,} are in the class {name}. At "
+            f"{percent}% or above, {found + needless:,} are referred: {found:,} of that class are "
+            f"found, and {missed:,} are missed."
         ),
-        Listing(f"Of 1,000 patients, at {percent}%", pd.DataFrame([{title: f"{counts[key]:.0f}" for key, title in meanings.items()}])),
+        Listing(
+            f"Of 1,000 patients, at {percent}%",
+            pd.DataFrame([{title: f"{counts[key]:.0f}" for key, title in meanings.items()}]),
+        ),
         Chart(
             "Decision curve",
             figures.decision_figure(validation, percent / 100),
-            "Patients found, less needless referrals at the price that the threshold puts on them. The model helps where it lies above both grey lines.",
+            "Patients found, less needless referrals at the price that the threshold puts on "
+            "them. The model helps where it lies above both grey lines.",
         ),
         Chart("Predicted probabilities, by true class", figures.distribution_figure(validation)),
     ]
@@ -107,9 +159,16 @@ def _subgroups(held_out: HeldOut, cohort: Cohort, event: int, name: str) -> list
     validation, values = Validation.of(held_out, event), cohort.X[name]
     if values.dtype == float and values.nunique() > 5:
         third = np.digitize(values, np.unique(values.quantile([1 / 3, 2 / 3])), right=True)
-        groups = [(f"{values[rows].min():.4g} to {values[rows].max():.4g}", rows) for at in range(3) if (rows := (third == at) & values.notna().to_numpy()).any()]
+        groups = [
+            (f"{values[rows].min():.4g} to {values[rows].max():.4g}", rows)
+            for at in range(3)
+            if (rows := (third == at) & values.notna().to_numpy()).any()
+        ]
     else:
-        groups = [(f"{level:g}" if isinstance(level, float) else level, (values == level).to_numpy()) for level in values.dropna().sort_values().unique()]
+        groups = [
+            (f"{level:g}" if isinstance(level, float) else level, (values == level).to_numpy())
+            for level in values.dropna().sort_values().unique()
+        ]
     if values.isna().any():
         groups.append(("not known", values.isna().to_numpy()))
     table = []
@@ -126,7 +185,8 @@ def _subgroups(held_out: HeldOut, cohort: Cohort, event: int, name: str) -> list
             }
         )
     caption = (
-        f"For the class {quote(held_out.classes[event])}. Observed over expected is ideally 1: above it, the "
-        "model underrates this subgroup. With few patients in the class, even the intervals are unreliable."
+        f"For the class {quote(held_out.classes[event])}. Observed over expected is ideally 1: "
+        "above it, the model underrates this subgroup. With few patients in the class, even the "
+        "intervals are unreliable."
     )
     return [Listing(f"Held-out results by {name}", pd.DataFrame(table), caption)]

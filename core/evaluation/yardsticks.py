@@ -43,7 +43,7 @@ def with_all_classes(
 
 def linear_coding(X: pd.DataFrame) -> ColumnTransformer:
     """Standardised numbers with missing-value indicators, and one column for each level."""
-    is_number = (X.dtypes == float).to_numpy()
+    is_number = X.dtypes.map(pd.api.types.is_numeric_dtype).to_numpy(bool)
     filled = make_pipeline(
         SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
     )

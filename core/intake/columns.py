@@ -197,14 +197,11 @@ def _read_yes_no(draft: _Draft, column: Spellings) -> Column:
         draft = replace(draft, options=replace(draft.options, blanks=None))
 
     spellings = [sorted(set(column.keys[side]) - {""}) for side in (yes, no)]
-    if not set(spellings[0]) <= {"yes"} or not set(spellings[1]) <= {"no"}:
-        if spellings != [["1"], ["0"]]:
-            said = [
-                f"{listing(map(quote, side))} as {meaning}"
-                for side, meaning in zip(spellings, ("yes", "no"), strict=True)
-                if side
-            ]
-            notes.insert(0, f"read {', and '.join(said)}.")
+    is_plain = set(spellings[0]) <= {"yes"} and set(spellings[1]) <= {"no"}
+    if not is_plain and spellings != [["1"], ["0"]]:
+        sides = zip(spellings, ("yes", "no"), strict=True)
+        said = [f"{listing(map(quote, side))} as {meaning}" for side, meaning in sides if side]
+        notes.insert(0, f"read {', and '.join(said)}.")
     codes = np.select([no, yes], [0, 1], -1)[column.codes]
     values = pd.Series(pd.Categorical.from_codes(codes, pd.Index(["no", "yes"])), column.rows)
     result = _column(draft, values, notes=notes, question=question)

@@ -37,7 +37,9 @@ def decode_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     # A table is all digits and punctuation, which the default threshold takes for noise.
     matches = from_bytes(data, cp_isolation=candidates, threshold=10)
     # Other code pages are all but never valid UTF-8, yet the library may rank them above it.
-    match = next((m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best())
+    match = next(
+        (m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best()
+    )
     if match is None and encoding:
         raise InputError(f"The file is not {ENCODINGS[encoding]} text. Choose another encoding.")
     text = str(match or "")

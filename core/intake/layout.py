@@ -132,13 +132,7 @@ def _find_header(sample: _Sample) -> int:
         if 2 * len(names) > sample.width and sample.share_of_values(row) > 0.5:
             if any(2 * _filled(above) >= sample.width for above in candidates.values()):
                 break
-            # Signs are often headed 1, 2, 3; measurements and answers do not run like that.
-            numbered = [int(name) for name in names if name.isdecimal()]
-            if (
-                sample.share_of_values(row) < 1
-                and len(numbered) > 1
-                and all(np.diff(numbered) == 1)
-            ):
+            if sample.share_of_values(row) < 1 and _is_a_scale(names):
                 return number
             if _filled(row) > 2 or sample.width <= 2:
                 break
@@ -160,6 +154,13 @@ def _find_header(sample: _Sample) -> int:
     return best + (
         {(True, False), (False, True)} <= interlock and not sample.share_of_values(lower)
     )
+
+
+def _is_a_scale(names: list[str]) -> bool:
+    """Signs may be headed 1, 2, 3, and a spectrum by its positions. No patient's values run so."""
+    steps = np.diff([float(name) for name in names if re.fullmatch(r"\d+(\.\d+)?", name)])
+    is_long = len(steps) >= 19 and (all(steps > 0) or all(steps < 0))
+    return is_long or (len(steps) > 0 and all(steps == 1))
 
 
 def _header_names(cells: pd.DataFrame, header_row: int) -> list[str]:

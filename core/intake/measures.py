@@ -49,17 +49,33 @@ def contradictions(measures: pd.DataFrame, formula: Formula) -> pd.Series:
     return expected[(measures[term] - expected).abs() > slack + _TOLERANCE * expected.abs()]
 
 
-def measure(table: Table, study: str, terms: Mapping[str, str], formulas: list[Formula], wanted: list[str]) -> Measured:
+def measure(
+    table: Table, study: str, terms: Mapping[str, str], formulas: list[Formula], wanted: list[str]
+) -> Measured:
     """``wanted`` are the terms to derive where the table lacks them."""
     columns, terms = {column.name: column for column in table.columns}, dict(terms)
     file_units, notes = {}, []
     for name, term in ((name, vocabulary(study)[term]) for name, term in terms.items()):
         column = columns[name]
-        if term.possible and column.kind is Kind.NUMBER and column.values.count() and not column.question:
+        if (
+            term.possible
+            and column.kind is Kind.NUMBER
+            and column.values.count()
+            and not column.question
+        ):
             unit = unit_in_name(term, name)
-            unit = unit_by_size(term, column.values.median(), term.typical) if unit is None else unit
-            if unit is None or is_possible(term, column.values.dropna().to_numpy() * factors(term)[unit]).mean() < 0.8:
-                notes.append(f"The unit of {quote(name)} is not clear, so it is used as it stands. Put the unit in its name.")
+            unit = (
+                unit_by_size(term, column.values.median(), term.typical) if unit is None else unit
+            )
+            if (
+                unit is None
+                or is_possible(term, column.values.dropna().to_numpy() * factors(term)[unit]).mean()
+                < 0.8
+            ):
+                notes.append(
+                    f"The unit of {quote(name)} is not clear, so it is used as it stands. Put the "
+                    "unit in its name."
+                )
             else:
                 file_units[name] = unit
                 columns[name] = _converted(column, term, unit, notes)
@@ -67,19 +83,27 @@ def measure(table: Table, study: str, terms: Mapping[str, str], formulas: list[F
     index = table.columns[0].values.index
     given = by_term(study, {terms[name]: columns[name].values for name in file_units}, index)
     # A ratio worked out in other units follows no formula of ours, and must not be mixed with one.
-    unruly = {term for name, term in terms.items() if name not in file_units and columns[name].values.count()}
+    unruly = {
+        term
+        for name, term in terms.items()
+        if name not in file_units and columns[name].values.count()
+    }
     unruly |= {f[0] for f in formulas if len(contradictions(given, f)) > given[f[0]].count() / 4}
     formulas = [formula for formula in formulas if formula[0] not in unruly]
     complete, derived = derive(given, formulas), set()
     column_of = {term: name for name, term in terms.items()}
-    for term in wanted:
-        name, values = column_of.get(term, term), complete[term]
-        values = values.where(is_possible(vocabulary(study)[term], values.to_numpy()))
-        if (new := values.count() - given[term].count()) and (term in column_of or name not in columns):
+    for target in wanted:
+        name, values = column_of.get(target, target), complete[target]
+        values = values.where(is_possible(vocabulary(study)[target], values.to_numpy()))
+        if (new := values.count() - given[target].count()) and (
+            target in column_of or name not in columns
+        ):
             options = columns[name].options if name in columns else ColumnOptions()
-            columns[name] = Column(name=name, kind=Kind.NUMBER, values=values.rename(name), options=options)
-            terms[name] = term
-            file_units.setdefault(name, vocabulary(study)[term].unit)
+            columns[name] = Column(
+                name=name, kind=Kind.NUMBER, values=values.rename(name), options=options
+            )
+            terms[name] = target
+            file_units.setdefault(name, vocabulary(study)[target].unit)
             derived.add(name)
             notes.append(f"Derived {quote(name)} from its parts in {count(new, 'row')}.")
     return Measured(

@@ -17,6 +17,7 @@ _PARTS = (
     r"(?P<exponent>e[+-]?\d+)?(?P<unit> ?[%°℃\pL][^ ]*)?(?: ?[↑↓*])?$"
 )
 _SPACED = r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?"
+_GROUPED = r"[1-9]\d?\d?(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"  # 1,234,567 and India's 12,34,567
 _CLEAR_DECIMAL = re.compile(r"-?(\d+\.(\d{1,2}|\d{4,})|0\.\d+|\d+\.\d+e0)")
 _COMMON_BLANKS = pa.array(["", "NA"], pa.large_string())
 
@@ -57,7 +58,7 @@ def parse_numerals(spellings: pd.Series) -> Numerals:
     digits = digits.mask(digits.str.fullmatch(_SPACED), digits.str.replace("[ ']", "", regex=True))
 
     def read(decimal: str, thousands: str) -> np.ndarray:
-        grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+        grouped = _GROUPED.replace(",", f"[{thousands}]")
         valid = digits.str.fullmatch(rf"(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+")
         valid &= (exponent == "") | ~digits.str.contains(thousands, regex=False)
         text = sign + digits.str.replace(thousands, "").str.replace(decimal, ".") + exponent

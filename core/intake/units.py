@@ -9,8 +9,28 @@ from core.intake.words import fold
 
 _NEAR = np.log(4)  # a column's median lies within this factor of the typical value
 _CLEARLY_NEARER = np.log(2)
-_SPELLINGS = {"µ": "u", "μ": "u", "мк": "u", "⁹": "9", "¹²": "12", "г": "g", "дл": "dl", "л": "l", "mm3": "ul", "mm³": "ul", "mcl": "ul"}
-_SAME = {"103ul": "109l", "10³ul": "109l", "kul": "109l", "10e9l": "109l", "106ul": "1012l", "10e12l": "1012l", "cellsul": "ul"}
+_SPELLINGS = {
+    "µ": "u",
+    "μ": "u",
+    "мк": "u",
+    "⁹": "9",
+    "¹²": "12",
+    "г": "g",
+    "дл": "dl",
+    "л": "l",
+    "mm3": "ul",
+    "mm³": "ul",
+    "mcl": "ul",
+}
+_SAME = {
+    "103ul": "109l",
+    "10³ul": "109l",
+    "kul": "109l",
+    "10e9l": "109l",
+    "106ul": "1012l",
+    "10e12l": "1012l",
+    "cellsul": "ul",
+}
 
 
 def factors(term: Term) -> dict[str, float]:
@@ -41,15 +61,23 @@ def unit_by_size(term: Term, median: float, typical: float | None) -> str | None
     """The one unit in which ``median`` is near the typical value."""
     if typical is None or not median > 0:
         return term.unit if not term.other_units or median == 0 else None
-    distances = sorted((abs(np.log(median * factor / typical)), unit) for unit, factor in factors(term).items())
+    distances = sorted(
+        (abs(np.log(median * factor / typical)), unit) for unit, factor in factors(term).items()
+    )
     (nearest, unit), *others = distances
-    return unit if nearest < _NEAR and all(far - nearest > _CLEARLY_NEARER for far, _ in others) else None
+    return (
+        unit
+        if nearest < _NEAR and all(far - nearest > _CLEARLY_NEARER for far, _ in others)
+        else None
+    )
 
 
 def why_impossible(term: Term, value: float, unit: str) -> str:
     """``value`` is as it was written, in ``unit``."""
     low, high = (limit / factors(term)[unit] for limit in term.possible)
-    fitting = [other for other, factor in factors(term).items() if is_possible(term, value * factor)]
+    fitting = [
+        other for other, factor in factors(term).items() if is_possible(term, value * factor)
+    ]
     hint = f"is it in {fitting[0]}?" if fitting else f"it lies between {low:.6g} and {high:.6g}"
     return f"{term.name} cannot be {value:.6g} {unit}".strip() + f": {hint}"
 

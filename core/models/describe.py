@@ -12,7 +12,11 @@ from core.settings import StudySettings
 
 
 def describe_variable(
-    values: pd.Series, reading: ColumnOptions | None, term: str = "", unit: str = "", file_unit: str | None = None
+    values: pd.Series,
+    reading: ColumnOptions | None,
+    term: str = "",
+    unit: str = "",
+    file_unit: str | None = None,
 ) -> Variable:
     reading = reading or ColumnOptions()
     is_number = values.dtype == float

@@ -48,7 +48,10 @@ def form_page(
         banner = "" if publication else "RESEARCH PREVIEW: not published"
     script = "\n".join(map(asset, (f"form/{name}" for name in ("shell.js", *form.scripts))))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; img-src data:"
+    policy = (
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; img-src "
+        "data:"
+    )
     if not as_file:
         policy += " 'self'; manifest-src 'self'; worker-src 'self'; connect-src 'self'"
     installable = form.works_offline and not (as_file or is_draft)

@@ -26,19 +26,41 @@ class MeasuredPredictor(BasePredictor):
     def __init__(self, model: SavedModel, consistent: Collection[str]) -> None:
         super().__init__(model)
         self.vocabulary = terms(model.study)
-        self.measured = {v.name: self.vocabulary[v.term] for v in model.variables if v.file_unit is not None}
+        self.measured = {
+            v.name: self.vocabulary[v.term] for v in model.variables if v.file_unit is not None
+        }
         self.usable = [formula for formula in self.formulas if formula[0] in consistent]
 
     @property
     def helpers(self) -> list[str]:
-        own = {term.name for term in self.measured.values()} & {formula[0] for formula in self.usable}
+        own = {term.name for term in self.measured.values()} & {
+            formula[0] for formula in self.usable
+        }
         taken = {text for v in self.model.variables for text in (v.term, v.name)}
-        return list(dict.fromkeys(p for term, parts in self.parts.items() if term in own for p in parts if p not in taken))
+        return list(
+            dict.fromkeys(
+                p
+                for term, parts in self.parts.items()
+                if term in own
+                for p in parts
+                if p not in taken
+            )
+        )
 
-    def conform(self, X: pd.DataFrame, cases: NewCases, rows: RowNotes) -> tuple[pd.DataFrame, list[str]]:
+    def conform(
+        self, X: pd.DataFrame, cases: NewCases, rows: RowNotes
+    ) -> tuple[pd.DataFrame, list[str]]:
         variables = {v.name: v for v in self.model.variables}
-        sources = [(name, term, cases.columns[name]) for name, term in self.measured.items() if name in cases.columns]
-        sources += [(term, self.vocabulary[term], name) for name, term in cases.terms.items() if term in self.helpers]
+        sources = [
+            (name, term, cases.columns[name])
+            for name, term in self.measured.items()
+            if name in cases.columns
+        ]
+        sources += [
+            (term, self.vocabulary[term], name)
+            for name, term in cases.terms.items()
+            if term in self.helpers
+        ]
         cases.table.require_answers(column for _, _, column in sources)
         X, notes = X.copy(), []
         for name, term, column in sources:
@@ -58,10 +80,16 @@ class MeasuredPredictor(BasePredictor):
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
         known = {term.name: X[name] for name, term in self.measured.items()}
-        given = by_term(self.model.study, known | {name: X[name] for name in self.helpers if name in X}, X.index)
+        given = by_term(
+            self.model.study, known | {name: X[name] for name in self.helpers if name in X}, X.index
+        )
         for formula in (f for f in self.usable if f[0] in self.checked):
             for row, expected in contradictions(given, formula).items():
-                rows.refuse(row, f"{formula[0]} is {given.at[row, formula[0]]:.4g}, but the other values make it {expected:.3g}")
+                rows.refuse(
+                    row,
+                    f"{formula[0]} is {given.at[row, formula[0]]:.4g}, but the other values make "
+                    f"it {expected:.3g}",
+                )
         complete = derive(given, self.usable)
         X = X[[variable.name for variable in self.model.variables]].copy()
         for name, term in self.measured.items():
@@ -85,5 +113,7 @@ def _file_unit(term: Term, variable: Variable | None, column: str, values: pd.Se
     if usual is not None and (usual in fitting or not fitting):
         return usual
     if len(fitting) > 1 and not by_size:
-        raise InputError(f"{quote(column)} could be in {' or '.join(fitting)}. Put the unit in its name.")
+        raise InputError(
+            f"{quote(column)} could be in {' or '.join(fitting)}. Put the unit in its name."
+        )
     return fitting[0] if len(fitting) == 1 else by_size or term.unit

@@ -59,7 +59,9 @@ class BasePredictor:
         """The paper's variables that the model does not read, but derives others from."""
         return ()
 
-    def conform(self, X: pd.DataFrame, cases: NewCases, rows: RowNotes) -> tuple[pd.DataFrame, list[str]]:
+    def conform(
+        self, X: pd.DataFrame, cases: NewCases, rows: RowNotes
+    ) -> tuple[pd.DataFrame, list[str]]:
         """What takes the whole file to settle, such as its units. Also returns notes."""
         return X, []
 
@@ -77,7 +79,11 @@ class BasePredictor:
                 (low, high), values = variable.range, X[variable.name]
                 for row, value in values[(values < low) | (values > high)].items():
                     rows.outside.add(row)
-                    rows.note(row, f"{variable.name} {value:g} is outside the training range, {low:g} to {high:g}")
+                    rows.note(
+                        row,
+                        f"{variable.name} {value:g} is outside the training range, {low:g} to "
+                        f"{high:g}",
+                    )
 
     def as_probabilities(self, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(probabilities, index, [f"p_{name}" for name in self.model.classes])

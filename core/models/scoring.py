@@ -56,7 +56,9 @@ def read_cases(
     return NewCases(table, columns, terms, attachments or {})
 
 
-def checked_predictors(model: SavedModel, cases: NewCases) -> tuple[pd.DataFrame, RowNotes, list[str]]:
+def checked_predictors(
+    model: SavedModel, cases: NewCases
+) -> tuple[pd.DataFrame, RowNotes, list[str]]:
     """The cases as the model reads them, what there is to say of each row, and of the file."""
     table, predictor, rows = cases.table, model.predictor, RowNotes()
     table.require_answers(cases.columns.values())
@@ -64,7 +66,9 @@ def checked_predictors(model: SavedModel, cases: NewCases) -> tuple[pd.DataFrame
     X = predictor.check(X, rows)
     unread = [v.name for v in model.variables if v.name not in [*cases.columns, *predictor.derived]]
     if absent := [name for name in unread if X[name].isna().all()]:
-        notes.append(f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}.")
+        notes.append(
+            f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}."
+        )
     _note_gaps(X, absent, rows)
     for row in table.short_rows:
         rows.note(row, "the row has fewer cells than the header")
@@ -144,7 +148,8 @@ def _check_intervals(measured: pd.Series, predictions: pd.DataFrame) -> list[str
     held = both["measured"].between(both["lower"], both["upper"]).sum()
     return [
         f"Against the {len(both):,} measurements in the file, r² is "
-        f"{r2_score(both['measured'], both['mean']):.2f}, and the 90% interval held {held:,} of them."
+        f"{r2_score(both['measured'], both['mean']):.2f}, and the 90% interval held {held:,} of "
+        "them."
     ]
 
 

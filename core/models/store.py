@@ -45,10 +45,9 @@ def write_atomically(path: Path, data: bytes) -> None:
 class ModelStore:
     """Reads the folder afresh on each call, since a second server may share it."""
 
-    def __init__(self) -> None:
-        self.home = Path(
-            os.environ.get("BEDSIDE_HOME") or platformdirs.user_data_dir("bedside", False)
-        )
+    def __init__(self, home: Path | None = None) -> None:
+        default = os.environ.get("BEDSIDE_HOME") or platformdirs.user_data_dir("bedside", False)
+        self.home = home or Path(default)
 
     def save(self, model: SavedModel) -> None:
         self._write(self._model_path(model.id), model.to_bytes())

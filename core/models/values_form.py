@@ -12,7 +12,7 @@ from core.intake.vocabulary import terms
 from core.intake.words import plain
 from core.models.format import SavedModel, Variable
 from core.models.predictor import RowNotes
-from core.wording import quote
+from core.wording import listing, quote
 
 _OTHER = "Other"
 
@@ -25,7 +25,12 @@ def field_label(variable: Variable) -> str:
 
 def form_variables(model: SavedModel) -> list[Variable]:
     predictor, vocabulary = model.predictor, terms(model.study)
-    helpers = [Variable(name=t, kind="number", term=t, unit=vocabulary[t].unit, file_unit=vocabulary[t].unit) for t in predictor.helpers]
+    helpers = [
+        Variable(
+            name=t, kind="number", term=t, unit=vocabulary[t].unit, file_unit=vocabulary[t].unit
+        )
+        for t in predictor.helpers
+    ]
     return [v for v in model.variables if v.name not in predictor.derived] + helpers
 
 
@@ -39,17 +44,30 @@ def fields_of(model: SavedModel) -> list[dict[str, Any]]:
             {
                 "key": str(at),
                 "label": field_label(variable),
-                "group": term.group if term and term.group else _OTHER if any(v.term for v in variables) else "Values",
-                "levels": variable.levels[::-1] if variable.kind == "yes-no" else variable.levels,
+                "group": term.group
+                if term and term.group
+                else _OTHER
+                if any(v.term for v in variables)
+                else "Values",
+                "levels": _answers(variable),
                 "units": sorted(filter(None, units), key=lambda unit: unit != variable.file_unit),
-                "hint": f"{variable.range[0]:.4g} to {variable.range[1]:.4g}" if variable.range and not units else "",
+                "hint": f"{variable.range[0]:.4g} to {variable.range[1]:.4g}"
+                if variable.range and not units
+                else "",
             }
         )
-    order = [*dict.fromkeys(term.group for term in vocabulary.values()), "Values", _OTHER]
+    order = [
+        "Patient",
+        *dict.fromkeys(term.group for term in vocabulary.values()),
+        "Values",
+        _OTHER,
+    ]
     return sorted(fields, key=lambda field: order.index(field["group"]))
 
 
-def read_entries(model: SavedModel, entries: dict[str, Any]) -> tuple[pd.DataFrame | None, dict[str, Any]]:
+def read_entries(
+    model: SavedModel, entries: dict[str, Any]
+) -> tuple[pd.DataFrame | None, dict[str, Any]]:
     """One checked row, or None, and the start of the answer: a refusal, or notes."""
     predictor, rows = model.predictor, RowNotes()
     X = model.blank_row()
@@ -62,7 +80,10 @@ def read_entries(model: SavedModel, entries: dict[str, Any]) -> tuple[pd.DataFra
             if text in variable.levels:
                 X.loc[0, variable.name] = text
             else:
-                rows.refuse(0, f"{quote(text)} is not a level of {variable.name}")
+                rows.refuse(
+                    0,
+                    f"the model is only for {variable.name} {listing(map(quote, variable.levels))}",
+                )
         else:
             X[variable.name] = _typed_number(model, variable, text, entries.get(f"{at}.unit"), rows)
         if len(rows.reasons.get(0, ())) > refusals:
@@ -74,18 +95,31 @@ def read_entries(model: SavedModel, entries: dict[str, Any]) -> tuple[pd.DataFra
     return X, {"notes": list(map(_sentence, rows.notes[0]))}
 
 
-def _typed_number(model: SavedModel, variable: Variable, text: str, unit: object, rows: RowNotes) -> float:
+def _answers(variable: Variable) -> tuple[str, ...]:
+    """A model of one sex offers "other" too, so that it can refuse it."""
+    if variable.kind == "yes-no":
+        return variable.levels[::-1]
+    return variable.levels + ("other",) * (len(variable.levels) == 1)
+
+
+def _typed_number(
+    model: SavedModel, variable: Variable, text: str, unit: object, rows: RowNotes
+) -> float:
     numerals = parse_numerals(pd.Series([plain(text)], dtype="str"))
     if not numerals.valid[0] or numerals.unit[0]:
         rows.refuse(0, f"{quote(text)} is not a number")
     elif numerals.ambiguous[0] and "," in text:
-        rows.refuse(0, f"{quote(text)} could mean two numbers: use a decimal point, and no thousands mark")
+        rows.refuse(
+            0, f"{quote(text)} could mean two numbers: use a decimal point, and no thousands mark"
+        )
     elif variable.file_unit is None:
         return float(numerals.values("point")[0])
     else:
         term = terms(model.study)[variable.term]
         unit = unit if unit in list(factors(term)) else variable.file_unit
-        return float(model.predictor.converted(term, pd.Series(numerals.values("point")), unit, rows).iloc[0])
+        return float(
+            model.predictor.converted(term, pd.Series(numerals.values("point")), unit, rows).iloc[0]
+        )
     return np.nan
 
 

@@ -76,7 +76,10 @@ def draw_network(
         path = f"M{stops[0]},{tops[layer[parent]] + boxes[parent].height}"
         for lane, (here, there) in zip(lanes, pairwise(stops), strict=True):
             leave, arrive = tops[lane] + heights[lane], tops[lane + 1] - 2 * _ARROW
-            path += f"V{leave}C{here},{(leave + arrive) // 2} {there},{(leave + arrive) // 2} {there},{arrive}"
+            path += (
+                f"V{leave}C{here},{(leave + arrive) // 2} {there},{(leave + arrive) // 2} "
+                f"{there},{arrive}"
+            )
         return {
             "path": f"{path}V{tops[layer[child]] - _ARROW}",
             "tip": (stops[-1], tops[layer[child]]),

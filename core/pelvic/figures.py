@@ -195,7 +195,9 @@ def frequency_figure(result: Result) -> go.Figure:
 def ranking_figure(result: Result, name: str | None) -> go.Figure:
     gains = result.comparisons[name].averaged_merits["information_gain"]
     order = ranking(gains)
-    return bars_figure([result.nodes[sign] for sign in order], gains[order], "Information gain (bits)")
+    return bars_figure(
+        [result.nodes[sign] for sign in order], gains[order], "Information gain (bits)"
+    )
 
 
 def ranking_table(result: Result, name: str | None) -> pd.DataFrame:

@@ -47,13 +47,17 @@ def form(model: SavedModel) -> Form:
             else "A low figure does not rule a class out."
         ),
         quality=(
-            f"{trained_on(model)} On held-out patients{unassessed}, counting the most probable class:",
+            f"{trained_on(model)} On held-out patients{unassessed}, counting the most probable "
+            "class:",
             *found_lines(model, short),
         ),
         limits=(
             "It was trained on patients with a pelvic fracture, so it cannot rule a fracture out."
             if types
-            else "It only chooses among these classes, and cannot tell whether the patient has none of them.",
+            else (
+                "It only chooses among these classes, and cannot tell whether the patient has "
+                "none of them."
+            ),
             "Signs are less reliable when consciousness is reduced.",
             f"{'Binder' if types else 'Treatment'} and transport decisions follow local protocol.",
         ),

@@ -1,4 +1,4 @@
-"""The paper's experiment: four strategies, for all classes together and for each against the rest."""
+"""The paper's experiment: four strategies, for all classes and for each against the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

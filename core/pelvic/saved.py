@@ -82,4 +82,6 @@ class Predictor(BasePredictor):
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
         signs = encode(X, self.states, self.parameters.cuts)
         codes = np.insert(signs, signs.shape[1], -1, axis=1)
-        return self.as_probabilities(average_posterior(self.networks, codes, signs.shape[1]), X.index)
+        return self.as_probabilities(
+            average_posterior(self.networks, codes, signs.shape[1]), X.index
+        )

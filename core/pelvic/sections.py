@@ -18,16 +18,19 @@ NETWORK_CAPTION = (
     "found; dashed arrows, under 50%, may well be chance."
 )
 LIMITS = (
-    "Arcs show association, not cause, and K2 finds some even in noise: read them with their stability.",
-    "The model only chooses among the classes in the table. Trained on fracture patients, it cannot rule a fracture out.",
-    "Blanks are taken to be missing at random. If signs go unassessed in the sickest patients, the tables are biased.",
+    "Arcs show association, not cause, and K2 finds some even in noise: read them with their "
+    "stability.",
+    "The model only chooses among the classes in the table. Trained on fracture patients, it "
+    "cannot rule a fracture out.",
+    "Blanks are taken to be missing at random. If signs go unassessed in the sickest patients, "
+    "the tables are biased.",
 )
 
 
 def prediction_source(result: Result) -> str:
     return (
-        f"These probabilities come from the model “{result.held_out.labels[MODEL]}”. They can differ "
-        "from those in the picture, which shows a single network."
+        f"These probabilities come from the model “{result.held_out.labels[MODEL]}”. They can "
+        "differ from those in the picture, which shows a single network."
     )
 
 
@@ -58,15 +61,16 @@ def sections(result: Result) -> list[Section]:
 def methods(result: Result) -> list[str]:
     settings = result.settings
     return [
-        "Networks were learned by the K2 search with the Cooper–Herskovits score. Numbers were cut "
-        f"into up to {settings.bins} bins of about equal counts, inside each training fold. A blank "
-        "was unknown: parent sets were compared on the rows where child, parents and candidate were "
-        "known, each table was estimated from its available rows with one pseudo-count, and "
-        "inference summed exactly over unknown signs.",
-        f"The averaged model is the mean posterior of {count(settings.networks, 'class-first network')} "
-        f"of up to {count(settings.max_parents, 'parent')} a node, each with its arcs from 80% of "
-        "the patients and a shuffled order of the signs. The paper's network puts the class last "
-        f"and allows {count(settings.paper_max_parents, 'parent')}. The model that gives "
+        "Networks were learned by the K2 search with the Cooper–Herskovits score. Numbers were "
+        f"cut into up to {settings.bins} bins of about equal counts, inside each training fold. A "
+        "blank was unknown: parent sets were compared on the rows where child, parents and "
+        "candidate were known, each table was estimated from its available rows with one "
+        "pseudo-count, and inference summed exactly over unknown signs.",
+        "The averaged model is the mean posterior of "
+        f"{count(settings.networks, 'class-first network')} of up to "
+        f"{count(settings.max_parents, 'parent')} a node, each with its arcs from 80% of the "
+        "patients and a shuffled order of the signs. The paper's network puts the class last and "
+        f"allows {count(settings.paper_max_parents, 'parent')}. The model that gives "
         f"probabilities is: {result.held_out.labels[MODEL]}.",
     ]
 
@@ -77,8 +81,9 @@ def _quality(result: Result) -> list[Block]:
         blocks.insert(
             1,
             Text(
-                f"Unsafe signs ({listing(result.never_suggest, most=10)}) are never suggested by the form. "
-                "The check for publishing and the form's own figures treat them as not assessed.",
+                f"Unsafe signs ({listing(result.never_suggest, most=10)}) are never suggested by "
+                "the form. The check for publishing and the form's own figures treat them as not "
+                "assessed.",
                 "aside",
             ),
         )
@@ -107,8 +112,8 @@ def _arcs(result: Result) -> list[Block]:
         Listing(
             "Stability of the arcs",
             figures.stability_table(result),
-            "K2 finds arcs even in pure noise. The class-first search was repeated on random halves "
-            "of the patients: an arc that is real and strong turns up in most of them.",
+            "K2 finds arcs even in pure noise. The class-first search was repeated on random "
+            "halves of the patients: an arc that is real and strong turns up in most of them.",
         )
     ]
 
@@ -119,13 +124,15 @@ def _paper(result: Result) -> list[Block]:
             "The four strategies, class last",
             figures.strategies_table(result),
             "A higher score is a better fit to these rows. With every node a candidate the arcs "
-            "can form cycles and count a link twice, so that score cannot be ranked with the others.",
+            "can form cycles and count a link twice, so that score cannot be ranked with the "
+            "others.",
         ),
         Drawing(
             "The signs among themselves",
             figures.association_drawing(result),
-            "Every node a candidate: an association graph, not a Bayesian network. An arrow points "
-            "from a chosen parent; with two heads, each sign chose the other. Some links are chance.",
+            "Every node a candidate: an association graph, not a Bayesian network. An arrow "
+            "points from a chosen parent; with two heads, each sign chose the other. Some links "
+            "are chance.",
         ),
         Listing(
             "Signs linked directly to each class",

@@ -137,8 +137,8 @@ def prepare(table: Table, settings: Settings) -> Cohort:
     refuse_many_levels(X, MAX_STATES)
     for name in columns_for(settings.terms_in(table, "pelvic"), [UNCODED_REFLEX]):
         notes.append(
-            f"{quote(name)} does not say whether yes is a normal or an abnormal reflex. Match it to "
-            "one of the two, so that the form asks the right question."
+            f"{quote(name)} does not say whether yes is a normal or an abnormal reflex. Match it "
+            "to one of the two, so that the form asks the right question."
         )
     check_enough(as_classes(cohort.y)[1], cohort.groups)
     return replace(cohort, notes=tuple(notes))

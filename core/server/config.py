@@ -8,6 +8,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import config
 
 from core import ASSETS
+from core.server.access import Access
 
 UPLOAD_MEGABYTES = 500  # core.intake.limits.MAX_BYTES, which the home page must not import
 
@@ -17,6 +18,9 @@ def apply_settings() -> None:
     for name, value in _flattened(settings):
         config.set_option(name, value)
     config.set_option("server.maxUploadSize", UPLOAD_MEGABYTES)
+    if public_url := Access.from_settings().public_url:
+        # For an unknown origin, Streamlit asks an outside service for its own address.
+        config.set_option("server.corsAllowedOrigins", [public_url])
     # By default an upload of over 1 MB is spooled to a temporary file.
     MultiPartParser.spool_max_size = 2 * UPLOAD_MEGABYTES * 2**20
 

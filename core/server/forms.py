@@ -17,6 +17,7 @@ from core.models.form import form_of, form_page
 from core.models.format import SavedModel
 from core.models.store import ModelStore, Publication
 from core.runner import Runner
+from core.server import sign_in
 from core.server.access import Access
 from core.server.gate import COOKIE, workspace_key
 from core.server.state import WORKSPACES
@@ -66,7 +67,7 @@ def _find(request: Request) -> tuple[SavedModel, Publication | None]:
     if model_id == PRACTICE:
         return practice_model(), None
     if _is_draft(request):
-        key = workspace_key(request.cookies.get(COOKIE))
+        key = workspace_key(request.cookies.get(COOKIE), sign_in.user_of(request))
         drafts = list(WORKSPACES.open(key).drafts.values()) if key else []
         return next((model for model in drafts if model.id == model_id), None) or store.load(
             model_id
@@ -85,7 +86,11 @@ def _index(request: Request, message: str = "", status: int = 200) -> Response:
         for m, publication in ModelStore().published()
     ]
     page = render(
-        "form/index.html", forms=forms, message=message, style=asset("form/form.css"), sign_in=False
+        "form/index.html",
+        forms=forms,
+        message=message,
+        style=asset("form/form.css"),
+        sign_in=bool(sign_in.researchers()),
     )
     return HTMLResponse(page, status)
 

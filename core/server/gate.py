@@ -2,13 +2,16 @@
 
 import re
 import secrets
+from collections.abc import Mapping
+from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from core.server import sign_in
 from core.server.access import Access
 
 COOKIE = "bedside_workspace"
@@ -23,8 +26,18 @@ _PAGE_POLICY = (
 )
 
 
-def workspace_key(cookie: str | None) -> str | None:
-    return cookie if cookie and _KEY.fullmatch(cookie) else None
+_FORMS_ONLY = "This server gives the published forms, at /form/."
+_NOT_LISTED = """<!doctype html><html lang="en"><title>Bedside</title>
+<meta name="viewport" content="width=device-width">
+<p>You are signed in, but not listed as a researcher here.
+<a href="/form/">Open the forms</a>, or <a href="/auth/logout">sign out</a>.</p></html>"""
+
+
+def workspace_key(cookie: str | None, user: Mapping[str, Any] | None = None) -> str | None:
+    """With the user's address, so that the next person at a shared computer starts afresh."""
+    return (
+        f"{cookie} {(user or {}).get('email', '')}" if cookie and _KEY.fullmatch(cookie) else None
+    )
 
 
 class Gate:
@@ -53,9 +66,19 @@ class Gate:
             return PlainTextResponse(reason, 403)
         if is_form or not self.access.is_public:
             return None
-        if request.scope["path"] in ("/", "/forms"):
-            return RedirectResponse("/form/")
-        return PlainTextResponse("This server gives only the published forms, at /form/.", 404)
+        path = request.scope["path"]
+        if not sign_in.researchers():
+            is_front = path in ("/", "/forms")
+            return RedirectResponse("/form/") if is_front else PlainTextResponse(_FORMS_ONLY, 404)
+        user = sign_in.user_of(request)
+        if path in sign_in.PATHS or sign_in.researcher_email(user):
+            return None
+        if user:
+            return HTMLResponse(_NOT_LISTED, 403)
+        if path == "/sign-in":
+            return RedirectResponse(sign_in.login_url())
+        is_page = "text/html" in request.headers.get("accept", "")
+        return RedirectResponse("/form/") if is_page else PlainTextResponse(_FORMS_ONLY, 403)
 
     def _add_headers(self, headers: MutableHeaders, request: HTTPConnection, is_form: bool) -> None:
         headers.setdefault("content-security-policy", _PAGE_POLICY)

@@ -15,6 +15,7 @@ _LARGEST_BODY = 100_000
 
 def routes() -> list[Route]:
     return [
+        Route("/sign-in", lambda _: RedirectResponse("/")),  # reached only once signed in
         Route("/form", lambda _: RedirectResponse("/form/")),
         Route("/form/", _forms("index")),
         Route("/form/icon.png", lambda _: FileResponse(ASSETS / "icon.png")),
@@ -23,7 +24,7 @@ def routes() -> list[Route]:
         Route("/form/{id}/manifest.json", _forms("manifest")),
         Route("/form/{id}/worker.js", lambda _: FileResponse(ASSETS / "form" / "worker.js")),
         Route("/form/{id}/predict", _forms("predict"), methods=["POST"]),
-        # Takes all else under /form/, every method, so that nothing there falls through to Streamlit.
+        # All else under /form/, so that nothing there falls through to Streamlit.
         Route(
             "/form/{rest:path}",
             _forms("elsewhere"),

@@ -35,6 +35,7 @@ def serve(host: str, port: int, public_url: str | None, *, open_browser: bool) -
     url = access.public_url or f"http://{name}:{listener.getsockname()[1]}"
     if access.is_public:
         import_module("core.models.store").ModelStore().remember_public_url(url)
+    import_module("core.server.state").jobs()  # refuses a cluster that cannot be used
     app = import_module("dashboard").app
     mode = "in public mode" if access.is_public else "for this machine only"
     print(f"Bedside is running {mode} at {url}. Stop it with Ctrl+C.", file=sys.stderr, flush=True)

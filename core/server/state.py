@@ -10,6 +10,7 @@ from importlib import import_module
 
 from core.jobs import Jobs
 from core.server.access import Access
+from core.server.sign_in import researchers
 from core.workers import workers
 from core.workspace import Workspaces
 
@@ -29,7 +30,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
             WORKSPACES.expire(time.monotonic())
 
     queue, expiry = jobs(), asyncio.create_task(keep_expiring())
-    if not Access.from_settings().is_public:
+    if not Access.from_settings().is_public or researchers():
         queue.workers.warm_up("core.evaluation.held_out")
     # While the user reads the home page, so that the first result need not wait for imports.
     threading.Thread(target=import_module, args=("core.server.forms",), daemon=True).start()

@@ -28,7 +28,9 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
     def add(files: dict[str, bytes]) -> None:
         together = store.get("attachments", {}) | files
         if sum(map(len, together.values())) > limits.MAX_BYTES:
-            st.toast(f"Not added: the files may hold {limits.MAX_BYTES // limits.MEGABYTE} MB in all.")
+            st.toast(
+                f"Not added: the files may hold {limits.MAX_BYTES // limits.MEGABYTE} MB in all."
+            )
         else:
             store["attachments"] = together
 
@@ -37,10 +39,20 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
         f"{scope}.attachments",
         add,
         accept_multiple_files=True,
-        help="Two-column text, JCAMP-DX, Rigaku .ras, or a table with a column for each material. Images as PNG, TIFF, JPEG or BMP.",
+        help=(
+            "Two-column text, JCAMP-DX, Rigaku .ras, or a table with a column for each material. "
+            "Images as PNG, TIFF, JPEG or BMP."
+        ),
     )
     if files := store.get("attachments"):
-        st.button(f"Remove all {len(files)} files", key=f"{scope}.detach", type="tertiary", icon=":material/close:", on_click=store.pop, args=("attachments",))
+        st.button(
+            f"Remove all {len(files)} files",
+            key=f"{scope}.detach",
+            type="tertiary",
+            icon=":material/close:",
+            on_click=store.pop,
+            args=("attachments",),
+        )
 
 
 def attach_files(page: StudyPage) -> None:
@@ -53,27 +65,61 @@ def attach_files(page: StudyPage) -> None:
         with suppress(InputError):  # the page says what is wrong, further down
             cohort = prepare(page.upload.table, settings)
             if cohort.material_column is None:
-                say("Files are matched by the material's name. Give a column the role “material”, under Correct a column.", "caution")
-            st.html(table_html(figures.matches_table(cohort.attachments), "Files and their materials"))
+                say(
+                    "Files are matched by the material's name. Give a column the role "
+                    "“material”, under Correct a column.",
+                    "caution",
+                )
+            st.html(
+                table_html(figures.matches_table(cohort.attachments), "Files and their materials")
+            )
             readable = {a.label: a for a in cohort.attachments if a.content}
             if readable:
                 left, right = st.columns(2)
                 chosen = readable.get(page.desk.view.get("file", ""), next(iter(readable.values())))
-                left.selectbox("Look at a file", readable, **bound("bone.file_shown", chosen.label, lambda label: page.desk.view.update(file=label)))
+                left.selectbox(
+                    "Look at a file",
+                    readable,
+                    **bound(
+                        "bone.file_shown",
+                        chosen.label,
+                        lambda label: page.desk.view.update(file=label),
+                    ),
+                )
 
                 def match(material: str | None) -> None:
                     choices["matches"] = settings.matches | {chosen.label: material or ""}
 
-                right.selectbox("Its material", cohort.materials, index=None, placeholder="none", **bound("bone.match", chosen.material, match))
+                right.selectbox(
+                    "Its material",
+                    cohort.materials,
+                    index=None,
+                    placeholder="none",
+                    **bound("bone.match", chosen.material, match),
+                )
                 _show_file(page, chosen, settings)
 
 
 def _show_file(page: StudyPage, attachment: Attachment, settings: Settings) -> None:
     if isinstance(content := attachment.content, Micrograph):
-        st.image(content.thumbnail, "The part of the image that is used", alt="The SEM image without its bar")
-        page.show([Chart("Its local binary patterns", figures.histogram_figure(content))], "file")
+        st.image(
+            content.thumbnail,
+            "The part of the image that is used",
+            alt="The SEM image without its bar",
+        )
+        page.show(
+            [Chart("Its local binary patterns", figures.histogram_figure(content))], "attachment"
+        )
     elif content:
-        page.show([Chart("Where the intensities are read", figures.spectrum_figure(content, settings.peaks))], "file")
+        page.show(
+            [
+                Chart(
+                    "Where the intensities are read",
+                    figures.spectrum_figure(content, settings.peaks),
+                )
+            ],
+            "attachment",
+        )
 
 
 def edit_peaks(page: StudyPage) -> None:
@@ -86,9 +132,14 @@ def edit_peaks(page: StudyPage) -> None:
             st.toast("Positions are numbers with a decimal point, parted by spaces.")
             return
         others = tuple(peak for peak in peaks if peak[:2] != (technique, phase))
-        page.desk.choices["peaks"] = others + tuple((technique, phase, at) for at in dict.fromkeys(positions))
+        page.desk.choices["peaks"] = others + tuple(
+            (technique, phase, at) for at in dict.fromkeys(positions)
+        )
 
     for technique, unit in ((FTIR, "cm⁻¹"), (XRD, "degrees 2θ, Cu Kα")):
         for phase, column in zip(("HAp", "β-TCP", "other"), st.columns([2, 2, 1]), strict=True):
             text = " ".join(f"{at:g}" for *key, at in peaks if key == [technique, phase])
-            column.text_input(f"{technique}, {phase} ({unit})", **bound(f"bone.peaks.{technique}.{phase}", text, partial(change, technique, phase)))
+            column.text_input(
+                f"{technique}, {phase} ({unit})",
+                **bound(f"bone.peaks.{technique}.{phase}", text, partial(change, technique, phase)),
+            )

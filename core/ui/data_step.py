@@ -24,7 +24,8 @@ def data_step(page: StudyPage, parts: Parts) -> None:
     reread = partial(upload.load, desk, file.name, file.data)
     st.subheader(plain(file.name), anchor=False)
     say(
-        f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}, read as {table.source}.",
+        f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}, read as "
+        f"{table.source}.",
         "aside",
     )
     _choose_outcome(page)
@@ -37,7 +38,11 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         notes = list(code.prepare(table, settings).notes)
     except InputError as error:
         problem = str(error)
-    in_use = [name for name, (role, _) in (roles or {}).items() if role is not Role.LEFT_OUT and name in table.names]
+    in_use = [
+        name
+        for name, (role, _) in (roles or {}).items()
+        if role is not Role.LEFT_OUT and name in table.names
+    ]
     if not upload.ask_questions(table, in_use, file.options, study.key, reread) and problem:
         say(problem, "bad")
     if roles:
@@ -72,7 +77,10 @@ def _offer_files(page: StudyPage) -> None:
         "Upload a table" if desk.upload is None else "Upload another table",
         f"{study.key}.file",
         lambda files: upload.load(desk, *files.popitem()),
-        help="CSV, text, Excel, OpenDocument, SPSS, Stata or ARFF. It stays in the server's memory and is never written to disk.",
+        help=(
+            "CSV, text, Excel, OpenDocument, SPSS, Stata or ARFF. It stays in the server's "
+            "memory and is never written to disk."
+        ),
     )
     upload.show_reading(desk, study.key)
     if desk.upload is None:

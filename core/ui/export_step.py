@@ -18,7 +18,8 @@ def export_step(page: StudyPage, parts: Parts, run: Run) -> None:
     study = page.study
     st.subheader("Report", anchor=False)
     st.write(
-        "One HTML file with the data's flow, the methods, every figure and the limits. It opens offline and prints."
+        "One HTML file with the data's flow, the methods, every figure and the limits. It opens "
+        "offline and prints."
     )
     stem = file_stem(f"{study.key} report", simulated=run.simulated)
     st.download_button(

@@ -6,7 +6,11 @@ import streamlit as st
 
 from core import ASSETS
 from core.jobs import log_without_data
+from core.server.access import Access
+from core.server.sign_in import researcher_email
 from core.templates import asset
+from core.ui.session import workspace
+from core.ui.text import plain
 
 # Streamlit would log an exception's message, which may quote a patient's cell.
 logging.getLogger("streamlit.error_util").addFilter(lambda record: not record.exc_info)
@@ -21,9 +25,24 @@ def dress_page(title: str) -> None:
         st.components.v2.component("save_figures", js=script)()
 
 
+def admit() -> None:
+    """The gate has checked the connection. This check ends a session when its user is unlisted."""
+    if not Access.from_settings().is_public:
+        return
+    if not (email := researcher_email(st.user)):
+        st.error("You are not listed as a researcher here.")
+        st.stop()
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        st.caption(plain(email), width="content")
+        if st.button("Sign out", type="tertiary"):
+            workspace().clear()
+            st.logout()
+
+
 def show_fault(error: Exception) -> bool:
     log_without_data(error)
     st.error(
-        f"This page failed through a fault in Bedside ({type(error).__name__}). Your table is still loaded."
+        f"This page failed through a fault in Bedside ({type(error).__name__}). Your table is "
+        "still loaded."
     )
     return True

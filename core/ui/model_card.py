@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.models.form import form_of, form_page
 from core.models.format import SUFFIX, SavedModel
 from core.models.store import ModelStore, Publication, why_not_publishable
-from core.server.access import is_loopback
+from core.server.access import Access, is_loopback
 from core.server.forms import qr_code
 from core.studies import STUDIES
 from core.tables import file_stem
@@ -45,19 +45,21 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
 def _description(model: SavedModel) -> str:
     scores = model.held_out
     quality = (
-        f"log-loss {scores['model']['log_loss']:.2f}, base rate {scores['base_rate']['log_loss'].value:.2f}"
+        f"log-loss {scores['model']['log_loss']:.2f}, base rate "
+        f"{scores['base_rate']['log_loss'].value:.2f}"
         if model.classes
         else f"r² {scores['model']['r2']:.2f}"
     )
     return (
-        f"{STUDIES[model.study].title}, made {model.created:%d %b %Y} ({model.id[:8]}). Predicts “{model.outcome.name}” from "
-        f"{count(len(model.variables), 'variable')}, trained on {count(model.rows, 'row')}. Held-out {quality}."
+        f"{STUDIES[model.study].title}, made {model.created:%d %b %Y} ({model.id[:8]}). Predicts "
+        f"“{model.outcome.name}” from {count(len(model.variables), 'variable')}, trained on "
+        f"{count(model.rows, 'row')}. Held-out {quality}."
     )
 
 
 def _show_link(store: ModelStore, model: SavedModel, publication: Publication) -> None:
     here = urlsplit(st.context.url or "http://localhost")
-    link = f"{store.public_url or f'{here.scheme}://{here.netloc}'}/form/{model.id}/"
+    link = f"{Access.from_settings().public_url or store.public_url or f'{here.scheme}://{here.netloc}'}/form/{model.id}/"
     with st.container(horizontal=True):
         st.html(
             f'<img src="{qr_code(link)}" width="150" height="150" alt="QR code of the link">',
@@ -68,7 +70,8 @@ def _show_link(store: ModelStore, model: SavedModel, publication: Publication) -
             st.code(link, language=None, wrap_lines=True)
             if is_loopback(urlsplit(link).hostname):
                 st.caption(
-                    "This link works on this machine only. For phones, also start `bedside --public-url URL --port PORT`: the link and its code then point there."
+                    "This link works on this machine only. For phones, also start `bedside "
+                    "--public-url URL --port PORT`: the link and its code then point there."
                 )
 
 
@@ -142,7 +145,8 @@ def _publish(store: ModelStore, model: SavedModel) -> None:
 @st.dialog("Delete the model")
 def _delete(store: ModelStore, model: SavedModel, is_published: bool) -> None:
     say(
-        f"“{model.name}” will be deleted for good.{f' Its form is withdrawn. {_COPIES_LIVE_ON}' * is_published}"
+        f"“{model.name}” will be deleted for "
+        f"good.{f' Its form is withdrawn. {_COPIES_LIVE_ON}' * is_published}"
     )
     if st.button("Delete it", type="primary"):
         store.delete(model.id)

@@ -83,7 +83,8 @@ def edit_arcs(page: StudyPage, nodes: list[str], scope: str) -> None:
             choices[name] = others + arcs * (name == rule)
 
     say(
-        "These rules bind the drawn network and the averaged ones. The paper's strategies ignore them.",
+        "These rules bind the drawn network and the averaged ones. The paper's strategies ignore "
+        "them.",
         "aside",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -80,7 +80,10 @@ def correct_columns(
         [Role.OUTCOME] if is_outcome else [Role.PREDICTOR, Role.PATIENT, Role.LEFT_OUT],
         format_func=partial(role_name, unit=unit),
         disabled=is_outcome,
-        help=f"Rows with the same value in a “{unit}” column are never split between training and testing.",
+        help=(
+            f"Rows with the same value in a “{unit}” column are never split between training and "
+            "testing."
+        ),
         **bound(f"{study}.role", roles[name][0], lambda chosen: set_roles(desk, {name: chosen})),
     )
     codes.text_input(

@@ -37,7 +37,10 @@ def score_file(
         "Upload a file to score",
         f"{scope}.cases",
         lambda files: start(*files.popitem()),
-        help="It needs the model's columns, in any order. If it also has the outcome, the model is validated on it.",
+        help=(
+            "It needs the model's columns, in any order. If it also has the outcome, the model "
+            "is validated on it."
+        ),
     )
     if "file" not in state:
         return None
@@ -81,8 +84,9 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
     if held_out := scores.validation:
         st.header("External validation", anchor=False)
         method = (
-            f"On the {count(len(held_out.y), 'scored row')} with a known outcome, with 95% intervals from resampling "
-            "the patients. It is external only if none of them was in the training table."
+            f"On the {count(len(held_out.y), 'scored row')} with a known outcome, with 95% "
+            "intervals from resampling the patients. It is external only if none of them was in "
+            "the training table."
         )
         blocks = [*verdict_blocks(held_out, "these patients"), *quality_blocks(held_out, method)]
         show(blocks, key=f"{scope}.validation", simulated=model.simulated)

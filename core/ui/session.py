@@ -14,7 +14,7 @@ from core.workspace import Workspace
 def workspace() -> Workspace:
     # A browser that refuses cookies keeps its work until the tab is reloaded.
     fallback = st.session_state.setdefault("workspace", secrets.token_urlsafe(32))
-    return WORKSPACES.open(workspace_key(st.context.cookies.get(COOKIE)) or fallback)
+    return WORKSPACES.open(workspace_key(str(st.context.cookies.get(COOKIE)), st.user) or fallback)
 
 
 def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:

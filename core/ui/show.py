@@ -64,7 +64,14 @@ def show_section(section: Section, view: dict[str, Any], scope: str, *, simulate
 
 def show_chart(chart: Chart, *, key: str, simulated: bool, **selection: Any) -> Any:
     figure = stamp_simulated(chart.figure) if simulated else chart.figure
-    event = st.plotly_chart(figure, key=key, config=_PLOT_CONFIG, alt=chart.title, **selection)
+    event = st.plotly_chart(
+        figure,
+        key=key,
+        config=_PLOT_CONFIG,
+        alt=chart.title,
+        width=figure.layout.width or "stretch",
+        **selection,
+    )
     _save_buttons(chart.title, simulated)
     return event
 

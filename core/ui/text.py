@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Links, emoji, icons and arrows are found after escapes are read, so an invisible joiner parts them.
+# Links, emoji, icons and arrows are found after unescaping, so an invisible joiner parts them.
 _FOUND_LATER = re.compile(
     r"(?<=:)(?=[^\s\d])|(?<=:)(?=\d+[a-z_:])|(?<=www)(?=\.)|(?<=\w)(?=@)|(?<=[-<>~])(?=[->=])", re.I
 )

@@ -25,7 +25,7 @@ def file_input(
     label: str, key: str, on_files: Callable[[dict[str, bytes]], None], **options: Any
 ) -> None:
     """An uploader that hands over its files and lets go of them, so that they are held once."""
-    widget = f"{key}.{st.session_state.get(f'{key}.turn', 0)}"
+    widget = f"{key}.upload{st.session_state.get(f'{key}.turn', 0)}"
 
     def hand_over() -> None:
         chosen = st.session_state[widget]

@@ -114,7 +114,8 @@ def test_stata_labels(version):
 
 def test_arff():
     table = read(
-        "% about\n@RELATION r\n@attribute 'a b' INTEGER\n@attribute grade {3,2,1}\n@data\n1.5,1\n?,3\n7,?\n"
+        "% about\n@RELATION r\n@attribute 'a b' INTEGER\n@attribute grade {3,2,1}\n"
+        "@data\n1.5,1\n?,3\n7,?\n"
     )
     assert values(table["a b"]) == [1.5, None, 7]
     assert list(table["grade"].summary()["levels"]) == ["3", "1"]

@@ -1,0 +1,11 @@
+"""``make bench``, or ``make bench ARGS="k2 intake"`` for some."""
+
+import sys
+from importlib import import_module
+
+NAMES = ("intake", "k2", "bone", "blood", "atherosclerosis", "form", "server")
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n{name}", flush=True)
+        import_module(f"benchmarks.{name}").main()

@@ -1,0 +1,124 @@
+"""The bone study's double cross-validation beside a plain GridSearchCV loop, on one core."""
+
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from lightgbm import LGBMRegressor
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import scale
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
+from threadpoolctl import threadpool_limits
+from xgboost import XGBRegressor
+
+from benchmarks.measuring import in_a_new_process, peak_megabytes, report, seconds
+from core.bone import study
+from core.bone.double_cv import outer_splits, run_trials
+from core.bone.methods import METHODS, PRESETS
+from core.bone.one_by_one import BOOSTING_DEPTH, LIGHTGBM, TREES
+from core.bone.replicates import Replicates
+from core.downloads import as_csv_file
+from core.intake import Table, read_table
+from core.runner import Runner
+
+VARIABLES, SUB_DATASETS = 30, 100
+SETTINGS = study.Settings(outcome="rate")
+
+
+def materials(number: int) -> Table:
+    random = np.random.default_rng(0)
+    X = random.normal(size=(number, VARIABLES)).round(4).repeat(3, axis=0)
+    rate = 40 + 6 * X[:, :3].sum(axis=1) + random.normal(0, 5, len(X))
+    return read_table(as_csv_file(pd.DataFrame(X).add_prefix("x").assign(rate=rate.round(2))))
+
+
+def searches() -> dict[str, tuple[Any, Any]]:
+    grid = {name: list(method.grid) for name, method in METHODS.items()}
+    return {
+        "ols": (LinearRegression(), {}),
+        "pls": (PLSRegression(scale=False), {"n_components": grid["pls"]}),
+        "ridge": (Ridge(), {"alpha": grid["ridge"]}),
+        "gaussian_process": (
+            GaussianProcessRegressor(optimizer=None),
+            [
+                {"kernel": [RBF(length * VARIABLES**0.5)], "alpha": [noise]}
+                for length, noise in grid["gaussian_process"]
+            ],
+        ),
+        "lasso": (Lasso(), {"alpha": grid["lasso"]}),
+        "elastic_net": (ElasticNet(), {"alpha": grid["elastic_net"]}),
+        "linear_svr": (SVR(kernel="linear"), {"C": grid["linear_svr"]}),
+        "rbf_svr": (
+            SVR(),
+            [{"C": [cost], "gamma": [gamma / VARIABLES]} for cost, gamma in grid["rbf_svr"]],
+        ),
+        "tree": (DecisionTreeRegressor(min_samples_leaf=2), {"max_depth": grid["tree"]}),
+        "forest": (RandomForestRegressor(TREES, max_depth=8), {"max_features": grid["forest"]}),
+        "boosting": (
+            GradientBoostingRegressor(max_depth=BOOSTING_DEPTH),
+            {"n_estimators": grid["boosting"]},
+        ),
+        "xgboost": (
+            XGBRegressor(max_depth=BOOSTING_DEPTH, learning_rate=0.1, n_jobs=1),
+            {"n_estimators": grid["xgboost"]},
+        ),
+        "lightgbm": (
+            LGBMRegressor(n_jobs=1).set_params(**LIGHTGBM),
+            {"n_estimators": grid["lightgbm"]},
+        ),
+    }
+
+
+def plain_loop(data: Replicates, Y: np.ndarray, preset: str) -> None:
+    X, peers = scale(data.design()), searches()
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        for y in scale(Y).T:
+            for train, test in outer_splits(data, 0):
+                fits = [
+                    GridSearchCV(*peers[name], scoring="neg_mean_squared_error").fit(
+                        X[train], y[train]
+                    )
+                    for name in PRESETS[preset]
+                ]
+                max(fits, key=lambda fit: fit.best_score_).predict(X[test])
+
+
+def ours(data: Replicates, Y: np.ndarray, preset: str) -> None:
+    run_trials(data, Y, outer_splits(data, 0), preset, seed=0, runner=Runner(), doing="")
+
+
+def large_run() -> tuple[float, float]:
+    [taken] = seconds(partial(study.run, materials(380), SETTINGS, Runner()), repeats=1)
+    return taken, peak_megabytes()
+
+
+def main() -> None:
+    data = study.prepare(materials(38), SETTINGS).replicates
+    Y = data.draw(SUB_DATASETS, seed=0)
+    # Both costs are linear in the sub-datasets, so the slow sides are scaled from a few.
+    for preset, own_part, target in (("fast", SUB_DATASETS, 50), ("paper", 10, 2.5)):
+        own, peer = seconds(
+            partial(ours, data, Y[:, :own_part], preset),
+            partial(plain_loop, data, Y[:, :2], preset),
+            repeats=1,
+        )
+        own, peer = own * SUB_DATASETS / own_part, peer * SUB_DATASETS / 2
+        report(
+            f"{preset.title()} at 38 × 30, speed over GridSearchCV",
+            peer / own,
+            "×",
+            least=target,
+            detail=f"{own:.3g} s, {peer:.0f} s",
+        )
+    taken, memory = in_a_new_process(large_run)
+    report(
+        "The whole Fast study of 380 materials, on one core", taken, "s", detail=f"{memory:.0f} MB"
+    )

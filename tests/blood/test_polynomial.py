@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict, cross_val_score
+from sklearn.preprocessing import PolynomialFeatures
+
+from core.blood import least_squares
+from core.blood.classifiers import PaperPolynomial, TunedPolynomial
+from core.blood.monomials import expand, kernels, n_terms
+from core.blood.ridge import RidgePath, highest_degree, rows_by_patient
+from core.blood.structure import class_structure
+
+
+def problem(rows, variables, classes=3):
+    random = np.random.default_rng(0)
+    return random.random((rows, variables)), np.eye(classes)[random.integers(classes, size=rows)]
+
+
+def test_the_papers_numbers_of_terms():
+    assert [n_terms(8, degree) for degree in (4, 5, 6)] == [495, 1287, 3003]
+
+
+@given(st.integers(0, 2**30), st.integers(1, 8), st.integers(1, 6))
+def test_expansion_and_kernel_equal_scikit_learns_expansion(seed, variables, degree):
+    Z = np.random.default_rng(seed).uniform(-1, 1, (7, variables))
+    terms = PolynomialFeatures(degree).fit_transform(Z)
+    assert np.allclose(expand(Z, degree), terms)
+    assert np.allclose(kernels(Z[:3], Z, degree)[-1], terms[:3] @ terms.T)
+
+
+@pytest.mark.parametrize("by_kernel", [True, False])
+@pytest.mark.parametrize("degree", [2, 5])
+@pytest.mark.parametrize(
+    "groups", [np.arange(30), np.arange(30) ** 2 // 60], ids=["rows", "patients"]
+)
+def test_the_closed_form_equals_refitting(by_kernel, degree, groups):
+    Z, Y = problem(30, 3)
+    terms, path = (
+        PolynomialFeatures(degree).fit_transform(Z),
+        RidgePath(Z, Y, degree, kernels(Z, Z, degree)[-1] if by_kernel else None),
+    )
+    for penalty, residuals in zip(
+        [0.001, 10], path.held_out_residuals([0.001, 10], rows_by_patient(groups)), strict=True
+    ):
+        assert Y - residuals == pytest.approx(
+            cross_val_predict(Ridge(penalty), terms, Y, groups=groups, cv=LeaveOneGroupOut()),
+            abs=1e-7,
+        )
+        assert terms @ path.coefficients(penalty) == pytest.approx(
+            Ridge(penalty).fit(terms, Y).predict(terms), abs=1e-7
+        )
+
+
+def test_the_exact_solution_has_least_norm_also_when_compressed():
+    Z, Y = problem(119, 8)
+    terms = expand(Z, 6)
+    expected = terms[100:] @ np.linalg.pinv(terms[:100]) @ Y[:100]
+    for basis in (terms, least_squares.compressed(terms)):
+        assert basis[100:] @ least_squares.exact(basis[:100], Y[:100]) == pytest.approx(
+            expected, abs=1e-7
+        )
+
+
+def test_the_recurrent_procedure_approaches_the_exact_solution():
+    Z, Y = problem(80, 3)
+    terms = expand(Z, 2)
+    gaps = [
+        np.abs(
+            terms
+            @ (
+                least_squares.recurrent(terms, Y, passes=n, seed=0)[0]
+                - least_squares.exact(terms, Y)
+            )
+        ).max()
+        for n in (5, 50, 1000)
+    ]
+    assert gaps == sorted(gaps, reverse=True)
+    assert gaps[-1] < 0.02
+
+
+def test_the_recurrent_procedure_does_not_diverge_at_the_papers_size():
+    Z, Y = problem(119, 8, 4)
+    _, errors = least_squares.recurrent(expand(Z**3, 6), Y, passes=100, seed=0)
+    assert max(errors) < 1
+    assert errors[-1] < errors[0] / 2
+
+
+def test_distances_by_hand():
+    # The centre is (3, 4). Its own rows lie 5, 0 and 5 from it, and the others 3 and 10.
+    found = class_structure(np.array([[0, 0], [3, 4], [6, 8.0]]), np.array([[0, 4], [9, 12.0]]))
+    assert found.distances["own–own"] == pytest.approx((5, 20 / 3, 10))
+    assert found.distances["own–other"] == pytest.approx(
+        (3, (4 + 3 + 52**0.5 + 15 + 10 + 5) / 6, 15)
+    )
+    assert found.distances["centre–own"] == pytest.approx((0, 10 / 3, 5))
+    assert found.distances["centre–other"] == pytest.approx((3, 6.5, 10))
+    assert found.own.tolist() == [1, 0, 0, 0, 2, 0, 0, 0, 0, 0]
+    assert found.other.tolist() == [0, 0, 1, 0, 0, 0, 0, 0, 0, 1]
+
+
+def test_a_degree_that_cannot_fit_in_memory_is_capped():
+    assert [
+        highest_degree(*size) for size in [(119, 8), (20_000, 8), (200_000, 8), (500, 100)]
+    ] == [6, 6, 3, 2]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [TunedPolynomial(), PaperPolynomial(degree=2), PaperPolynomial(degree=2, solver="recurrent")],
+)
+def test_classifiers_learn_a_ring_with_scikit_learns_tools(model):
+    X = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    assert cross_val_score(model, X, (X**2).sum(axis=1) < 0.6, cv=3).mean() > 0.85

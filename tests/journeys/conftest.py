@@ -1,0 +1,54 @@
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.serving import bedside, launch_chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(needs):
+    needs("chromium")
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a new browser. The test fails if any of them throws, or asks for anything outside."""
+    contexts, faults = [], []
+
+    def check(request):
+        url = urlsplit(request.url)
+        if url.scheme.startswith(("http", "ws")) and url.hostname != "127.0.0.1":
+            faults.append(request.url)
+
+    def new_page(**options):
+        contexts.append(
+            browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        )
+        contexts[-1].on("request", check)
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        # A request that the policy stopped never starts, but it was still attempted.
+        page.on(
+            "console",
+            lambda message: (
+                "Content Security Policy" in message.text and faults.append(message.text)
+            ),
+        )
+        return page
+
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with bedside(tmp_path_factory.mktemp("server")) as running:
+        yield running
+    assert "message withheld" not in running.log.read_text()

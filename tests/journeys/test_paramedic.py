@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from core.downloads import as_csv_file
+from core.intake import read_table
+from core.models.form import form_page
+from core.models.store import ModelStore, Publication
+from core.pelvic.inference import average_posterior, posteriors
+from core.pelvic.saved import to_model
+from tests.browsing import PHONE, download, fit, go_to, press, tap, upload
+from tests.helpers import as_if_real, run
+from tests.serving import bedside, free_port
+
+
+def test_from_upload_to_the_handover(new_page, tmp_path):
+    port, researcher = free_port(), new_page()
+    with bedside(tmp_path, port=port) as server:
+        researcher.goto(f"{server.url}/forms")
+        expect(researcher.get_by_text("No model has been published yet")).to_be_visible()
+        researcher.get_by_text("Practise with a simulated model").click()
+        expect(researcher.frame_locator("iframe").locator("#handover")).to_contain_text(
+            "PRACTICE ONLY"
+        )
+
+        fit(researcher, f"{server.url}/pelvic", ("registry.csv", as_csv_file(as_if_real("pelvic"))))
+        go_to(researcher, "Export")
+        press(researcher, "Save the model")
+        press(researcher, "Go to the saved models", "link")
+        press(researcher, "Publish")
+        researcher.get_by_label("Whom is this model for?").fill("Adults after blunt trauma")
+        press(researcher, "Publish the form")
+        expect(researcher.get_by_alt_text("QR code")).to_be_visible()
+        link = researcher.locator("code", has_text="/form/").inner_text()
+        assert len(download(researcher, "Offline form")) < 100_000
+        press(researcher, "Score a file")
+        upload(researcher, ("new.csv", as_csv_file(as_if_real("pelvic").head(60))))
+        expect(researcher.get_by_role("heading", name="External validation")).to_be_visible()
+
+    phone = new_page(**PHONE, permissions=["clipboard-read", "clipboard-write"])
+    with bedside(tmp_path, port=port):
+        phone.goto(link)
+        expect(phone.get_by_text("Adults after blunt trauma")).to_be_visible()
+        for sign, answer in (
+            ("Tender abdomen", "Present"),
+            ("Head injury", "Absent"),
+            ("Grazed skin", "Present"),
+        ):
+            tap(phone, sign, answer)
+            expect(phone.locator("#figures")).to_be_in_viewport(ratio=1)
+        boxes = [target.bounding_box() for target in phone.locator("input, button").all()]
+        assert min(min(box["width"], box["height"]) for box in boxes) >= 44
+        phone.get_by_role("button", name="Copy").click()
+        expect(phone.get_by_text("Copied")).to_be_visible()
+        handover = phone.evaluate("navigator.clipboard.readText()")
+        for told in (
+            "Entered ",
+            "Tender abdomen: present",
+            "Head injury: absent",
+            "Not assessed: Tender lower back",
+            "C: unstable",
+            "Model: Pelvic",
+        ):
+            assert told in handover
+        expect(phone.locator("#about")).to_contain_text("of 9 type A. Under 20 patients")
+        expect(phone.get_by_text("Kept on this device")).to_be_visible()
+
+    phone.reload()  # with the server stopped
+    expect(phone.locator("#handover")).to_have_text(handover)
+    with bedside(tmp_path, port=port):
+        researcher.reload()
+        press(researcher, "Withdraw")
+        expect(researcher.get_by_text("Offline copies live on")).to_be_visible()
+        phone.reload()
+        expect(phone.get_by_text("has been withdrawn")).to_be_visible()
+    assert ModelStore().contents()[0]  # withdrawn, and still saved
+
+
+def open_offline(page, model, tmp_path):
+    (tmp_path / "form.html").write_text(
+        form_page(model, Publication(audience="Adults"), as_file=True), "utf-8"
+    )
+    page.goto((tmp_path / "form.html").as_uri())
+
+
+def next_sign(networks, row, allowed):
+    """The sign of most mutual information with the class, from the server's sums."""
+    target, bits = len(row) - 1, {}
+    for sign in allowed:
+        states = np.tile(row, (networks[0].n_states[sign], 1))
+        states[:, sign] = np.arange(len(states))
+        pairs = zip(
+            posteriors(networks, row[None], sign), posteriors(networks, states, target), strict=True
+        )
+        joint = np.mean([of_sign.T * of_class for of_sign, of_class in pairs], axis=0)
+        bits[sign] = (joint * np.log2(joint / joint.sum(0) / joint.sum(1, keepdims=True))).sum()
+    return max(bits, key=bits.get) if max(bits.values(), default=0) > 0.001 else None
+
+
+@pytest.mark.parametrize("table", ["pelvic", "dermatology"])
+def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
+    if table == "pelvic":
+        model = request.getfixturevalue("pelvic_model")
+    else:
+        data = (request.getfixturevalue("shared") / "data/signs/dermatology.arff").read_bytes()
+        model = to_model(run("pelvic", read_table(data), networks=8), "m")
+    page, networks = new_page(offline=True), model.predictor.networks
+    open_offline(page, model, tmp_path)
+    random, sizes = np.random.default_rng(0), networks[0].n_states
+    codes = random.integers(0, sizes, (200, len(sizes)))
+    codes[random.random(codes.shape) < random.random((200, 1))] = -1
+    codes[:, -1] = -1
+    findings = [
+        {str(node): int(state) for node, state in enumerate(row) if state >= 0} for row in codes
+    ]
+
+    found = page.evaluate(
+        "sets => sets.map(findings => chances(findings).map(each => each.chance))", findings
+    )
+    assert np.array(found) == pytest.approx(
+        average_posterior(networks, codes, len(sizes) - 1), abs=1e-9
+    )
+    suggested = page.evaluate(
+        "sets => sets.map(f => mostInformative(safeToCheck(f).map(s => [s, information(f, s)])))",
+        findings,
+    )
+    safe = [
+        at
+        for at, v in enumerate(model.variables)
+        if v.name not in model.predictor.parameters.never_suggest
+    ]
+    assert len(safe) == {"pelvic": 15, "dermatology": 34}[table]
+    assert set(suggested) <= {*safe, None}
+    assert suggested[:12] == [
+        next_sign(networks, row, [s for s in safe if row[s] < 0]) for row in codes[:12]
+    ]
+
+
+def test_findings_outlast_a_screen_lock_and_show_their_age(new_page, tmp_path, pelvic_model):
+    page = new_page(**PHONE)
+    page.clock.install()
+    open_offline(page, pelvic_model, tmp_path)
+    untouched = page.locator("#figures").inner_text()
+    tap(page, "Tender abdomen", "Present")
+    expect(page.locator("#reasons li")).to_contain_text("C: unstable up")
+    page.clock.fast_forward("10:30")
+    page.reload()  # as a phone does with a tab that it dropped
+    expect(page.locator("#age")).to_have_text("First entry 10 min ago")
+    expect(page.get_by_role("group", name="Tender abdomen").get_by_label("Present")).to_be_checked()
+
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    expect(other_tab.locator("#age")).to_have_text("Nothing entered yet")
+    page.get_by_role("button", name="New patient").click()
+    page.reload()
+    assert page.locator("#figures").inner_text() == untouched

@@ -1,0 +1,231 @@
+import re
+
+import pandas as pd
+import pyagrum
+import pytest
+from playwright.sync_api import expect
+
+from core.downloads import as_csv_file
+from tests.browsing import (
+    LONG,
+    await_result,
+    choose,
+    download,
+    fit,
+    go_to,
+    press,
+    settle,
+    tap,
+    upload,
+)
+from tests.helpers import as_if_real, shuffled
+
+
+def test_pelvic_from_upload_to_probabilities(server, new_page, shared, tmp_path):
+    page = new_page()
+    fit(page, f"{server.url}/pelvic", shared / "data/signs/primary_tumor_7_sites.csv")
+    verdict = page.get_by_text("beats the base rate").inner_text()
+    model, _, linear = map(float, re.findall(r"\d\.\d+", verdict))
+    assert model <= 1.07 * linear
+    expect(page.locator("svg.network .node")).to_have_count(18)
+    expect(page.get_by_text("Arrows are not causes")).to_be_visible()
+
+    breast = page.get_by_role("button", name="class: breast")
+    expect(breast).to_have_attribute("aria-label", "class: breast, 10%")
+    page.get_by_role("button", name="axillar: yes").press("Enter")
+    expect(breast).to_have_attribute("aria-label", re.compile(r"[5-9]\d%"))
+    press(page, "Table of axillar")
+    expect(page.get_by_role("dialog").get_by_role("columnheader", name="P(yes)")).to_be_visible()
+    page.keyboard.press("Escape")
+    assert download(page, "as PNG").startswith(b"\x89PNG")
+
+    page.get_by_text("Forbid or require arcs").click()
+    choose(page, "From", "brain")
+    choose(page, "To", "skin")
+    press(page, "Require")
+    press(page, "Run with these rules")
+    expect(page.locator("svg.network .arc", has_text="brain → skin: in 100%")).to_have_count(
+        1, timeout=LONG
+    )
+
+    go_to(page, "Predict")
+    form = page.frame_locator("iframe")
+    tap(form, "Axillar", "Present")
+    expect(form.get_by_role("row", name="breast")).to_contain_text(re.compile(r"breast[4-9]\d%"))
+    go_to(page, "Export")
+    (tmp_path / "network.bif").write_bytes(download(page, "Download BIF"))
+    assert pyagrum.loadBN(str(tmp_path / "network.bif")).existsArc("brain", "skin")
+
+
+def test_a_shuffled_outcome_is_no_better_than_the_base_rate(server, new_page, shared):
+    frame, page = pd.read_csv(shared / "data/signs/primary_tumor_7_sites.csv"), new_page()
+    fit(page, f"{server.url}/pelvic", ("shuffled.csv", as_csv_file(shuffled(frame, "class", 0))))
+    expect(page.get_by_role("alert").first).to_contain_text("no better than the base rate")
+    go_to(page, "Predict")
+    expect(page.frame_locator("iframe").locator(".banner")).to_contain_text("NOT FOR PATIENTS")
+
+
+def test_work_survives_clicks_and_reloads_and_stays_in_its_browser(server, new_page):
+    page, stranger = new_page(), new_page()
+    page.goto(f"{server.url}/bone")
+    press(page, "Use the simulated example")
+    press(page, "Paper: all 13", "radio")
+    press(page, "Run the study")
+    press(page, "Home", "link")
+    press(page, "Artificial bone", "link")
+    page.reload()
+    expect(page.get_by_text("Measured against estimated, so far")).to_be_visible(timeout=LONG)
+    stranger.goto(f"{server.url}/bone")
+    expect(stranger.get_by_role("button", name="Use the simulated example")).to_be_visible()
+
+    press(page, "Cancel")
+    go_to(page, "Data")
+    expect(page.get_by_role("radio", name="Paper: all 13")).to_be_checked()
+    upload(page, ("broken.csv", b"a,b\n1,2\n3,4,5\n"))
+    expect(page.get_by_role("alert")).to_contain_text("Row 3 has 3 cells")
+    expect(page.get_by_role("heading", name="simulated-bone.csv")).to_be_visible()
+    assert [
+        cookie["httpOnly"]
+        for cookie in page.context.cookies()
+        if cookie["name"] == "bedside_workspace"
+    ] == [True]
+
+
+def test_bone_from_upload_to_rectangles_and_a_ranking(server, new_page, shared):
+    page, file = new_page(), shared / "data/replicates/p3ht.csv"
+    fit(page, f"{server.url}/bone", file)
+    expect(page.locator(".scatterlayer .point")).to_have_count(178)
+    page.locator(".scatterlayer .point").last.click(force=True)
+    expect(page.get_by_role("cell", name="Measured values")).to_be_visible()
+    assert b"<svg" in download(page, "as SVG")
+    go_to(page, "Predict")
+    upload(page, file)
+    expect(page.get_by_role("region", name="Ranking").get_by_role("row")).to_have_count(234)
+
+
+def test_blood_from_upload_to_probabilities(server, new_page, shared):
+    page = new_page()
+    fit(page, f"{server.url}/blood", shared / "data/blood/nhanes_cbc_men_4_systems.csv")
+    expect(page.get_by_role("alert").first).to_contain_text("no better than the base rate")
+    go_to(page, "Predict")
+    form = page.frame_locator("iframe")
+    result = form.locator("#result")
+    for name, value in {
+        "RBC": "4,5",
+        "HGB": "13.9",
+        "PLT": "220",
+        "WBC": "7",
+        "Lymphocyte %": "25",
+    }.items():
+        form.get_by_label(name, exact=True).fill(value)
+    expect(result).to_contain_text("is it in g/dL?")
+    form.get_by_label("Unit of HGB").select_option("g/dL")
+    expect(result.locator(".chance")).to_have_count(4)
+    expect(result).to_contain_text("does not detect cancer")
+    form.get_by_role("checkbox", name="urological").uncheck()
+    expect(result.locator(".chance")).to_have_count(3)
+
+    page.context.set_offline(True)
+    form.get_by_label("PLT", exact=True).fill("400")
+    expect(result).to_contain_text("No connection")
+    expect(result.locator(".chance")).to_have_count(0)
+
+
+def test_atherosclerosis_from_upload_to_an_explained_risk(server, new_page, shared):
+    page = new_page()
+    fit(page, f"{server.url}/atherosclerosis", shared / "data/cohorts/nhanes_low_abi_2001_2004.csv")
+    press(page, "Threshold", "tab")
+    sentence = page.get_by_text("Of 1,000 patients like these")
+    expect(sentence).to_contain_text("At 9% or above")
+    page.get_by_role("slider").press("ArrowRight")
+    expect(sentence).to_contain_text("At 10% or above")
+    go_to(page, "Predict")
+    form = page.frame_locator("iframe")
+    form.get_by_label("Age", exact=True).fill("780")
+    expect(form.locator("#result")).to_contain_text("cannot be 780")
+    form.get_by_label("Age", exact=True).fill("78")
+    tap(form, "Ever smoked", "yes")
+    expect(form.locator("#reasons")).to_contain_text("Ever smoked yes")
+    start, *steps, risk = (
+        float(text.strip("%").replace("−", "-"))
+        for text in form.locator("#reasons td:last-child").all_inner_texts()
+    )
+    assert start + sum(steps) == pytest.approx(risk)
+    assert risk > 2 * start
+    assert float(form.locator(".chance").inner_text().strip("%")) == pytest.approx(risk, abs=0.55)
+
+
+def test_questions_and_corrections_on_the_page(server, new_page):
+    frame, page = as_if_real("pelvic"), new_page()
+    frame["head injury"] = frame["head injury"].map({"yes": "x"})
+    frame["age"] = [999, *range(20, 60), *[35] * 131]
+    page.goto(f"{server.url}/pelvic")
+    upload(page, ("ticks.csv", as_csv_file(frame)))
+    expect(page.get_by_role("button", name="Run the study")).to_be_disabled()
+    press(page, "Absent")
+    expect(page.get_by_role("button", name="Run the study")).to_be_enabled()
+    page.get_by_text("Correct a column").click()
+    choose(page, re.compile(r"(^|\. )Column$"), "age")
+    page.get_by_label("Codes that mean missing").fill("999")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("row", name="20 to 59")).to_be_visible()
+    choose(page, "Role", "left out")
+    expect(page.get_by_text("Left out (your choice)")).to_be_visible()
+
+
+NAMES = [
+    "![a](/missing.png) $x^2$",
+    "<img src=/missing.png><b>b</b>",
+    "=1+1 :smile: www.example.org",
+    "腰部压痛",
+    "Болезненность",
+]
+
+
+def test_names_stay_text_on_every_view_and_in_the_report(server, new_page, tmp_path):
+    frame, page = as_if_real("pelvic").iloc[:, -6:].set_axis([*NAMES, "*tile*"], axis=1), new_page()
+    frame["*tile*"] = frame["*tile*"].replace({"A": "[A](/missing)", "B": "<i>B</i>"})
+    fetched = []
+    page.on("request", lambda request: "missing" in request.url and fetched.append(request.url))
+    fit(page, f"{server.url}/pelvic", ("**f**.csv", as_csv_file(frame)))
+
+    def check(where):
+        assert (
+            where.locator(
+                "img[src*=missing], a[href*=missing], a[href*='example.org'], .katex, main em"
+            ).count()
+            == 0
+        )
+        assert "😄" not in where.locator("body").inner_text()
+
+    for tab in page.get_by_role("tab").all():
+        tab.click()
+        settle(page)
+        check(page)
+    press(page, "Signs", "tab")
+    for name in ("<b>b</b>", "$x^2$", *NAMES[3:]):
+        expect(page.locator(".ytick", has_text=name).first).to_be_visible()
+    assert "'=1+1" in download(page, "CSV").decode()
+    assert all(name.encode() in download(page, "as SVG") for name in NAMES[3:])
+    go_to(page, "Data")
+    check(page)
+    go_to(page, "Export")
+    (tmp_path / "report.html").write_bytes(download(page, "Download the report"))
+
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".plot .main-svg").first).to_be_visible()
+    assert page.locator(".js-plotly-plot").count() == page.locator(".plot").count() > 5
+    expect(page.get_by_role("heading", name="TRIPOD+AI")).to_be_visible()
+    assert download(page, "Save Log-loss of each model as PNG").startswith(b"\x89PNG")
+    check(page)
+    assert fetched == []
+
+
+def test_a_newcomer_has_a_result_in_one_click_that_fits_a_phone(server, new_page):
+    page = new_page(viewport={"width": 390, "height": 844}, color_scheme="dark")
+    page.goto(server.url)
+    press(page, "See it on an example")
+    await_result(page)
+    expect(page.get_by_text("Simulated data, not real cases")).to_be_visible()
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

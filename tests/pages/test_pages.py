@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.models.store import ModelStore
+from core.server.state import WORKSPACES, jobs
+from core.studies import STUDIES
+from core.ui.text import plain
+from tests.serving import ROOT
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _close_workers():
+    yield
+    jobs().close()
+    jobs.cache_clear()
+
+
+def open_page(name):
+    return AppTest.from_file(str(ROOT / "pages" / f"{name}.py"), default_timeout=120).run()
+
+
+def press(page, label):
+    next(button for button in page.button if button.label == label).click().run()
+    assert not page.exception
+
+
+def test_the_home_page_opens_without_the_heavy_libraries():
+    script = (
+        "import sys, dashboard; from streamlit.testing.v1 import AppTest\n"
+        "page = AppTest.from_file('pages/home.py', default_timeout=60)\n"
+        "import streamlit; streamlit.page_link = lambda *_, **__: None\n"
+        "page.run(); import core.server.forms\n"
+        "print([s.value for s in page.subheader], list(page.exception), "
+        "{'torch', 'pgmpy'} & set(sys.modules))"
+    )
+    out = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
+    ).stdout
+    assert out.strip() == f"{[study.title for study in STUDIES.values()]} [] set()"
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_each_study_reads_its_example_and_offers_to_run(study):
+    page = open_page(study)
+    press(page, "Use the simulated example")
+    assert not page.error
+    assert not next(button for button in page.button if button.label == "Run the study").disabled
+    press(page, "Close this table")
+    assert not page.selectbox
+
+
+def test_a_changed_setting_marks_the_result_as_outdated():
+    page = open_page("blood")
+    press(page, "Use the simulated example")
+    press(page, "Run the study")
+    desk = WORKSPACES.open(page.session_state["workspace"]).desks["blood"]
+    assert desk.jobs["run"].finished.wait(120)
+    assert "beats the base rate" in page.run().success[0].value
+    assert not page.warning
+    desk.choices["degree"] = 2
+    assert "have changed" in page.run().warning[0].value
+
+
+def test_saved_models_are_listed_and_withdrawn(pelvic_model, home):
+    store = ModelStore()
+    store.save(pelvic_model)
+    store.publish(pelvic_model.id, "Adults")
+    (home / "models" / f"{'0' * 16}.bedside.json").write_text("{")
+    page = open_page("models")
+    assert [heading.value for heading in page.subheader] == ["Pelvic test"]
+    assert "cannot be opened" in page.warning[0].value
+    press(page, "Withdraw")
+    assert store.published() == []
+
+
+def test_markdown_is_escaped():
+    assert plain("*a*\n[b](c)") == r"\*a\* \[b\]\(c\)"
