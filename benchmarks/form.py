@@ -13,7 +13,8 @@ from tests.serving import bedside, free_port, launch_chromium, started
 
 EMPTY_PAGE = """
 import streamlit as st
-answers = [st.segmented_control(f"Sign {n}", ["Present", "Absent", "Not assessed"]) for n in range(18)]
+states = ["Present", "Absent", "Not assessed"]
+answers = [st.segmented_control(f"Sign {n}", states) for n in range(18)]
 st.text(f"{answers.count('Present')} present")
 """
 # From the click to the frame in which the result stands.

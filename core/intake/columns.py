@@ -1,5 +1,6 @@
 """Text cells -> typed columns."""
 
+import os
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -36,15 +37,8 @@ def read_columns(
     declared_levels: Mapping[str, tuple[str, ...]],
     separator: str | None,
 ) -> list[Column]:
-    # Arrow releases the GIL, so the columns of a large file share the cores.
-    with ThreadPoolExecutor(4) as pool:
-        drafts = list(
-            pool.map(
-                lambda name: _draft(name, body[name], options[name], name in declared_levels),
-                list(options),
-            )
-        )
-    marks = frozenset(mark for draft in drafts for mark in draft.marks)
+    def draft(name: str) -> _Draft:
+        return _draft(name, body[name], options[name], name in declared_levels)
 
     def finish(draft: _Draft) -> Column:
         if isinstance(draft.content, pd.Series):
@@ -55,7 +49,11 @@ def read_columns(
             return _read_yes_no(draft, draft.content)
         return _read_levels(draft, draft.content, declared_levels.get(draft.name, ()))
 
-    return [finish(draft) for draft in drafts]
+    # Arrow releases the GIL, so the columns of a large file share the cores.
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        drafts = list(pool.map(draft, options))
+        marks = frozenset(mark for each in drafts for mark in each.marks)
+        return list(pool.map(finish, drafts))
 
 
 def _draft(name: str, cells: pd.Series, options: ColumnOptions, is_nominal: bool) -> _Draft:
@@ -212,34 +210,45 @@ def _read_levels(draft: _Draft, column: Spellings, declared: tuple[str, ...]) ->
     given = {words.fold(level): level for level in draft.options.levels}
     dash_is_level = words.DASH in given or (not given and has_plus(column))
     present = column.known | column.none | (column.dash & dash_is_level)
-    notes = []
     if given:
-        levels = pd.Series(given, dtype="str")
+        labels, notes = pd.Index(given.values(), dtype="str"), []
+        codes = np.where(present, pd.Index(list(given)).get_indexer(pd.Index(column.keys)), -1)
     else:
-        # Each level takes its commonest spelling.
-        spelt = pd.DataFrame({"key": column.keys, "shown": column.shown, "n": column.counts})[
-            present
-        ]
-        if spelt["key"].duplicated().any():
-            spelt = spelt.groupby(["key", "shown"], as_index=False)[["n"]].sum()
-            spelt = spelt.sort_values("n", ascending=False, kind="stable")
-        others = spelt["key"].duplicated()
-        levels = spelt[~others].set_index("key")["shown"]
-        if others.any() and draft.kind is Kind.CATEGORY:
-            pairs = spelt[others].itertuples()
-            notes.append(
-                f"read {listing(f'{quote(p.shown)} as {quote(levels[p.key])}' for p in pairs)}."
-            )
-        if draft.kind is Kind.CATEGORY:
-            place = {words.fold(level): at for at, level in enumerate(declared)}
-            levels = levels[
-                sorted(levels.index, key=lambda k: (place.get(k, 0), _natural_order(k)))
-            ]
-
-    codes = np.where(present, levels.index.get_indexer(pd.Index(column.keys)), -1)
-    values = pd.Categorical.from_codes(codes[column.codes], pd.Index(levels.array, dtype="str"))
+        labels, codes, notes = _find_levels(
+            column, present, declared if draft.kind is Kind.CATEGORY else None
+        )
+    values = pd.Categorical.from_codes(codes[column.codes], labels)
     result = _column(draft, pd.Series(values, column.rows), notes=notes)
     return _with_losses(result, column, ~present, present & (codes < 0), "a known level")
+
+
+def _find_levels(
+    column: Spellings, present: np.ndarray, declared: tuple[str, ...] | None
+) -> tuple[pd.Index, np.ndarray, list[str]]:
+    """The levels, each spelling's level, and a note. Only a category's are put in order."""
+    codes, keys = pd.factorize(column.keys.where(present))
+    if len(keys) == present.sum() and declared is None:
+        return pd.Index(column.shown[present].array), codes, []
+    spelt = pd.DataFrame({"code": codes, "shown": column.shown, "n": column.counts})[present]
+    spelt = spelt.groupby(["code", "shown"], as_index=False)[["n"]].sum()
+    spelt = spelt.sort_values(["code", "n"], ascending=[True, False], kind="stable")
+    is_rarer = spelt["code"].duplicated()  # each level takes its commonest spelling
+    labels = pd.Index(spelt["shown"][~is_rarer].array)
+    if declared is None:
+        return labels, codes, []
+    place = {words.fold(level): at for at, level in enumerate(declared)}
+    order = sorted(
+        range(len(keys)), key=lambda at: (place.get(keys[at], 0), _natural_order(keys[at]))
+    )
+    merged = [
+        f"{quote(rare.shown)} as {quote(labels[rare.code])}"
+        for rare in spelt[is_rarer].itertuples()
+    ]
+    return (
+        labels[order],
+        np.append(np.argsort(order), -1)[codes],
+        [f"read {listing(merged)}."] * bool(merged),
+    )
 
 
 def _natural_order(key: str) -> list[tuple[float, str]]:

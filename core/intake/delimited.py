@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -18,6 +19,7 @@ from core.intake.options import ENCODINGS
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SAMPLE_LINES = 200
+_END_LINES = 20
 _SAMPLE_CHARACTERS = 200_000
 _WHOLE_CELL = re.compile(r"[^\t;|,]*|[<>\s+-]*[\d.,]+\s*")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=\r|\n)', re.IGNORECASE)
@@ -55,23 +57,21 @@ def read_delimited(text: str, encoding: str) -> Grid:
     hint = _EXCEL_HINT.match(text)
     separator = hint[1] if hint else _find_separator(sample)
     width = _usual_width(_split(sample, separator))
-    lines = text.count("\n") + (not text.endswith("\n"))
-    limits.check_shape(0 if '"' in text else lines, width)  # quoted cells may span lines
-
-    source = f"{encoding} text separated by {_SEPARATORS.get(separator, separator)}"
+    data = text.encode()
+    lines = data.count(b"\n")
+    limits.check_shape(0 if b'"' in data else lines, width)  # quoted cells may span lines
+    cells, widths = _read_long(data, separator, lines, width) or frame_of_rows(
+        _read_rows(data, separator, width)
+    )
+    limits.check_shape(*cells.shape)
     is_guessed = not encoding.startswith("UTF")
-    notes = (f"Read as {encoding}. If names look garbled, choose another encoding.",) * is_guessed
-    cells = _read_regular(text, separator, lines, width)
-    if cells is not None:
-        limits.check_shape(*cells.shape)
-        return Grid(cells=cells, source=source, separator=separator, notes=notes)
-    cells, widths = frame_of_rows(_read_rows(text, separator, width))
     return Grid(
         cells=cells,
-        source=source,
+        source=f"{encoding} text separated by {_SEPARATORS.get(separator, separator)}",
         separator=separator,
         widths=pd.Series(widths, cells.index),
-        notes=notes,
+        notes=(f"Read as {encoding}. If names look garbled, choose another encoding.",)
+        * is_guessed,
     )
 
 
@@ -109,28 +109,56 @@ def _find_separator(lines: list[str]) -> str:
     return best if whole_cells(best) else ","
 
 
-def _read_regular(text: str, separator: str, lines: int, width: int) -> pd.DataFrame | None:
-    """Read a file of one row a line and equal rows, several times faster than ``csv`` can."""
-    if separator == " " or not separator.isascii() or ('"' in text and ' "' in text):
+def _read_long(
+    data: bytes, separator: str, lines: int, width: int
+) -> tuple[pd.DataFrame, np.ndarray] | None:
+    """Arrow is several times faster than ``csv``, but takes only equal rows of one line each.
+
+    So it gets the middle of a long file, and ``csv`` the ends, where titles and footnotes are.
+    None means that the file is short, or that its middle is not regular.
+    """
+    if lines <= 4 * _END_LINES or separator == " " or not separator.isascii():
+        return None
+    start, end = 0, len(data)
+    for _ in range(_END_LINES):
+        start, end = data.index(b"\n", start) + 1, data.rindex(b"\n", 0, end)
+    ends = data[:start], data[end + 1 :]
+    if b'"' in data and (b' "' in data or any(part.count(b'"') % 2 for part in ends)):
         return None
     names = [str(position) for position in range(width)]
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
+        middle = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start : end + 1]),
             pyarrow.csv.ReadOptions(column_names=names, block_size=4 * limits.MEGABYTE),
             pyarrow.csv.ParseOptions(delimiter=separator),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
             ),
         )
-    except pa.ArrowInvalid:
+        head, tail = (list(_read_rows(part, separator, width)) for part in ends)
+    except (pa.ArrowInvalid, InputError):
         return None
-    return frame_of_columns(table.columns) if len(table) == lines else None
+    if len(middle) != lines + 1 - 2 * _END_LINES or max(map(len, head + tail)) > width:
+        return None
+    columns = [
+        pa.chunked_array([_cells(head, at), *column.chunks, _cells(tail, at)])
+        for at, column in enumerate(middle.columns)
+    ]
+    widths = np.concatenate(
+        [list(map(len, head)), np.full(len(middle), width), list(map(len, tail))]
+    )
+    return frame_of_columns(columns), widths.astype(int)
 
 
-def _read_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
+def _cells(rows: list[list[str]], position: int) -> pa.Array:
+    return pa.array(
+        [row[position] if position < len(row) else "" for row in rows], pa.large_string()
+    )
+
+
+def _read_rows(data: bytes, separator: str, width: int) -> Iterator[list[str]]:
     """One list a line, so that row numbers are line numbers even after a cell of several lines."""
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done = 0
     try:

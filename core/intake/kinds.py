@@ -40,7 +40,8 @@ def guess_kind(name: str, column: Spellings) -> Kind:
         return Kind.CONSTANT
     if _IDENTIFIER_NAME.search(words.fold(name)) or _CAMEL_CASE_ID.search(name):
         return Kind.IDENTIFIER
-    if _share(column, _DATE) >= 0.8 or _share(column, _COMPACT_DATE) == 1:
+    has_digits = _share(column, r".*\d.*") >= 0.8
+    if has_digits and (_share(column, _DATE) >= 0.8 or _share(column, _COMPACT_DATE) == 1):
         return Kind.DATE
     if _is_number(column):
         return Kind.IDENTIFIER if _is_serial_number(column) else Kind.NUMBER
@@ -73,11 +74,11 @@ def _is_yes_no(column: Spellings) -> bool:
         if column.none.any() and not (yes.any() and no.any()):
             return False
         return bool(yes.any() and (no.any() or column.blank.any() or column.dash.any()))
-    # A 2 among 0 and 1, or ++ among + and -, is a further grade and not a typo.
-    is_grade = column.numeric | column.keys.str.contains("[+±]").to_numpy()
     is_typo = column.cells(stray) <= max(1, column.cells(column.known) // 50)
-    has_both = yes.any() and no.any() and column.cells(column.known) >= 5
-    return bool(has_both and is_typo and not (stray & is_grade).any())
+    if not (is_typo and yes.any() and no.any() and column.cells(column.known) >= 5):
+        return False
+    # A 2 among 0 and 1, or ++ among + and -, is a further grade and not a typo.
+    return not (stray & (column.numeric | column.keys.str.contains("[+±]").to_numpy())).any()
 
 
 def _is_number(column: Spellings) -> bool:

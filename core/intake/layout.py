@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from core.intake.grid import Grid
 from core.intake.words import DASH, MISSING, NO, TOTALS, YES, fold, tidy
 from core.wording import listing, quote, rows_named
 
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS = 60
 _NUMERIC = re.compile(r"[<>≤≥=+\s-]*[.,]?\d[\d\s.,:/'-]*(e[+-]?\d+)?%?")
 _REMARK = re.compile(r"[*#†`©]|.*:|\S+ \S+ \S")
 
@@ -33,7 +34,9 @@ class _Sample:
 
     def __init__(self, cells: pd.DataFrame) -> None:
         self.numbers = list(cells.index)
-        self.rows = [tuple(map(fold, row)) for row in cells.to_numpy().tolist()]
+        rows = cells.to_numpy().tolist()
+        folded = {cell: fold(cell) for cell in set(chain(*rows))}
+        self.rows = [tuple(folded[cell] for cell in row) for row in rows]
         self.columns = [Counter(column) for column in zip(*set(self.rows), strict=True)]
         self.width = max(map(_filled, self.rows))
 
@@ -114,7 +117,10 @@ def _is_blank(cells: pd.Series) -> pd.Series:
 
 
 def _without(cells: pd.DataFrame, rows: list[int]) -> pd.DataFrame:
-    return cells.drop(index=rows) if rows else cells
+    kept = np.flatnonzero(~cells.index.isin(rows))
+    if len(kept) and np.ptp(kept) + 1 == len(kept):
+        return cells.iloc[kept[0] : kept[-1] + 1]  # a slice copies nothing
+    return cells.iloc[kept]
 
 
 def _empty_rows(cells: pd.DataFrame) -> list[int]:

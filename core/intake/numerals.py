@@ -51,6 +51,14 @@ class Numerals:
 
 def parse_numerals(spellings: pd.Series) -> Numerals:
     """Read distinct, lower-case spellings."""
+    if spellings.str.fullmatch(r"(?:[0-9]{1,18})?").all():  # counts and codes, which need no care
+        whole = pc.cast(pa.array(spellings.where(spellings != "")), pa.float64()).to_numpy(
+            zero_copy_only=False
+        )
+        never, no_unit = np.zeros(len(whole), bool), np.full(len(whole), "", object)
+        return Numerals(
+            point=whole, comma=whole, below=never, above=never, unit=no_unit, marks=frozenset()
+        )
     parts = pc.extract_regex(pa.array(spellings), _PARTS)
     limit, sign, digits, exponent, unit = (
         pd.Series(part.fill_null(""), dtype="str") for part in parts.flatten()

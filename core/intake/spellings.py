@@ -4,6 +4,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.intake import words
 from core.intake.numerals import Numerals, parse_numerals
@@ -18,30 +20,29 @@ class Spellings:
         self.counts = np.bincount(self.codes)
         self.written = pd.Series(distinct, dtype="str")
 
-        self.plain = self.written.str.lower()
-        untidy = self.written.str.contains(words.UNTIDY)
-        if untidy.any():
-            self.plain[untidy] = self.written[untidy].map(words.plain)
-        self.shown, self.keys = self.written.copy(), self.plain.copy()
-        if (altered := untidy | self.plain.str.fullmatch(r"-?\d+\.(?:0+|\d+e0)|.*\.")).any():
-            self.shown[altered] = self.written[altered].map(words.tidy)
-            self.keys[altered] = self.plain[altered].map(words.fold)
+        self.plain = self.keys = self.written.str.lower()
+        self.shown = self.written
+        if (untidy := self.written.str.contains(words.UNTIDY)).any():
+            written = self.written[untidy]
+            self.plain = self.plain.mask(untidy, written.map(words.plain))
+            self.shown = self.shown.mask(untidy, written.map(words.tidy))
+            self.keys = self.keys.mask(untidy, written.map(words.fold))
+        self._keys = pa.array(self.keys)
 
         self.blank = self.among({""})
-        self.coded = self.among({words.fold(code) for code in missing_codes}) & ~self.blank
-        self.missing = self.among(words.MISSING) | self.coded
+        self.missing = self.among(words.MISSING | {words.fold(code) for code in missing_codes})
         self.dash, self.none = self.among({words.DASH}), self.among({words.NONE})
         self.known = ~(self.missing | self.dash | self.none)  # sure to stand for something
 
     def among(self, keys: frozenset[str] | set[str]) -> np.ndarray:
-        return self.keys.isin(keys).to_numpy()
+        return np.asarray(pc.is_in(self._keys, pa.array(list(keys), self._keys.type)))
 
     def cells(self, mask: np.ndarray) -> int:
         """How many cells have one of the marked spellings."""
         return int(self.counts[mask].sum())
 
     def distinct(self, mask: np.ndarray) -> int:
-        return self.keys[mask].nunique()
+        return int(pc.count_distinct(self._keys.filter(mask)).as_py())
 
     def by_row(self, mask: np.ndarray) -> pd.Series:
         """The marked cells' text, under their row numbers."""

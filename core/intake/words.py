@@ -47,8 +47,8 @@ _PLAIN_FORMS = (
 )
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufe0f\ufeff]")
 _STORED_NUMBER = re.compile(r"(-?\d+)\.0+|(-?\d+\.\d+)e0")
-# Finds, in a whole column at once, the cells that `plain` would change in more than letter case.
-UNTIDY = r"[^ -~]|^ | $|  "
+# Finds, in a whole column at once, the cells that `fold` may change in more than letter case.
+UNTIDY = r"[^ -~]|^ | $|  |\.$|^-?\d+\.(?:0+|\d+e0)$"
 
 
 def trim(text: str) -> str:

@@ -52,7 +52,7 @@ def random_column(random, rows, decimal):
 @pytest.mark.parametrize("seed", range(150))
 def test_a_random_table_in_a_random_dialect_reads_back(seed):
     random = np.random.default_rng(seed)
-    rows, decimal = int(random.integers(8, 130)), str(random.choice([".", ","]))
+    rows, decimal = int(random.integers(8, 200)), str(random.choice([".", ","]))
     names = [str(name) for name in random.permutation(NAMES)[: random.integers(2, 8)]]
     truth, cells = zip(*(random_column(random, rows, decimal) for _ in names), strict=True)
     lines = [
