@@ -90,6 +90,12 @@ def measure(
     }
     unruly |= {f[0] for f in formulas if len(contradictions(given, f)) > given[f[0]].count() / 4}
     formulas = [formula for formula in formulas if formula[0] not in unruly]
+    for formula in formulas:
+        if len(rows := contradictions(given, formula).index):
+            notes.append(
+                f"The {formula[0]} contradicts the values that it comes from in "
+                f"{rows_named(rows)}. Check them."
+            )
     complete, derived = derive(given, formulas), set()
     column_of = {term: name for name, term in terms.items()}
     for target in wanted:

@@ -18,6 +18,8 @@ from core.models.predictor import NewCases, RowNotes
 from core.runner import Runner
 from core.wording import count, listing, quote
 
+_FEWEST_TO_VALIDATE = 10
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scores:
@@ -99,13 +101,17 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
     if not model.classes and model.outcome.name in cases.columns:
         notes += _check_intervals(table[cases.columns[model.outcome.name]].values, predictions)
     has_classes = model.classes and model.outcome.name in cases.columns
+    validation = _validate(model, cases, predictions, runner or Runner()) if has_classes else None
+    if has_classes and not validation:
+        notes.append(
+            f"No external validation: it takes {_FEWEST_TO_VALIDATE} scored rows with a known "
+            "outcome."
+        )
     return Scores(
         frame=frame,
         notes=(*notes, *table.notes),
         scored=len(predictions),
-        validation=_validate(model, cases, predictions, runner or Runner())
-        if has_classes
-        else None,
+        validation=validation,
     )
 
 
@@ -160,7 +166,7 @@ def _validate(
     outcome = cases.table[cases.columns[model.outcome.name]]
     y = outcome.values[predictions.index].cat.codes.to_numpy(np.intp)
     known = y >= 0
-    if known.sum() < 10:
+    if known.sum() < _FEWEST_TO_VALIDATE:
         return None
     groups = np.arange(known.sum())
     for name, (role, _) in suggest_roles(cases.table, outcome.name).items():

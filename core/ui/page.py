@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from core.downloads import as_csv_file
+from core.intake import ReadOptions
 from core.run import Run, run_study
 from core.settings import StudySettings
 from core.studies import STUDIES, Study
@@ -59,7 +60,8 @@ class StudyPage:
 
     def load_example(self) -> None:
         example = self.study.part("example")
-        upload.load(self.desk, f"simulated-{self.study.key}.csv", as_csv_file(example.example()))
+        name, data = f"simulated-{self.study.key}.csv", as_csv_file(example.example())
+        upload.load_at_once(self.desk, Upload(name, data, ReadOptions(), None))
         if hasattr(example, "attachments"):
             self.desk.choices["attachments"] = example.attachments()
 

@@ -42,27 +42,30 @@ def file_input(
 
 def load(desk: Desk, name: str, data: bytes, options: ReadOptions | None = None) -> None:
     """Read a file. If it is refused, the table that is loaded stays."""
-    options = options or ReadOptions()
-    desk.view.pop("refused", None)
-    desk.view["reading"] = Upload(name, data, options, None)
-    read = partial(read_table, data, options)
-    if len(data) > _READ_AT_ONCE_BYTES:
-        progress.start(desk, "read", lambda runner: runner.run([read], "Reading the file")[0])
-        return
+    attempt = Upload(name, data, options or ReadOptions(), None)
+    if len(data) <= _READ_AT_ONCE_BYTES:
+        load_at_once(desk, attempt)
+    else:
+        desk.view.pop("refused", None)
+        progress.start(
+            desk,
+            "read",
+            lambda runner: (attempt, *runner.run([partial(_read, attempt)], "Reading the file")),
+        )
+
+
+def load_at_once(desk: Desk, attempt: Upload) -> None:
     if job := desk.jobs.pop("read", None):
         job.cancel()
-    try:
-        _accept(desk, read())
-    except InputError as error:
-        _refuse(desk, str(error))
+    _take_in(desk, attempt, _read(attempt))
 
 
 def settle_reading(desk: Desk) -> None:
     if job := progress.collect(desk, "read"):
         if job.error:
-            _refuse(desk, job.error)
+            desk.view["failure"] = job.error
         else:
-            _accept(desk, job.result)
+            _take_in(desk, *job.result)
 
 
 def show_reading(desk: Desk, scope: str) -> None:
@@ -156,12 +159,19 @@ def ask_questions(
     return True
 
 
-def _accept(desk: Desk, table: Table) -> None:
-    attempt, before = desk.view.pop("reading"), desk.upload
+def _read(attempt: Upload) -> Table | str:
+    try:
+        return read_table(attempt.data, attempt.options)
+    except InputError as error:
+        return str(error)
+
+
+def _take_in(desk: Desk, attempt: Upload, table_or_refusal: Table | str) -> None:
+    desk.view.pop("refused", None)
+    if isinstance(table := table_or_refusal, str):
+        desk.view["refused"] = attempt, table
+        return
+    before = desk.upload
     if not (before and before.data is attempt.data and before.table.names == table.names):
         desk.clear()
     desk.upload = replace(attempt, table=table)
-
-
-def _refuse(desk: Desk, reason: str) -> None:
-    desk.view["refused"] = desk.view.pop("reading"), reason
