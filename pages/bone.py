@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from core.blocks import Chart
-from core.bone import figures, sections
+from core.bone import figures, sections, tables
 from core.bone.attachments import BLOCKS
 from core.bone.cohort import result_columns
 from core.bone.study import SELECTIONS, Settings
@@ -124,7 +124,7 @@ def picture(page: StudyPage, run: Run) -> None:
             measured = ", ".join(
                 f"{value:.4g}" for value in result.data.values[result.data.owner == selected][:50]
             )
-            facts = {"Measured values": measured} | figures.materials_table(result).iloc[
+            facts = {"Measured values": measured} | tables.materials_table(result).iloc[
                 selected, 2:
             ].to_dict()
             facts |= result.cohort.replicates.X[result.cohort.base_columns].iloc[selected].to_dict()

@@ -135,9 +135,10 @@ class TunedBoosting(ProbabilityClassifier):
 
     def fit(self, X: pd.DataFrame, y: pd.Series, groups: np.ndarray | None = None) -> Self:
         self.classes_, codes = as_classes(y)
-        self.columns_ = [name for name in X if X[name].nunique() > 1] or list(X)
-        X = X[self.columns_]
         rows, held_back = inner_splits(codes, groups, self.random_state)[0]
+        # The library cannot bin a column that is blank throughout.
+        self.fills_ = dict.fromkeys(X.columns[X.iloc[rows].isna().all()], 0.0)
+        X = X.assign(**self.fills_)
         shared = {
             "learning_rate": 0.08,
             "max_features": 0.3,
@@ -158,7 +159,7 @@ class TunedBoosting(ProbabilityClassifier):
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        return np.asarray(self.model_.predict_proba(X[self.columns_]))
+        return np.asarray(self.model_.predict_proba(X.assign(**self.fills_)))
 
 
 def _logistic_members(

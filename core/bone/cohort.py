@@ -66,6 +66,7 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
     named = columns_for(settings.terms_in(table, "bone"), ["material"])
     identifiers = [column.name for column in table.columns if column.kind is Kind.IDENTIFIER]
     patients = [name for name, (role, _) in roles.items() if role is Role.PATIENT]
+    patients.sort(key=lambda name: table[name].values.nunique())
     # A column of two materials is their type. A number on every row of a long table is no material.
     named = [name for name in named if table[name].values.nunique() >= FEWEST_MATERIALS]
     is_wide = len(results := result_columns(table, settings)) > 1
@@ -149,7 +150,7 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
         X=X,
         y=y,
         groups=groups,
-        reading={c.name: c.options for c in [*predictors, *results]},
+        sources={c.name: c for c in [*predictors, *results]},
         rows_read=len(table),
         simulated=table.simulated,
         notes=tuple(notes),

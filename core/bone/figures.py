@@ -1,4 +1,4 @@
-"""The bone result as pictures and tables."""
+"""The bone result as pictures."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from core.bone.attachments import Attachment, Peak
-from core.bone.held_out import Agreement
-from core.bone.images import Micrograph
 from core.bone.replicates import Replicates
-from core.bone.spectra import FTIR, Spectrum
 from core.bone.study import Result
-from core.evaluation.held_out import MODEL
 from core.plotting import (
     ACCENT,
     CONTRAST,
@@ -178,56 +173,6 @@ def values_figure(result: Result, rows: Sequence[int]) -> go.Figure:
     )
 
 
-def spectrum_figure(spectrum: Spectrum, peaks: Sequence[Peak]) -> go.Figure:
-    step = -(-len(spectrum.x) // 5000)
-    figure = go.Figure(
-        go.Scatter(
-            x=spectrum.x[::step],
-            y=spectrum.relative[::step],
-            mode="lines",
-            line={"color": NEUTRAL, "width": 1.3},
-            showlegend=False,
-            hoverinfo="skip",
-        )
-    )
-    for k, phase in enumerate(dict.fromkeys(phase for _, phase, _ in peaks)):
-        positions = [
-            at for technique, its, at in peaks if (technique, its) == (spectrum.technique, phase)
-        ]
-        marker = {"color": class_colour(k), "size": 9, "symbol": ("circle", "diamond")[k % 2]}
-        figure.add_scatter(
-            x=positions,
-            y=spectrum.at(positions),
-            name=label(phase),
-            mode="markers",
-            marker=marker,
-            hovertemplate="%{x}: %{y:.3f}",
-        )
-    is_infrared = spectrum.technique == FTIR
-    return framed(
-        figure,
-        height=320,
-        xaxis={
-            "title": "Wavenumber (cm⁻¹)" if is_infrared else "2θ (degrees)",
-            "autorange": "reversed" if is_infrared else True,
-        },
-        yaxis_title=f"Relative {'absorbance' if is_infrared else 'intensity'}",
-    )
-
-
-def histogram_figure(image: Micrograph) -> go.Figure:
-    bars = go.Bar(
-        y=image.histogram, marker_color=ACCENT, hovertemplate="%{x}: %{y:.2%}<extra></extra>"
-    )
-    return framed(
-        go.Figure(bars),
-        height=280,
-        bargap=0,
-        xaxis_title="Local binary pattern",
-        yaxis={"title": "Share of pixels", "tickformat": ".0%"},
-    )
-
-
 def ranking_figure(ranked: pd.DataFrame, target: float, outcome: str) -> go.Figure:
     top = ranked.dropna(subset="mean").head(MOST_ROWS)
     figure = go.Figure()
@@ -252,90 +197,4 @@ def ranking_figure(ranked: pd.DataFrame, target: float, outcome: str) -> go.Figu
         showlegend=True,
         xaxis_title=label(outcome, 45),
         yaxis=rows_axis(list(top["candidate"])),
-    )
-
-
-def matches_table(attachments: Sequence[Attachment]) -> pd.DataFrame:
-    def how(content: Spectrum | Micrograph | None) -> str:
-        if isinstance(content, Micrograph):
-            return (
-                f"bar of {content.cropped_rows} rows cropped"
-                if content.cropped_rows
-                else "no bar found"
-            )
-        return content.how if content else ""
-
-    rows = [
-        (a.label, a.material or "not used", a.block, a.problem or how(a.content))
-        for a in sorted(attachments, key=lambda a: not a.problem)
-    ]
-    return pd.DataFrame(rows, columns=["File", "Material", "Kind", "How it was read"])
-
-
-def materials_table(result: Result) -> pd.DataFrame:
-    data, held_out = result.data, result.held_out
-    return pd.DataFrame(
-        {
-            "Material": result.cohort.names,
-            "Measurements": data.counts,
-            "Measured mean": data.means,
-            "Measured SD": data.sds,
-            "SD borrowed": np.where(data.borrows_sd, "yes", "no"),
-            "Estimated mean": held_out.model.means,
-            "SD of the estimates": held_out.model.sds,
-            "Divergence": held_out.model.divergences,
-            "Predicted SD": held_out.sd,
-            "90% from": held_out.interval[0],
-            "90% to": held_out.interval[1],
-        }
-    )
-
-
-def scores_table(result: Result) -> pd.DataFrame:
-    held_out = result.held_out
-    return pd.DataFrame(
-        {
-            "Model": held_out.labels[name],
-            "r²": f"{agreement.r2:.2f}",
-            "Divergence (nats)": f"{agreement.js:.3f}" if agreement.estimates.shape[1] > 1 else "",
-            "Mean squared error": f"{agreement.mean_of(agreement.squared_errors):.3g}",
-            "The first row's error less this": ""
-            if name == MODEL
-            else f"{held_out.difference(name):+.3g}",
-        }
-        for name, agreement in held_out.agreements.items()
-    )
-
-
-def coverage_table(result: Result) -> pd.DataFrame:
-    held_out = result.held_out
-    third = (
-        pd.Series(held_out.model.means).rank(method="first").sub(1).to_numpy()
-        * 3
-        // len(result.data)
-    )
-    parts = {"All": third >= 0} | {
-        f"{name} third": third == at for at, name in enumerate(["Lowest", "Middle", "Highest"])
-    }
-    return pd.DataFrame(
-        {
-            "Estimates": name,
-            "Calibrated interval held": f"{held_out.coverage(held_out.interval, among):.0%}",
-            "Its mean width": np.ptp(held_out.interval, axis=0)[among].mean(),
-            "The paper's spread held": f"{held_out.coverage(held_out.paper_band, among):.0%}",
-            "Its mean width ": np.ptp(held_out.paper_band, axis=0)[among].mean(),
-        }
-        for name, among in parts.items()
-    )
-
-
-def combinations_table(combinations: dict[str, Agreement]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Variables": name,
-            "Number": a.data.X.shape[1],
-            "r²": f"{a.r2:.2f}",
-            "Divergence (nats)": f"{a.js:.3f}",
-        }
-        for name, a in combinations.items()
     )

@@ -60,7 +60,11 @@ class Agreement:
 
         def r2(weights: np.ndarray) -> np.ndarray:
             mean = partial(weighted_mean, weights)
-            return 1 - ratio(mean(self.squared_errors), mean(measured**2) - mean(measured) ** 2)
+            variance = mean(measured**2) - mean(measured) ** 2
+            # A resample of equal means has no r², only rounding error to divide by.
+            return 1 - ratio(
+                mean(self.squared_errors), variance * (variance > 1e-9 * measured.var())
+            )
 
         return Estimate.from_draws(resample(r2, self.data.material, seed=self.seed))
 

@@ -61,9 +61,9 @@ def to_model(result: Result, name: str) -> SavedModel:
         simulated=cohort.simulated,
         table_sha256=cohort.sha256,
         rows=len(data.values),
-        outcome=describe_variable(cohort.y, cohort.reading.get(cohort.y.name)),
+        outcome=describe_variable(cohort.y, cohort.sources.get(cohort.y.name)),
         variables=tuple(
-            describe_variable(v, cohort.reading.get(n), result.terms.get(n, ""))
+            describe_variable(v, cohort.sources.get(n), result.terms.get(n, ""))
             for n, v in data.X.items()
         ),
         settings=result.settings.method(),

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from core.blocks import Block, Chart, Choice, Listing, Section, Text
-from core.bone import figures
+from core.bone import attachment_figures, figures, tables
 from core.bone.figures import MOST_ROWS
 from core.bone.methods import METHODS, PRESETS
 from core.bone.study import SELECTIONS, Result
@@ -110,14 +110,14 @@ def _quality(result: Result) -> list[Block]:
     return [
         Listing(
             "Quality of each model",
-            figures.scores_table(result),
+            tables.scores_table(result),
             "r² compares each material's measured mean with the mean of its held-out estimates. "
             "Divergence runs from 0 (the same distribution) to 0.693. Brackets are 95% intervals "
             "from resampling materials.",
         ),
         Listing(
             "How many held-out measurements a 90% band held",
-            figures.coverage_table(result),
+            tables.coverage_table(result),
             "The spread of the estimates is not where the next measurement will fall, so "
             "predictions use the calibrated interval.",
         ),
@@ -145,7 +145,7 @@ def _materials(result: Result, start: int) -> list[Block]:
                 bars_figure(names, divergences, "Jensen–Shannon divergence (nats)", range=[0, 0.7]),
             )
         )
-    return [*blocks, Listing("Every material", figures.materials_table(result))]
+    return [*blocks, Listing("Every material", tables.materials_table(result))]
 
 
 def _wins(result: Result) -> list[Block]:
@@ -166,10 +166,12 @@ def _combinations(result: Result) -> list[Block]:
     return [
         Listing(
             "The base variables with each combination of spectra and images",
-            figures.combinations_table(result.combinations),
+            tables.combinations_table(result.combinations),
             f"The paper's methods A to H, with the {result.settings.comparison_preset.title()} "
             "preset. Where the intervals overlap widely, the order is chance.",
         ),
         Chart("Rectangles of each combination", figures.combinations_figure(result)),
-        Listing("Files and their materials", figures.matches_table(result.cohort.attachments)),
+        Listing(
+            "Files and their materials", attachment_figures.matches_table(result.cohort.attachments)
+        ),
     ]

@@ -22,7 +22,8 @@ def check_enough(y: np.ndarray, groups: np.ndarray) -> None:
     if patients < FEWEST_PATIENTS or np.bincount(y).max() < FOLDS:
         raise InputError(
             f"There are too few patients ({patients}) to hold some out and test the model on "
-            f"them. It takes at least {FEWEST_PATIENTS}, with {FOLDS} or more in one class."
+            f"them. It takes at least {FEWEST_PATIENTS}, with {FOLDS} or more in one class. Rows "
+            "that share a patient identifier count as one."
         )
 
 

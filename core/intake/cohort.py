@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError
 from core.intake.kinds import MAX_LEVELS
-from core.intake.options import ColumnOptions, Kind
+from core.intake.options import Kind
 from core.intake.repeats import repeated_rows
 from core.intake.roles import Role, Roles, having
 from core.intake.table import Column, Table
@@ -25,7 +25,7 @@ class Cohort:
     X: pd.DataFrame
     y: pd.Series
     groups: np.ndarray  # rows with one number stay in one fold
-    reading: Mapping[str, ColumnOptions]  # how each column was read, to read new files alike
+    sources: Mapping[str, Column]  # how each column was read, to read new files alike
     rows_read: int
     simulated: bool
     notes: tuple[str, ...]
@@ -89,8 +89,8 @@ def make_cohort(table: Table, roles: Roles) -> Cohort:
     return Cohort(
         X=X,
         y=y,
-        groups=_join(links, len(X)),
-        reading={c.name: c.options for c in [*predictors, target]},
+        groups=join_rows(links, len(X)),
+        sources={c.name: c for c in [*predictors, target]},
         rows_read=len(table),
         simulated=table.simulated,
         notes=tuple(notes),
@@ -138,7 +138,7 @@ def _as_classes(column: Column) -> pd.Series:
     return values.cat.remove_unused_categories()
 
 
-def _join(links: list[np.ndarray], rows: int) -> np.ndarray:
+def join_rows(links: list[np.ndarray], rows: int) -> np.ndarray:
     """Number the sets of rows that any of the labellings ties together (-1 ties nothing)."""
     if not links:
         return np.arange(rows)

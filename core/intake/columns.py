@@ -11,10 +11,11 @@ import pandas as pd
 
 from core.intake import words
 from core.intake.kinds import guess_kind, has_plus
-from core.intake.numerals import parse_clean_decimals, settle_mark
+from core.intake.numerals import LAB_FLAG, parse_clean_decimals, settle_mark
 from core.intake.options import ColumnOptions, DecimalMark, Kind
 from core.intake.spellings import Spellings
 from core.intake.table import Column, Question
+from core.intake.unit_names import as_unit
 from core.wording import count, listing, quote
 
 _LIKELY_CODES = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
@@ -127,6 +128,9 @@ def _read_numbers(
         note_example((has_comma != is_decimal) | is_spaced, "read with thousands marks")
     note_example(numerals.below, "a value below a limit counts as half the limit")
     note_example(numerals.above, "a value above a limit counts as the limit")
+    note_example(
+        column.plain.str.contains(LAB_FLAG).to_numpy(), "the flag after the number was dropped"
+    )
     note_example(numerals.unit != "", "the unit after the number was dropped")
 
     result = _column(
@@ -135,6 +139,7 @@ def _read_numbers(
         notes=notes + _suspected_codes(values),
         question=question,
     )
+    result = replace(result, unit=as_unit(column.unit))
     return _with_losses(result, column, ~column.known, column.known & ~numeric, "a number")
 
 
@@ -210,8 +215,9 @@ def _read_levels(draft: _Draft, column: Spellings, declared: tuple[str, ...]) ->
     given = {words.fold(level): level for level in draft.options.levels}
     dash_is_level = words.DASH in given or (not given and has_plus(column))
     present = column.known | column.none | (column.dash & dash_is_level)
+    notes: list[str] = []
     if given:
-        labels, notes = pd.Index(given.values(), dtype="str"), []
+        labels = pd.Index(given.values(), dtype="str")
         codes = np.where(present, pd.Index(list(given)).get_indexer(pd.Index(column.keys)), -1)
     else:
         labels, codes, notes = _find_levels(

@@ -13,8 +13,9 @@ _FEW = 10  # up to this many distinct numbers may be grades or codes
 
 _IDENTIFIER_NAME = re.compile(
     r"(^|[\W_])(id|uuid|mrn|seqn|nik)($|[\W_])"
-    r"|^(patient|subject|participant|record|case|sample|study|hospital|nhs|serial|row)[\W_]*"
-    r"(id|no\.?|nr|num|number|code|name|#)?$"
+    r"|^(patient|subject|participant|record|case|sample|study|hospital|nhs|serial|row)$"
+    r"|^(pat(ient)?|pt|subj(ect)?|participant|person|record|case|sample|study|hosp(ital)?|nhs"
+    r"|serial|row|chart|animal)[\W_]*(id|no|nr|num|number|code|key|name|#)$"
     r"|^(pid|no\.?|nr\.?|#|№.*|nomor|nama|(first|last|full|sur|fore)?[\W_]*name)$"
     r"|编号|編號|序号|住院号|病案号|病历号|姓名|^фио$|^номер|^пациент$"
 )
@@ -109,4 +110,7 @@ def _is_serial_number(column: Spellings) -> bool:
     is_long = lengths.nunique() == 1 and lengths.min() >= 7
     steps = np.diff(values)
     is_ascending = bool(np.all(steps > 0)) and (len(values) >= 100 or lengths.min() >= 5)
-    return bool(np.ptp(values) + 1 == len(values) or (not is_round and (is_long or is_ascending)))
+    return bool(
+        (np.ptp(values) + 1 == len(values) and (len(values) >= 30 or np.all(steps == 1)))
+        or (not is_round and (is_long or is_ascending))
+    )

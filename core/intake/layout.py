@@ -11,11 +11,17 @@ from xlsxwriter.utility import xl_col_to_name
 
 from core.errors import InputError
 from core.intake.grid import Grid
-from core.intake.words import DASH, MISSING, NO, TOTALS, YES, fold, tidy
+from core.intake.unit_names import as_unit
+from core.intake.words import DASH, MISSING, NO, YES, fold, tidy
 from core.wording import listing, quote, rows_named
 
 _SAMPLE_ROWS = 60
 _NUMERIC = re.compile(r"[<>≤≥=+\s-]*[.,]?\d[\d\s.,:/'-]*(e[+-]?\d+)?%?")
+_UNIT_MARK = re.compile(r"[/°(\[]|^(-+|units?|n|count|score|points|days?|h|s|bpm|岁|лет)$")
+_TOTAL = re.compile(
+    r"((grand )?totals?|sum|mean|average|median|sd|se|std\.?( ?dev)?|min(imum)?|max(imum)?|count"
+    r"|合计|总计|平均|итого|всего|среднее|jumlah)\b ?(\(.*\)|± ?sd|n ?=.*|%)?:?"
+)
 _REMARK = re.compile(r"[*#†`©]|.*:|\S+ \S+ \S")
 
 
@@ -24,6 +30,7 @@ class Layout:
     body: pd.DataFrame  # text cells under their column names
     positions: dict[str, int]
     unnamed: frozenset[str]
+    units: dict[str, str]  # each column's cell in a row of units
     gaps: tuple[int, ...]  # rows of empty cells between the data rows
     short_rows: tuple[int, ...]
     notes: tuple[str, ...]
@@ -88,7 +95,7 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
     short_rows: list[int] = []
     if grid.widths is not None:
         short_rows = _check_widths(body, grid.widths, header_row, header)
-        has_cells = grid.widths > 1  # a blank line is not a row of a text file
+        has_cells = (grid.widths > 1) | (len(header) == 1)  # else a blank line is not a row
         skipped = [row for row in skipped if has_cells[row]]
     if skipped:
         notes.append(f"Skipped empty {rows_named(skipped)}.")
@@ -102,6 +109,11 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         body=body[list(positions.values())].set_axis(list(positions), axis="columns"),
         positions=positions,
         unnamed=unnamed,
+        units={
+            name: cells.at[row, at]
+            for row in set_aside.get("of units", ())
+            for name, at in positions.items()
+        },
         gaps=tuple(row for row in skipped if row < body.index[-1]),
         short_rows=tuple(short_rows),
         notes=tuple(notes),
@@ -187,10 +199,13 @@ def _repeated_headers(body: pd.DataFrame, header: pd.Series) -> list[int]:
 
 
 def _units_rows(sample: _Sample) -> list[int]:
-    """The first row, if it holds words in the number columns and no data anywhere."""
+    """The first row, if it holds units in the number columns and no data anywhere."""
     cells = [(at, cell) for at, cell in enumerate(sample.rows[0]) if cell not in MISSING | {DASH}]
     cells = cells or [(at, cell) for at, cell in enumerate(sample.rows[0]) if set(cell) == {DASH}]
-    units = sum(sample.is_numeric(at) for at, _ in cells)
+    units = sum(
+        sample.is_numeric(at) and bool(as_unit(cell) or _UNIT_MARK.search(cell))
+        for at, cell in cells
+    )
     is_data = any(sample.is_value(at, cell) for at, cell in cells)
     return sample.numbers[:1] if not is_data and units and 2 * units >= len(cells) else []
 
@@ -208,9 +223,14 @@ def _footnotes(sample: _Sample, empty: list[int]) -> list[int]:
         is_remark = (_REMARK.match(first) and stands_out) or (
             sample.is_numeric(at) and first not in MISSING and (" " in first or number - 1 in empty)
         )
-        if sample.is_value(at, first) or not (
-            first.rstrip(":") in TOTALS or (is_sparse and is_remark)
-        ):
+        rest = [
+            (position, cell)
+            for position, cell in enumerate(row)
+            if position > at and cell not in MISSING
+        ]
+        is_total = _TOTAL.fullmatch(first) and all(re.match(r"[-\d]", cell) for _, cell in rest)
+        is_remark = is_remark and is_sparse and not any(sample.is_value(*cell) for cell in rest)
+        if sample.is_value(at, first) or not (is_total or is_remark):
             break
         found.insert(0, number)
     return found

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.intake.options import ColumnOptions, Kind
 from core.intake.table import Column, Table
-from core.intake.units import factors, is_possible, unit_by_size, unit_in_name
+from core.intake.units import factors, is_possible, known_unit, unit_by_size
 from core.intake.vocabulary import Term
 from core.intake.vocabulary import terms as vocabulary
 from core.wording import count, quote, rows_named
@@ -63,18 +63,19 @@ def measure(
             and column.values.count()
             and not column.question
         ):
-            unit = unit_in_name(term, name)
             unit = (
-                unit_by_size(term, column.values.median(), term.typical) if unit is None else unit
+                known_unit(term, column.unit)
+                if column.unit
+                else unit_by_size(term, column.values.median(), term.typical)
             )
             if (
                 unit is None
                 or is_possible(term, column.values.dropna().to_numpy() * factors(term)[unit]).mean()
                 < 0.8
             ):
+                units = " or ".join(filter(None, factors(term))) or "the paper's terms"
                 notes.append(
-                    f"The unit of {quote(name)} is not clear, so it is used as it stands. Put the "
-                    "unit in its name."
+                    f"{quote(name)} is not known to be in {units}, so it is used as it stands."
                 )
             else:
                 file_units[name] = unit

@@ -14,8 +14,9 @@ from core.intake.options import DecimalMark
 
 _PARTS = (
     r"^(?P<limit>[<>]=?|[≤≥])? ?(?P<sign>[+-]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
-    r"(?P<exponent>e[+-]?\d+)?(?P<unit> ?[%°℃\pL][^ ]*)?(?: ?[↑↓*])?$"
+    r"(?P<exponent>e[+-]?\d+)?(?P<unit> ?[%°℃\pL][^ ]*)?$"
 )
+LAB_FLAG = r"(?: ?[↑↓*]+| hh?| ll?| \([hl]\))$"
 _SPACED = r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?"
 _GROUPED = r"[1-9]\d?\d?(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"  # 1,234,567 and India's 12,34,567
 _CLEAR_DECIMAL = re.compile(r"-?(\d+\.(\d{1,2}|\d{4,})|0\.\d+|\d+\.\d+e0)")
@@ -59,7 +60,7 @@ def parse_numerals(spellings: pd.Series) -> Numerals:
         return Numerals(
             point=whole, comma=whole, below=never, above=never, unit=no_unit, marks=frozenset()
         )
-    parts = pc.extract_regex(pa.array(spellings), _PARTS)
+    parts = pc.extract_regex(pa.array(spellings.str.replace(LAB_FLAG, "", regex=True)), _PARTS)
     limit, sign, digits, exponent, unit = (
         pd.Series(part.fill_null(""), dtype="str") for part in parts.flatten()
     )

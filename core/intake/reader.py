@@ -12,6 +12,7 @@ from core.intake.labelled import read_arff, read_spss, read_stata
 from core.intake.layout import Layout, find_layout
 from core.intake.options import ColumnOptions, ReadOptions
 from core.intake.table import Table, find_name
+from core.intake.unit_names import as_unit, split_unit
 from core.intake.workbook import read_workbook
 from core.wording import quote
 
@@ -63,7 +64,14 @@ def interpret(file: OpenedFile, options: ReadOptions) -> Table:
     }
     columns = read_columns(layout.body, by_column, declared, grid.separator)
     return Table(
-        columns=tuple(replace(c, named=c.name not in layout.unnamed) for c in columns),
+        columns=tuple(
+            replace(
+                c,
+                named=c.name not in layout.unnamed,
+                unit=c.unit or as_unit(layout.units.get(c.name, "")) or split_unit(c.name)[1],
+            )
+            for c in columns
+        ),
         source=grid.source,
         layout_notes=grid.notes + layout.notes,
         sheets=grid.sheets,

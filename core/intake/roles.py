@@ -63,10 +63,10 @@ def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Rol
             roles[column.name] = Role.LEFT_OUT, "each value gives the outcome away"
         else:
             roles[column.name] = Role.PREDICTOR, ""
-    repeating = [column for column in table.columns if column is not target and _repeats(column)]
-    if repeating:
-        patient = max(repeating, key=lambda column: column.values.nunique())
-        roles[patient.name] = Role.PATIENT, "an identifier that repeats"
+    # All that repeat: were only one chosen, a doubled sample number could displace the patient's.
+    for column in table.columns:
+        if column is not target and _repeats(column):
+            roles[column.name] = Role.PATIENT, "an identifier that repeats"
     return roles
 
 
@@ -106,4 +106,4 @@ def _repeats(column: Column) -> bool:
     if column.kind is not Kind.IDENTIFIER:
         return False
     known = column.values.count()
-    return bool(max(5, known / 50) <= column.values.nunique() < known)
+    return bool(max(10, known / 50) <= column.values.nunique() < known)

@@ -35,6 +35,7 @@ class Column:
     notes: tuple[str, ...] = ()
     question: Question | None = None
     named: bool = True
+    unit: str | None = None  # as its cells, the row of units or its name state it; see ``as_unit``
 
     @property
     def missing(self) -> int:

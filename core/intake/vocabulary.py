@@ -4,18 +4,17 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from core import ASSETS
+from core.intake.unit_names import as_unit, split_unit
 from core.intake.words import fold, loose
 
 STUDIES = ("pelvic", "bone", "blood", "atherosclerosis")
 
 _NUMBERING = re.compile(r"^\s*(\d+\s*[.)]|[①-⑳])\s*")
-_BRACKETS = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
-_UNIT = re.compile(
-    r"[\W_]+([mµuμnp]?(mol|g|i?u)[\W_]*[dm]?l|[x×]?10\S*/[µuμ]?l|mmhg|cm|mm|m|kg|years?|yrs?|pct|%)$"
-)
+_ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
+_CODING = re.compile(r"[\d=]|\by(es)?\W+no?\b|\bm\W+f\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +27,7 @@ class Term:
     wording: str = ""  # for a form, in plain words
     unit: str = ""
     other_units: Mapping[str, float] = field(default_factory=dict)
+    rare_units: Mapping[str, float] = field(default_factory=dict)  # taken only when stated
     possible: Sequence[float] = ()  # the lowest and highest value, in ``unit``
     typical: float | None = None
     is_outcome: bool = False
@@ -45,7 +45,7 @@ def recognise(study: str, names: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     settled: set[str] = set()
     names = list(names)
-    for simplify in (loose, _without_units):
+    for simplify in (loose, partial(_without_asides, index)):
         claims: dict[str, list[str]] = {}
         for name in names:
             if name not in found and (term := index.get(simplify(name))):
@@ -62,6 +62,12 @@ def _index(study: str) -> dict[str, str]:
     return {loose(alias): t.name for t in terms(study).values() for alias in (t.name, *t.also)}
 
 
-def _without_units(name: str) -> str:
-    name = _NUMBERING.sub("", fold(name))
-    return loose(_UNIT.sub("", _BRACKETS.sub("", name).strip()))
+def _without_asides(index: Mapping[str, str], name: str) -> str:
+    """Less its number, unit, coding or abbreviation. A qualifier such as "(urine)" stays."""
+    name, _ = split_unit(_NUMBERING.sub("", fold(name)))
+    bare = loose(_ASIDE.sub("", name))
+    is_harmless = all(
+        as_unit(aside) or _CODING.search(aside) or index.get(loose(aside), "") == index.get(bare)
+        for aside in _ASIDE.findall(name)
+    )
+    return bare if is_harmless else loose(name)

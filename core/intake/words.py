@@ -35,10 +35,6 @@ NO = _words(
     |ложь|отсутствует|отрицательный|отрицательная|отрицательно|tidak|tidak ada|tdk|negatif|salah"""
 )
 
-TOTALS = _words(
-    "total|totals|grand total|sum|mean|average|median|sd|合计|总计|平均|итого|всего|jumlah"
-)
-
 # Not NFKC, which would turn 10⁹ into 109.
 _PLAIN_FORMS = (
     {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

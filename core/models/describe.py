@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
-from core.intake import Cohort, ColumnOptions
+from core.intake import Cohort, Column, ColumnOptions
 from core.intake.vocabulary import terms as vocabulary
 from core.models.format import Record, SavedModel, Use, Variable
 from core.settings import StudySettings
@@ -13,12 +13,12 @@ from core.settings import StudySettings
 
 def describe_variable(
     values: pd.Series,
-    reading: ColumnOptions | None,
+    source: Column | None,
     term: str = "",
     unit: str = "",
     file_unit: str | None = None,
 ) -> Variable:
-    reading = reading or ColumnOptions()
+    reading = source.options if source else ColumnOptions()
     is_number = values.dtype == float
     levels = () if is_number else tuple(values.cat.categories)
     return Variable(
@@ -29,6 +29,7 @@ def describe_variable(
         term=term,
         unit=unit,
         file_unit=file_unit,
+        stated_unit=source.unit if source and is_number else None,
         median=None if file_unit is None else float(f"{values.median():.3g}"),
         missing_codes=reading.missing,
         blank_means_no=levels == ("no", "yes") and reading.blanks == "absent",
@@ -53,7 +54,7 @@ def describe_classifier(
         column = values.name
         term, file_unit = terms.get(column, ""), (file_units or {}).get(column)
         unit = "" if file_unit is None else vocabulary(study)[term].unit
-        return describe_variable(values, cohort.reading.get(column), term, unit, file_unit)
+        return describe_variable(values, cohort.sources.get(column), term, unit, file_unit)
 
     return SavedModel(
         study=study,

@@ -47,6 +47,7 @@ class Variable(Record):
     term: str = ""  # the paper's variable that it stands for
     unit: str = ""  # of ``range``, and of what the model reads
     file_unit: str | None = None  # of the training table's column; None if that was not known
+    stated_unit: str | None = None  # as the training table wrote it, known to Bedside or not
     median: float | None = None  # only with a known unit, to tell a new file's unit
     missing_codes: tuple[str, ...] = ()
     blank_means_no: bool = False

@@ -6,8 +6,9 @@ from typing import ClassVar
 import pandas as pd
 
 from core.errors import InputError
+from core.intake import Column
 from core.intake.measures import Formula, by_term, contradictions, derive
-from core.intake.units import factors, is_possible, unit_by_size, unit_in_name, why_impossible
+from core.intake.units import factors, is_possible, known_unit, unit_by_size, why_impossible
 from core.intake.vocabulary import Term, terms
 from core.models.format import SavedModel, Variable
 from core.models.predictor import BasePredictor, NewCases, RowNotes
@@ -65,7 +66,7 @@ class MeasuredPredictor(BasePredictor):
         X, notes = X.copy(), []
         for name, term, column in sources:
             values = cases.table[column].values
-            unit = _file_unit(term, variables.get(name), column, values.dropna())
+            unit = _file_unit(term, variables.get(name), cases.table[column])
             if unit != term.unit:
                 notes.append(f"{quote(column)} was read in {unit}.")
             X[name] = self.converted(term, values, unit, rows)
@@ -98,17 +99,27 @@ class MeasuredPredictor(BasePredictor):
         return X
 
 
-def _file_unit(term: Term, variable: Variable | None, column: str, values: pd.Series) -> str:
-    """What the name says; else what the size of the values says; else as in training."""
+def _file_unit(term: Term, variable: Variable | None, source: Column) -> str:
+    """What the file states; else what the size of the values says; else as in training."""
+    column, values = source.name, source.values.dropna()
     usual = variable.file_unit if variable and column == variable.name else None
-    if stated := unit_in_name(term, column):
+    if source.unit:
+        if (stated := known_unit(term, source.unit)) is None:
+            units = " or ".join(factors(term))
+            raise InputError(
+                f"The unit of {quote(column)} cannot be converted. Give it in {units}."
+            )
         return stated
     if values.empty or not term.other_units:
-        return term.unit
+        return usual or term.unit
     median = values.median()
     by_size = unit_by_size(term, median, variable.median if variable else term.typical)
-    fitting = [unit for unit, factor in factors(term).items() if is_possible(term, median * factor)]
-    if by_size and len(values) >= _ENOUGH_TO_TELL_BY_SIZE:
+    fitting = [
+        unit
+        for unit, factor in factors(term).items()
+        if is_possible(term, median * factor) and (unit not in term.rare_units or unit == usual)
+    ]
+    if by_size and usual not in term.rare_units and len(values) >= _ENOUGH_TO_TELL_BY_SIZE:
         return by_size
     if usual is not None and (usual in fitting or not fitting):
         return usual

@@ -10,9 +10,12 @@ from sklearn.metrics import r2_score
 from core.errors import InputError
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.intake import ColumnOptions, Kind, ReadOptions, Role, suggest_roles
+from core.intake.cohort import join_rows
 from core.intake.reader import interpret, open_file
+from core.intake.roles import having
 from core.intake.table import find_name
 from core.intake.vocabulary import recognise
+from core.intake.words import loose
 from core.models.format import SavedModel, Variable
 from core.models.predictor import NewCases, RowNotes
 from core.runner import Runner
@@ -66,6 +69,12 @@ def checked_predictors(
     table.require_answers(cases.columns.values())
     X, notes = predictor.conform(_predictors(model, cases, rows), cases, rows)
     X = predictor.check(X, rows)
+    if renamed := [
+        f"{quote(own)} as {quote(name)}"
+        for name, own in cases.columns.items()
+        if loose(own) != loose(name)
+    ]:
+        notes.append(f"Read {listing(renamed, most=60)}.")
     unread = [v.name for v in model.variables if v.name not in [*cases.columns, *predictor.derived]]
     if absent := [name for name in unread if X[name].isna().all()]:
         notes.append(
@@ -129,6 +138,11 @@ def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFr
     X = model.blank_row().reindex(cases.table.columns[0].values.index)
     for variable in (v for v in model.variables if v.name in cases.columns):
         column = cases.table[cases.columns[variable.name]]
+        if variable.file_unit is None and len({variable.stated_unit, column.unit} - {None}) > 1:
+            raise InputError(
+                f"{quote(column.name)} is in another unit than the model's "
+                f"{quote(variable.name)}. Convert it first."
+            )
         X[variable.name] = column.values
         expected = (
             f"one of {listing(map(quote, variable.levels))}" if variable.levels else "a number"
@@ -168,11 +182,10 @@ def _validate(
     known = y >= 0
     if known.sum() < _FEWEST_TO_VALIDATE:
         return None
-    groups = np.arange(known.sum())
-    for name, (role, _) in suggest_roles(cases.table, outcome.name).items():
-        if role is Role.PATIENT:
-            patient = cases.table[name].values[predictions.index].cat.codes.to_numpy(np.intp)[known]
-            groups = np.where(patient >= 0, patient, -1 - groups)
+    patients = having(cases.table, suggest_roles(cases.table, outcome.name), Role.PATIENT)
+    groups = join_rows(
+        [c.values[predictions.index].factorize()[0][known] for c in patients], known.sum()
+    )
     probabilities = predictions[[f"p_{name}" for name in model.classes]].to_numpy()[known]
     base_rate = np.array(model.class_counts) / sum(model.class_counts)
     return assess(

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.blocks import Chart
-from core.bone import figures
+from core.bone import attachment_figures
 from core.bone.attachments import Attachment, reference_peaks
 from core.bone.cohort import prepare
 from core.bone.images import Micrograph
@@ -71,7 +71,10 @@ def attach_files(page: StudyPage) -> None:
                     "caution",
                 )
             st.html(
-                table_html(figures.matches_table(cohort.attachments), "Files and their materials")
+                table_html(
+                    attachment_figures.matches_table(cohort.attachments),
+                    "Files and their materials",
+                )
             )
             readable = {a.label: a for a in cohort.attachments if a.content}
             if readable:
@@ -108,14 +111,15 @@ def _show_file(page: StudyPage, attachment: Attachment, settings: Settings) -> N
             alt="The SEM image without its bar",
         )
         page.show(
-            [Chart("Its local binary patterns", figures.histogram_figure(content))], "attachment"
+            [Chart("Its local binary patterns", attachment_figures.histogram_figure(content))],
+            "attachment",
         )
     elif content:
         page.show(
             [
                 Chart(
                     "Where the intensities are read",
-                    figures.spectrum_figure(content, settings.peaks),
+                    attachment_figures.spectrum_figure(content, settings.peaks),
                 )
             ],
             "attachment",

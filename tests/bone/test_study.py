@@ -149,3 +149,10 @@ def test_a_saved_model_scores_with_its_files_and_is_less_sure_without(result):
     assert reloaded.equals(fresh)
     assert (bare["upper"] - bare["lower"]).mean() > 1.2 * (fresh["upper"] - fresh["lower"]).mean()
     assert bare["note"].str.contains("FT-IR, XRD and SEM filled in").all()
+
+
+def test_resamples_without_variance_do_not_blow_up_the_interval():
+    frame = pd.DataFrame(
+        {"dose": np.repeat(np.arange(12) + 0.5, 2), "rate": [0.0] * 22 + [3.5, 4.5]}
+    )
+    assert run("bone", frame, sub_datasets=5).held_out.model.r2.low > -100

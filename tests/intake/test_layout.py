@@ -22,6 +22,7 @@ def summary(table):
         HEADER + "-,-,,\n" + ROWS,
         HEADER + ROWS + "\nSource: ward 4, March\n* estimated\n",
         HEADER + ROWS + "Mean,33.5,,\n",
+        HEADER + ROWS + "Total (n=4),24.4,2,\nMin,4.1,,\nMax,8.2,,\n",
         HEADER + ROWS.replace("37,", HEADER + "37,"),
         HEADER + ROWS.replace("37,", ",,,\n  \n37,") + ",,,\n\n",
         "sep=;\n" + (HEADER + ROWS).replace(",", ";"),
@@ -88,3 +89,15 @@ def test_all_that_is_set_aside_is_listed():
         "column names in row 8",
     ):
         assert told in notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,age,a,b,c\nAnn Lee,60,1,0,1\nBo Chen,61,0,0,1\nJuan de Cruz,62,,,\n",
+        "id,wbc,hb\n,pending,pending\n2,4.1,130\n3,5.2,140\n",
+        "gastrectomy,age,tile\npartial,60,a\nnone,62,a\ntotal,61,b\n",
+    ],
+)
+def test_patients_who_look_like_remarks_units_or_totals_are_kept(text):
+    assert len(read(text)) == 3

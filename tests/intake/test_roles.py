@@ -78,3 +78,16 @@ def test_no_name_stands_for_two_variables(study):
         key for term in terms(study).values() for key in {*map(loose, [term.name, *term.also])}
     ]
     assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize(
+    "name", ["Cholesterol (remnant)", "Creatinine (urine)", "Albumin, urine", "WBC (CSF)"]
+)
+def test_a_qualifier_makes_it_another_variable(name):
+    assert recognise("atherosclerosis", [name]) == {}
+
+
+@pytest.mark.parametrize("name", ["patient_id", "Pt No", "Hosp No.", "patnr", "patient_key"])
+def test_a_doubled_sample_number_does_not_displace_the_patient(frame, name):
+    frame = frame.rename(columns={"patient_id": name}).assign(sample_id=[1, *range(1, 60)])
+    assert cohort_of(frame, "tile").groups.tolist() == np.repeat(np.arange(30), 2).tolist()
