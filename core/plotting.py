@@ -10,10 +10,10 @@ import plotly.graph_objects as go
 _CLASS_COLOURS = (
     "#0072B2",
     "#E69F00",
+    "#D55E00",  # third, so that Tile type C is not a reassuring green
     "#009E73",
-    "#CC79A7",
     "#56B4E9",
-    "#D55E00",
+    "#CC79A7",
     "#999933",
     "#7F6FD0",
     "#44AA99",

@@ -61,7 +61,11 @@ def report_html(run: Run) -> str:
         missing=float(cohort.X.isna().to_numpy().mean()),
         notes=[*_without_cells(run), *cohort.notes],
         methods=[*content.methods(result), *result.held_out.methods()],
-        settings=run.settings.method(),
+        settings={
+            name: value
+            for name, value in run.settings.method().items()
+            if not isinstance(value, list | dict | None)
+        },
         sections=sections,
         limits=content.LIMITS,
         tripod=tomllib.loads((ASSETS / "report" / "tripod.toml").read_text("utf-8"))

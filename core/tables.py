@@ -6,19 +6,14 @@ import pandas as pd
 from markupsafe import Markup
 
 from core.templates import render
+from core.wording import rounded
 
 
 def table_html(frame: pd.DataFrame, title: str, *, most_rows: int = 300) -> Markup:
     def text(cell: object) -> str:
         if pd.isna(cell):
             return ""
-        return (
-            f"{cell:.4g}"
-            if isinstance(cell, float) and abs(cell) < 1e4
-            else f"{cell:.0f}"
-            if isinstance(cell, float)
-            else str(cell)
-        )
+        return rounded(cell) if isinstance(cell, float) else str(cell)
 
     return render(
         "page/table.html",

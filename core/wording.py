@@ -31,6 +31,11 @@ def rows_named(numbers: Iterable[int]) -> str:
     return f"{'row' if len(numbers) == 1 else 'rows'} {listing(numbers)}"
 
 
+def rounded(value: float, digits: int = 4) -> str:
+    """To so many significant digits, and without an exponent at any everyday size."""
+    return f"{float(f'{value:.{digits}g}'):.12g}"
+
+
 def percent(share: float) -> str:
     """A whole percentage that never rounds an uncertain thing to 0% or 100%."""
     if 0 < share < 0.01:

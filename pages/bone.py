@@ -22,6 +22,7 @@ from core.ui.session import bound
 from core.ui.show import show_chart
 from core.ui.study_page import study_page
 from core.ui.text import say
+from core.wording import rounded
 
 PRESETS = {"fast": "Fast: 4 methods, seconds", "paper": "Paper: all 13 methods, minutes"}
 
@@ -122,7 +123,7 @@ def picture(page: StudyPage, run: Run) -> None:
                 simulated=run.simulated,
             )
             measured = ", ".join(
-                f"{value:.4g}" for value in result.data.values[result.data.owner == selected][:50]
+                rounded(value) for value in result.data.values[result.data.owner == selected][:50]
             )
             facts = {"Measured values": measured} | tables.materials_table(result).iloc[
                 selected, 2:

@@ -26,8 +26,6 @@ def import_model(files: dict[str, bytes]) -> None:
 
 
 st.title("Saved models", anchor=False)
-if notice := desk.view.pop("notice", None):
-    say(*notice)
 models, broken = store.contents()
 for name, reason in broken.items():
     say(f"{quote(name)} cannot be opened. {reason}", "caution")
@@ -38,3 +36,5 @@ for model in models:
     if desk.view.get("scored_model") == model.id:
         score_file(desk, model, "models")
 file_input("Import a model file", "models.import", import_model, max_upload_size=200)
+if notice := desk.view.pop("notice", None):
+    say(*notice)

@@ -75,7 +75,11 @@ function showChances(title, rows) {
   const ranged = rows[0].low !== undefined;
   const cells = (tag, ...texts) => texts.map((text) => element(tag, {}, text));
   const head = element("tr", {}, ...cells("th", title), ...cells("td", "chance", ...(ranged ? ["range"] : []), "base rate"));
-  const body = rows.map((row) => {
+  // The result stays in view, so it must stay small. What does not fit is told of, never cut off.
+  const room = innerWidth >= 760 ? 10 : 4;
+  const shown = rows.length > room ? [...rows].sort((a, b) => b.chance - a.chance) : rows;
+  const rest = rows.length > room ? shown.splice(room - 1) : [];
+  const body = shown.map((row) => {
     const [fill, mark] = [element("i"), element("b")];
     Object.assign(fill.style, { width: `${row.chance * 100}%`, background: row.colour });
     mark.style.left = `${row.baseRate * 100}%`;
@@ -85,6 +89,7 @@ function showChances(title, rows) {
       ...cells("td", ...(ranged ? [span(row.low, row.high)] : []), percent(row.baseRate)));
   });
   byId("figures").replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
+  if (rest.length) byId("figures").append(element("p", { className: "aside" }, `${rest.length} more classes, the highest at ${percent(rest[0].chance)}: see the handover.`));
 }
 
 function chanceLines(rows) {

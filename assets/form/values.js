@@ -66,7 +66,8 @@ function showAnswer({ waiting, refusal, wrong = [], notes = [], chances, lines =
   if (rows) showChances(DATA.outcome, rows);
   else if (waiting || refusal) byId("figures").replaceChildren(element("p", { className: refusal ? "alert" : "aside" }, refusal ?? waiting));
   else byId("figures").replaceChildren(element("table", {}, ...lines.map(([name, value]) => element("tr", {}, element("th", {}, name), element("td", { className: "chance" }, value)))));
-  byId("figures").append(...notes.map((note) => element("p", { className: "alert" }, note)));
+  const told = notes.length > 2 ? [notes[0], `${notes.length - 1} more warnings: see the handover.`] : notes;
+  byId("figures").append(...told.map((note) => element("p", { className: "alert" }, note)));
   for (const field of DATA.fields) byId(`entry-${field.key}`).ariaInvalid = wrong.includes(field.key);
   byId("reasons").replaceChildren(...(details ? detailsOf(details) : []));
 

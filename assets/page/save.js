@@ -16,6 +16,7 @@ function findFigure(button) {
 async function plotAsSvg(plot) {
   const recolour = (key, value) => (/font$/.test(key) && value ? { ...value, color: "#1d2730", family: "sans-serif" } : key === "gridcolor" ? "#e3e7ea" : value);
   const layout = { font: {}, ...JSON.parse(JSON.stringify(plot.layout, recolour)), paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
+  if (!layout.xaxis2) [layout.xaxis, layout.yaxis].forEach((axis) => delete axis?.domain); // fitted to the screen
   const size = { width: Math.max(plot.offsetWidth, 720), height: plot.offsetHeight };
   return Plotly.toImage({ data: plot.data, layout }, { format: "svg", ...size });
 }

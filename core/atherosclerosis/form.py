@@ -10,6 +10,7 @@ from core.models.form import Form, trained_on
 from core.models.format import SavedModel
 from core.models.values_form import field_label, fields_of, read_entries
 from core.plotting import CONTRAST, NEUTRAL, class_colour
+from core.wording import rounded
 
 _REASONS_SHOWN = 10
 
@@ -68,7 +69,7 @@ def _reasons(
         value = X[name].iloc[0]
         return (
             f"{field_label(variables[name])} "
-            f"{f'{value:.4g}' if isinstance(value, float) else value} {variables[name].unit}"
+            f"{rounded(value) if isinstance(value, float) else value} {variables[name].unit}"
         ).strip()
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))

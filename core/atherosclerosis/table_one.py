@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from core.wording import rounded
+
 _SMALLEST_EXPECTED = 5
 
 
@@ -36,7 +38,7 @@ def _number(name: str, *groups: pd.Series) -> list[Line]:
     rest, events = (group.dropna() for group in groups)
 
     def summary(values: pd.Series) -> str:
-        low, median, high = (f"{float(f'{q:.4g}'):g}" for q in values.quantile([0.25, 0.5, 0.75]))
+        low, median, high = map(rounded, values.quantile([0.25, 0.5, 0.75]))
         return f"{median} ({low}, {high}), n = {len(values):,}" if len(values) else "none known"
 
     has_both = len(rest) and len(events)

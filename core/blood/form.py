@@ -11,6 +11,7 @@ from core.models.form import Form, found_lines, trained_on
 from core.models.format import SavedModel
 from core.models.values_form import field_label, fields_of, read_entries
 from core.plotting import class_colour, translucent
+from core.wording import rounded
 
 
 def form(model: SavedModel) -> Form:
@@ -93,7 +94,7 @@ def _profile(
         rows.append(
             {
                 "name": field_label(variable),
-                "text": f"{value:.4g} {variable.unit}",
+                "text": f"{rounded(value)} {variable.unit}",
                 "isHeading": True,
             }
         )

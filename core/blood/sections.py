@@ -12,10 +12,11 @@ from core.blood.study import Result
 from core.evaluation.figures import quality_blocks, verdict_blocks
 from core.evaluation.held_out import MODEL
 from core.evaluation.validation_sections import validation_sections
+from core.wording import rounded
 
 PICTURE = "By degree"
 LIMITS = (
-    "The model only tells the table's classes apart. Trained on people with cancer, it does not "
+    "The model only tells the table's classes apart. If all were people with cancer, it does not "
     "detect cancer.",
     "Accuracy on the training rows, which the paper reports, reaches 100% on pure noise.",
 )
@@ -61,7 +62,7 @@ def methods(result: Result) -> list[str]:
 def _chosen(result: Result) -> list[str]:
     return [
         f"On all rows{f' of {sex}' * bool(sex)}, it chose degree {c.model_.degree}, a penalty of "
-        f"{c.penalty_:.2g} and values scaled {SCALINGS[c.scaling_]}."
+        f"{rounded(c.penalty_, 2)} and values scaled {SCALINGS[c.scaling_]}."
         for sex, c in result.classifier.classifiers_.items()
         if isinstance(c, TunedPolynomial)
     ]

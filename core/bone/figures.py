@@ -36,7 +36,7 @@ def rectangle_figure(
     axis = {"range": limits, "constrain": "domain", "zeroline": False}
     return framed(
         go.Figure(traces),
-        height=600,
+        height=520,
         xaxis=axis | {"title": label(f"Measured {outcome}", 45)},
         yaxis=axis
         | {

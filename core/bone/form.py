@@ -7,6 +7,7 @@ import numpy as np
 from core.models.form import Form
 from core.models.format import SavedModel
 from core.models.values_form import fields_of, read_entries
+from core.wording import rounded
 
 
 def form(model: SavedModel) -> Form:
@@ -32,7 +33,10 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     if X is None:
         return answer
     [(mean, sd, lower, upper)] = model.predictor.predict(X).to_numpy()
-    lines = [("Expected mean", f"{mean:.3g}"), ("90% interval", f"{lower:.3g} to {upper:.3g}")]
+    lines = [
+        ("Expected mean", rounded(mean, 3)),
+        ("90% interval", f"{rounded(lower, 3)} to {rounded(upper, 3)}"),
+    ]
     return answer | {
-        "lines": lines + [("SD between replicates", f"{sd:.2g}")] * bool(np.isfinite(sd))
+        "lines": lines + [("SD between replicates", rounded(sd, 2))] * bool(np.isfinite(sd))
     }

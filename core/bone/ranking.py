@@ -14,8 +14,13 @@ def rank_candidates(
     names: Sequence[str],
     conditions: Mapping[str, object],
     target: float,
+    *,
+    below: bool = False,
 ) -> pd.DataFrame:
-    """``conditions``, such as the species and time, replace the candidates' own."""
+    """``conditions``, such as the species and time, replace the candidates' own.
+
+    A candidate passes above the target, or ``below`` it.
+    """
     X = X.reset_index(drop=True)
     for name, value in conditions.items():
         X[name] = pd.Series(value, X.index).astype(X[name].dtype)
@@ -23,6 +28,8 @@ def rank_candidates(
     X = model.predictor.check(X, rows)
     predicted = model.predictor.predict(X[~X.index.isin(rows.refused)], target)
     ranked = pd.DataFrame({"candidate": names}).join(predicted)
+    if below:
+        ranked["chance"] = 1 - ranked["chance"]
     ranked["outside the training range"] = X.index.isin(rows.outside)
     ranked["note"] = [rows.text(row) for row in X.index]
     return ranked.sort_values("chance", ascending=False, kind="stable", ignore_index=True)

@@ -6,6 +6,7 @@ import pandas as pd
 from core.bone.held_out import Agreement
 from core.bone.study import Result
 from core.evaluation.held_out import MODEL
+from core.wording import rounded
 
 
 def materials_table(result: Result) -> pd.DataFrame:
@@ -15,8 +16,10 @@ def materials_table(result: Result) -> pd.DataFrame:
             "Material": result.cohort.names,
             "Measurements": data.counts,
             "Measured mean": data.means,
-            "Measured SD": data.sds,
-            "SD borrowed": np.where(data.borrows_sd, "yes", "no"),
+            "Measured SD": [
+                "" if np.isnan(sd) else rounded(sd) + " (borrowed)" * int(borrows)
+                for sd, borrows in zip(data.sds, data.borrows_sd, strict=True)
+            ],
             "Estimated mean": held_out.model.means,
             "SD of the estimates": held_out.model.sds,
             "Divergence": held_out.model.divergences,

@@ -86,7 +86,7 @@ def fit(arguments: Namespace) -> None:
 
 def predict(arguments: Namespace) -> None:
     from core.evaluation.figures import scores_table
-    from core.models.scoring import read_cases, score
+    from core.models.scoring import EXTERNAL, read_cases, score
 
     model = load_model(read_bytes(arguments.model))
     cases = read_cases(
@@ -99,7 +99,7 @@ def predict(arguments: Namespace) -> None:
         print(
             _as_text(
                 [
-                    Text(scores.validation.verdict("these patients")),
+                    Text(scores.validation.verdict(EXTERNAL)),
                     Listing("External validation", scores_table(scores.validation)),
                 ]
             ),

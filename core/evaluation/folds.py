@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from core.errors import InputError
+from core.intake.cohort import FEWEST_PATIENTS
 
 FOLDS = 5
-FEWEST_PATIENTS = 10
 _EVEN_OUT_BY_CHANCE = 1000  # with this many patients, their numbers of rows need no balancing
 
 

@@ -13,7 +13,7 @@ from core.evaluation.sample_size import largest_r2, parameters_of, patients_need
 from core.evaluation.validation import Validation
 from core.intake import Cohort
 from core.intake.words import loose
-from core.wording import quote
+from core.wording import quote, rounded
 
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
 
@@ -160,7 +160,7 @@ def _subgroups(held_out: HeldOut, cohort: Cohort, event: int, name: str) -> list
     if values.dtype == float and values.nunique() > 5:
         third = np.digitize(values, np.unique(values.quantile([1 / 3, 2 / 3])), right=True)
         groups = [
-            (f"{values[rows].min():.4g} to {values[rows].max():.4g}", rows)
+            (f"{rounded(values[rows].min())} to {rounded(values[rows].max())}", rows)
             for at in range(3)
             if (rows := (third == at) & values.notna().to_numpy()).any()
         ]

@@ -17,6 +17,8 @@ from core.intake.roles import Role, Roles, having
 from core.intake.table import Column, Table
 from core.wording import count, listing, quote, rows_named
 
+FEWEST_PATIENTS = 10
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Cohort:
@@ -86,10 +88,16 @@ def make_cohort(table: Table, roles: Roles) -> Cohort:
             f"{len(X) - identity.max() - 1:,} rows repeat another row exactly, where chance would "
             f"give about {by_chance:,}. Equal rows stay in one fold; check for double entry."
         )
+    groups = join_rows(links, len(X))
+    if patients and groups.max() + 1 < FEWEST_PATIENTS <= len(X):
+        raise InputError(
+            f"With {listing(quote(c.name) for c in patients)} as the patient, the {len(X):,} rows "
+            "are too few patients to test on. Give it another role."
+        )
     return Cohort(
         X=X,
         y=y,
-        groups=join_rows(links, len(X)),
+        groups=groups,
         sources={c.name: c for c in [*predictors, target]},
         rows_read=len(table),
         simulated=table.simulated,

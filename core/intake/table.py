@@ -77,8 +77,12 @@ class Table:
     @property
     def notes(self) -> list[str]:
         """All that was changed or set aside."""
-        by_column = [f"{quote(c.name)}: {note}" for c in self.columns for note in c.notes]
-        return [*self.layout_notes, *by_column]
+        columns: dict[str, list[str]] = {}
+        for column in self.columns:
+            for note in column.notes:
+                columns.setdefault(note, []).append(quote(column.name))
+        told = (f"{listing(names, most=len(names))}: {note}" for note, names in columns.items())
+        return [*self.layout_notes, *told]
 
     @property
     def simulated(self) -> bool:

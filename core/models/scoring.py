@@ -21,6 +21,7 @@ from core.models.predictor import NewCases, RowNotes
 from core.runner import Runner
 from core.wording import count, listing, quote
 
+EXTERNAL = "these patients (a fair test only if none was in the training table)"
 _FEWEST_TO_VALIDATE = 10
 
 

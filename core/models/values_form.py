@@ -12,7 +12,7 @@ from core.intake.vocabulary import terms
 from core.intake.words import plain
 from core.models.format import SavedModel, Variable
 from core.models.predictor import RowNotes
-from core.wording import listing, quote
+from core.wording import listing, quote, rounded
 
 _OTHER = "Other"
 
@@ -51,7 +51,7 @@ def fields_of(model: SavedModel) -> list[dict[str, Any]]:
                 else "Values",
                 "levels": _answers(variable),
                 "units": sorted(filter(None, units), key=lambda unit: unit != variable.file_unit),
-                "hint": f"{variable.range[0]:.4g} to {variable.range[1]:.4g}"
+                "hint": " to ".join(map(rounded, variable.range))
                 if variable.range and not units
                 else "",
             }

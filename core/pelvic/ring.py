@@ -11,7 +11,7 @@ from core.pelvic.network import graph_of
 from core.plotting import columns_taken, wrap
 from core.templates import render
 
-_ROW, _LETTER, _CLEARANCE, _HEAD = 44, 7.2, 9, 11
+_ROW, _LETTER, _CLEARANCE, _HEAD = 50, 7.0, 9, 11
 
 
 def draw_ring(
@@ -29,7 +29,7 @@ def draw_ring(
 
     # Equal steps in height, not in angle, so that labels never meet at the top and bottom.
     rows = max(1, -(-len(around) // 2))
-    radius_x, radius_y = (230 if centre is None else 170), _ROW * rows / 2
+    radius_x, radius_y = (160 if centre is None else 100), _ROW * rows / 2
     place = {centre: np.zeros(2)} if centre is not None else {}
     for at, node in enumerate(around):
         side, row = divmod(at, rows)
@@ -38,7 +38,7 @@ def draw_ring(
             1 - 2 * side
         )
 
-    labels = [wrap(name, 24, 2) for name in names]
+    labels = [wrap(name, 15, 3) for name in names]
     half_width = (
         radius_x + 20 + _LETTER * max(columns_taken(line) for label in labels for line in label)
     )
@@ -52,7 +52,7 @@ def draw_ring(
         "network/ring.svg",
         title=title,
         half_width=round(half_width),
-        half_height=round(max(radius_y, 30) + 20),
+        half_height=round(max(radius_y, 50) + 20),
         nodes=[(names[n], labels[n], *place[n].round().astype(int), n == centre) for n in place],
         lines=lines,
         simulated=simulated,

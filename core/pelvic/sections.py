@@ -20,8 +20,8 @@ NETWORK_CAPTION = (
 LIMITS = (
     "Arcs show association, not cause, and K2 finds some even in noise: read them with their "
     "stability.",
-    "The model only chooses among the classes in the table. Trained on fracture patients, it "
-    "cannot rule a fracture out.",
+    "The model only chooses among the table's classes. If all patients had a fracture, it cannot "
+    "rule one out.",
     "Blanks are taken to be missing at random. If signs go unassessed in the sickest patients, "
     "the tables are biased.",
 )

@@ -22,7 +22,7 @@ from core.ui.attachments import attachment_input
 from core.ui.page import StudyPage
 from core.ui.predict_step import draft_model
 from core.ui.text import bullets, plain, say
-from core.wording import percent
+from core.wording import percent, rounded
 
 
 def rank_materials(page: StudyPage, run: Run) -> None:
@@ -35,9 +35,15 @@ def rank_materials(page: StudyPage, run: Run) -> None:
         usual = float(f"{np.median(run.result.data.values):.2g}")
         target = st.number_input(
             plain(f"Target for {model.outcome.name}"),
-            format="%g",
+            format="%.8g",
             width=300,
             **page.viewing("target", usual),
+        )
+        side = st.segmented_control(
+            "A result passes",
+            ["above it", "below it"],
+            required=True,
+            **page.viewing("side", "above it"),
         )
         conditions = {
             v.name: _input(
@@ -66,13 +72,14 @@ def rank_materials(page: StudyPage, run: Run) -> None:
             list(X.index),
             {name: value for name, value in conditions.items() if value is not None},
             target,
+            below=side == "below it",
         )
     table = ranked.rename(
         columns={"sd": "SD between replicates", "lower": "90% from", "upper": "90% to"}
     ).drop(columns="chance")
     table.insert(
         1,
-        f"chance of passing {target:g}",
+        f"chance {side.split()[0]} {rounded(target, 8)}",
         ranked["chance"].clip(1e-9, 1 - 1e-9).map(percent, na_action="ignore"),
     )
     table["outside the training range"] = np.where(table["outside the training range"], "yes", "")
@@ -104,9 +111,9 @@ def _input(variable: Variable, **arguments: Any) -> Any:
             width=240,
             **arguments,
         )
-    hint = "{:.4g} to {:.4g}".format(*variable.range) if variable.range else None
+    hint = " to ".join(map(rounded, variable.range)) if variable.range else None
     return st.number_input(
-        plain(variable.name), value=None, format="%g", placeholder=hint, width=240, **arguments
+        plain(variable.name), value=None, format="%.8g", placeholder=hint, width=240, **arguments
     )
 
 

@@ -14,9 +14,12 @@ from core.ui.show import table_downloads
 from core.ui.text import bullets, plain, say
 from core.wording import count
 
+_NOTES_SHOWN = 10
+
 
 def data_step(page: StudyPage, parts: Parts) -> None:
-    _offer_files(page)
+    with st.container():
+        _offer_files(page)
     if page.desk.upload is None:
         return
     study, desk, file = page.study, page.desk, page.upload
@@ -30,7 +33,8 @@ def data_step(page: StudyPage, parts: Parts) -> None:
     )
     _choose_outcome(page)
     if parts.data:
-        parts.data(page)
+        with st.container():
+            parts.data(page)
 
     settings, roles, notes, problem = page.settings(), None, [], None
     try:
@@ -43,10 +47,12 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         for name, (role, _) in (roles or {}).items()
         if role is not Role.LEFT_OUT and name in table.names
     ]
-    if not upload.ask_questions(table, in_use, file.options, study.key, reread) and problem:
-        say(problem, "bad")
-    if roles:
-        review.leave_out(desk, study.key, roles)
+    # One container however much it holds: an expander below would close if its place changed.
+    with st.container():
+        if not upload.ask_questions(table, in_use, file.options, study.key, reread) and problem:
+            say(problem, "bad")
+        if roles:
+            review.leave_out(desk, study.key, roles)
     with st.expander("Settings"):
         parts.settings(page)
         st.number_input(
@@ -67,7 +73,7 @@ def data_step(page: StudyPage, parts: Parts) -> None:
             on_click=page.start_run,
         )
         say(f"Work runs {jobs().workers.place}.", "aside")
-    _show_reading(page, roles or {}, [*table.notes, *notes])
+    _show_reading(page, roles or {}, [*notes, *table.notes], problem)
 
 
 def _offer_files(page: StudyPage) -> None:
@@ -131,19 +137,23 @@ def _choose_outcome(page: StudyPage) -> None:
     )
 
 
-def _show_reading(page: StudyPage, roles: Roles, notes: list[str]) -> None:
+def _show_reading(page: StudyPage, roles: Roles, notes: list[str], problem: str | None) -> None:
     study, desk, file = page.study, page.desk, page.upload
     reread = partial(upload.load, desk, file.name, file.data)
     roles = {name: roles.get(name, (Role.PREDICTOR, "")) for name in file.table.names}
     matched = page.settings().terms_in(file.table, study.key)
     st.subheader("How the file was read", anchor=False)
-    if notes:
-        with st.container(height=260 if len(notes) > 8 else "content", border=False):
-            bullets(notes)
-    else:
-        st.write("Nothing was changed or set aside.")
+    with st.container():
+        bullets(notes[:_NOTES_SHOWN])
+        if rest := notes[_NOTES_SHOWN:]:
+            with st.expander(f"{count(len(rest), 'more note')}"):
+                bullets(rest)
+        if not notes and not problem:
+            st.write("Nothing was changed or set aside.")
     review.show_columns(file.table, roles, matched, study.unit)
     with st.expander("Correct a column"):
         review.correct_columns(desk, study.key, roles, matched, study.unit, reread)
+        if problem:
+            say(f"The study cannot run yet. {problem}", "caution")
     with st.expander("Sheet, header row and encoding", expanded=len(file.table.sheets) > 1):
         upload.file_options(file, study.key, reread)

@@ -39,6 +39,10 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
             _show_link(store, model, publication)
         elif reason := why_not_publishable(model):
             say(f"It cannot be published. {reason}")
+        if desk.view.get("withdrawn") == model.id and not publication:
+            say(
+                f"The form is withdrawn, and its link no longer works. {_COPIES_LIVE_ON}", "caution"
+            )
         _actions(store, model, publication, desk)
 
 
@@ -65,7 +69,7 @@ def _show_link(store: ModelStore, model: SavedModel, publication: Publication) -
             f'<img src="{qr_code(link)}" width="150" height="150" alt="QR code of the link">',
             width=150,
         )
-        with st.container():
+        with st.container(width=520):
             say(f"For: {publication.audience}")
             st.code(link, language=None, wrap_lines=True)
             if is_loopback(urlsplit(link).hostname):
@@ -94,10 +98,7 @@ def _actions(
                 )
             if st.button("Withdraw", key=f"withdraw.{model.id}"):
                 store.withdraw(model.id)
-                desk.view["notice"] = (
-                    f"“{model.name}” is withdrawn, and its link no longer works. {_COPIES_LIVE_ON}",
-                    "caution",
-                )
+                desk.view["withdrawn"] = model.id
                 st.rerun()
         else:
             if not why_not_publishable(model) and st.button(
@@ -125,14 +126,21 @@ def _actions(
 
 @st.dialog("Publish the form")
 def _publish(store: ModelStore, model: SavedModel) -> None:
+    study = STUDIES[model.study]
     with st.form("publish", border=False):
         audience = st.text_area(
             "Whom is this model for?",
-            STUDIES[model.study].audience,
+            study.audience if model.outcome.term else "",  # the paper's fits only its outcome
             max_chars=600,
-            placeholder="Say which patients it was trained on, and whom it must not be used for.",
+            placeholder=(
+                f"Say which {study.unit}s it was trained on, and where it must not be used."
+            ),
         )
-        st.caption("The form shows this to everyone who uses it.")
+        say(
+            "The form shows this to everyone who uses it."
+            + f" The paper's model was for: {study.audience}" * bool(study.audience),
+            "aside",
+        )
         if st.form_submit_button("Publish the form", type="primary"):
             try:
                 form_of(model)  # refuses a model that no phone could work out

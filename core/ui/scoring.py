@@ -11,7 +11,7 @@ from core.evaluation.figures import quality_blocks, verdict_blocks
 from core.intake import ReadOptions
 from core.models.format import SavedModel
 from core.models.predictor import NewCases
-from core.models.scoring import Scores, read_cases, score
+from core.models.scoring import EXTERNAL, Scores, read_cases, score
 from core.runner import Runner
 from core.ui import progress, upload
 from core.ui.show import show
@@ -88,5 +88,5 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
             "intervals from resampling the patients. It is external only if none of them was in "
             "the training table."
         )
-        blocks = [*verdict_blocks(held_out, "these patients"), *quality_blocks(held_out, method)]
+        blocks = [*verdict_blocks(held_out, EXTERNAL), *quality_blocks(held_out, method)]
         show(blocks, key=f"{scope}.validation", simulated=model.simulated)

@@ -32,11 +32,12 @@ def study_page(key: str, parts: Parts) -> None:
         )
         if desk.upload and desk.upload.table.simulated:
             st.badge("Simulated data, not real cases", icon=":material/science:", color="orange")
-    if "run" in desk.jobs:
-        preview = partial(parts.preview, page) if parts.preview and step == "Results" else None
-        progress.follow(desk.jobs["run"], "run", preview)
-    if failure := desk.view.get("failure"):
-        say(failure, "bad")
+    with st.container():  # always there, so that what is below keeps its place and state
+        if "run" in desk.jobs:
+            preview = partial(parts.preview, page) if parts.preview and step == "Results" else None
+            progress.follow(desk.jobs["run"], "run", preview)
+        if failure := desk.view.get("failure"):
+            say(failure, "bad")
 
     if step == "Data":
         data_step(page, parts)
@@ -44,9 +45,10 @@ def study_page(key: str, parts: Parts) -> None:
         if "run" not in desk.jobs:
             st.write("There is no result yet. Load a table under Data, and run the study.")
     elif "run" not in desk.jobs or step != "Results":
-        if page.is_outdated(desk.run) and "run" not in desk.jobs:
-            say("The table or the settings have changed since this result was made.", "caution")
-            st.button("Run again", type="primary", on_click=page.start_run)
+        with st.container():
+            if page.is_outdated(desk.run) and "run" not in desk.jobs:
+                say("The table or the settings have changed since this result was made.", "caution")
+                st.button("Run again", type="primary", on_click=page.start_run)
         steps = {"Results": _results_step, "Predict": predict_step, "Export": export_step}
         steps[step](page, parts, desk.run)
 

@@ -128,6 +128,8 @@ def test_of_equal_means_the_stable_material_ranks_first():
     assert ranked.at["stable", "chance"] > ranked.at["unstable", "chance"] + 0.1
     assert ranked.at["unstable", "sd"] > 2 * ranked.at["stable", "sd"]
     assert ranked.index[ranked["outside the training range"]].tolist() == ["far"]
+    below = rank_candidates(to_model(result, "m"), candidates, list("abc"), {}, 42, below=True)
+    assert below["chance"][0] == pytest.approx(1 - ranked["chance"].iloc[-1])
     assert "better than one pooled SD does" in sections.sd_verdict(result)
 
 

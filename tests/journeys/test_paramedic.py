@@ -131,6 +131,9 @@ def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
     ]
     assert len(safe) == {"pelvic": 15, "dermatology": 34}[table]
     assert set(suggested) <= {*safe, None}
+    page.set_viewport_size(PHONE["viewport"])
+    page.reload()
+    assert ("3 more classes" in page.locator("#figures").inner_text()) == (table == "dermatology")
     assert suggested[:12] == [
         next_sign(networks, row, [s for s in safe if row[s] < 0]) for row in codes[:12]
     ]
