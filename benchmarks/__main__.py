@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("intake", "k2", "bone", "blood", "atherosclerosis", "form", "server")
+NAMES = ("intake", "k2", "bone", "blood", "atherosclerosis", "form", "server", "quality")
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:

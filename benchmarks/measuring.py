@@ -34,8 +34,15 @@ def peak_megabytes() -> float:
 
 
 def report(
-    what: str, value: float, unit: str, *, least: float = 0, most: float = np.inf, detail: str = ""
+    what: str,
+    value: float,
+    unit: str,
+    *,
+    least: float = -np.inf,
+    most: float = np.inf,
+    detail: str = "",
 ) -> None:
-    target = f"at least {least:g}" if least else f"at most {most:g}" if most < np.inf else ""
+    ends = [f"{sign} {end:g}" for sign, end in (("≥", least), ("≤", most)) if np.isfinite(end)]
+    target = ", ".join(ends)
     verdict = "" if not target else "met" if least <= value <= most else "MISSED"
-    print(f"  {what:<58}{value:>9.4g} {unit:<3} {target:<14}{verdict:<7}{detail}", flush=True)
+    print(f"  {what:<64}{value:>9.4g} {unit:<3} {target:<16}{verdict:<7}{detail}", flush=True)

@@ -85,8 +85,9 @@ def make_cohort(table: Table, roles: Roles) -> Cohort:
         identity, by_chance = repeats
         links.append(identity)
         notes.append(
-            f"{len(X) - identity.max() - 1:,} rows repeat another row exactly, where chance would "
-            f"give about {by_chance:,}. Equal rows stay in one fold; check for double entry."
+            f"{len(X) - identity.max() - 1:,} rows repeat another row exactly, where unrelated "
+            f"columns would give about {by_chance:,}. That may be double entry, so equal rows "
+            "stay in one fold."
         )
     groups = join_rows(links, len(X))
     if patients and groups.max() + 1 < FEWEST_PATIENTS <= len(X):

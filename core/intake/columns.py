@@ -60,7 +60,9 @@ def read_columns(
 def _draft(name: str, cells: pd.Series, options: ColumnOptions, is_nominal: bool) -> _Draft:
     may_be_clean = options.kind in (None, Kind.NUMBER) and not (options.missing or is_nominal)
     if may_be_clean and (clean := parse_clean_decimals(cells)):
-        return _Draft(name, options, Kind.NUMBER, pd.Series(clean[0], cells.index), clean[1])
+        return _Draft(
+            name, options, Kind.NUMBER, pd.Series(clean[0], cells.index, copy=False), clean[1]
+        )
     column = Spellings(cells, options.missing)
     kind = options.kind or guess_kind(name, column)
     if is_nominal and not options.kind and kind in (Kind.NUMBER, Kind.TEXT):
@@ -205,7 +207,7 @@ def _read_yes_no(draft: _Draft, column: Spellings) -> Column:
         sides = zip(spellings, ("yes", "no"), strict=True)
         said = [f"{listing(map(quote, side))} as {meaning}" for side, meaning in sides if side]
         notes.insert(0, f"read {', and '.join(said)}.")
-    codes = np.select([no, yes], [0, 1], -1)[column.codes]
+    codes = np.select([no, yes], [0, 1], -1).astype(np.int8)[column.codes]
     values = pd.Series(pd.Categorical.from_codes(codes, pd.Index(["no", "yes"])), column.rows)
     result = _column(draft, values, notes=notes, question=question)
     return _with_losses(result, column, ~column.known & ~no, column.known & ~yes & ~no, "yes or no")

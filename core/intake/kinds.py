@@ -31,11 +31,11 @@ _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])"
 
 
 def guess_kind(name: str, column: Spellings) -> Kind:
-    distinct = column.distinct(column.known)
-    if not distinct:
+    if not column.known.any():
         return Kind.CONSTANT if column.none.any() else Kind.EMPTY
     if _is_yes_no(column):
         return Kind.YES_NO
+    distinct = column.distinct(column.known)
     has_none = column.none.any() and not column.numeric.any()
     if distinct == 1 and not has_none and not has_plus(column):
         return Kind.CONSTANT

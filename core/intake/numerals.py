@@ -105,13 +105,12 @@ def parse_clean_decimals(cells: pd.Series) -> tuple[np.ndarray, frozenset[Decima
     if len(set(clear)) < 2:
         return None
     text = pa.array(cells)
-    blank = pc.is_in(text, _COMMON_BLANKS)
-    if pc.any(blank).as_py():
-        text = pc.if_else(blank, pa.scalar(None, text.type), text)
+    is_blank = pc.is_in(text, _COMMON_BLANKS)
     try:
-        numbers = pc.cast(text, pa.float64())
+        numbers = pc.cast(text.filter(pc.invert(is_blank)), pa.float64())
     except pa.ArrowInvalid:
         return None
-    values = numbers.to_numpy(zero_copy_only=False)
+    values = np.full(len(text), np.nan)
+    values[~np.asarray(is_blank)] = numbers
     typed = not all(cell.endswith(STORED) for cell in clear)
     return None if np.isinf(values).any() else (values, frozenset({"point"} if typed else ()))

@@ -16,7 +16,8 @@ class Spellings:
 
     def __init__(self, cells: pd.Series, missing_codes: tuple[str, ...] = ()) -> None:
         self.rows = cells.index
-        self.codes, distinct = pd.factorize(cells)
+        encoded = pc.dictionary_encode(pa.chunked_array(pa.array(cells))).combine_chunks()
+        self.codes, distinct = encoded.indices.to_numpy().astype(np.intp), encoded.dictionary
         self.counts = np.bincount(self.codes)
         self.written = pd.Series(distinct, dtype="str")
 

@@ -31,7 +31,7 @@ class Column:
     kind: Kind
     values: pd.Series
     options: ColumnOptions  # those that took effect
-    unread: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # now missing
+    unread: pd.Series = field(default_factory=pd.Series(dtype="str").copy)  # now missing
     notes: tuple[str, ...] = ()
     question: Question | None = None
     named: bool = True
