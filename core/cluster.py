@@ -15,6 +15,8 @@ _CONNECT_SECONDS = 10
 class Cluster:
     """Dask gives the tasks of a lost worker to the others."""
 
+    is_remote = True
+
     def __init__(self, address: str) -> None:
         self.address = address
         self.place = f"on the Dask cluster at {address}, so the table's rows travel to its workers"

@@ -25,6 +25,7 @@ WORKER_DIED = (
 
 class Workers(Protocol):
     place: str  # for the page, since rows travel to the workers
+    is_remote: bool
 
     @contextmanager
     def lease(self) -> Iterator[tuple[Executor, int]]:
@@ -49,6 +50,8 @@ def workers(count: int | None = None) -> Workers:
 
 class LocalWorkers:
     """Each job has a pool to itself, so that killing or losing one harms no other job."""
+
+    is_remote = False
 
     def __init__(self, count: int) -> None:
         self.count = count

@@ -1,23 +1,27 @@
 """FT-IR and XRD files -> spectra."""
 
+import csv
 import io
 import re
-from collections import Counter
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 import jcamp
 import numpy as np
+import pandas as pd
 
 from core.errors import InputError
-from core.intake import Kind, Table, read_table
-from core.intake.delimited import decode_text
+from core.intake import Column, ColumnOptions, Kind, read_table
+from core.intake.cohort import as_predictor
+from core.intake.columns import read_columns
+from core.intake.delimited import decode_text, read_delimited
+from core.intake.words import tidy
 
 FTIR, XRD = "FT-IR", "XRD"
 _COPPER_K_ALPHA = 1.540593  # Å: the peak list's angles are for this wavelength
 _FEWEST_POINTS = 20
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_NUMBERS = re.compile(rf"{_NUMBER}(?: {_NUMBER})+")
+_NUMBERS = re.compile(r"(?=.*\d[^\d.]+\d)(?:[\d\s.,;|\"'+\-．]|(?<=\d)[eE](?=[\d+-]))+")
 _TRANSMITTANCE = re.compile(r"transmit|% ?t\b|\bt ?\(?%|透過|透过|пропуск", re.IGNORECASE)
 _ABSORBANCE = re.compile(r"absorb|\babs\b|吸光|поглощ", re.IGNORECASE)
 _NOT_A_MATERIAL = re.compile(r"e|err.*|esd|sigma|sd|std.*|background|bkg", re.IGNORECASE)
@@ -45,65 +49,90 @@ class Spectrum:
 def read_spectra(data: bytes) -> dict[str, Spectrum]:
     """A wide table's spectra by material, or a file's only spectrum under the key ""."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _from_table(read_table(data))
+        return _from_columns(read_table(data).columns)
     text, _ = decode_text(data, None)
     if "*RAS_INT_START" in text:
         return {"": _from_ras(text)}
     if re.search(r"^##(XYDATA|XYPOINTS)\s*=", text, re.MULTILINE | re.IGNORECASE):
         return {"": _from_jcamp(text)}
-    points, words = _numeric_lines(text)
-    is_bare = points.shape[1] == 3 and len(re.split(r"[,;\t]", words.rpartition("\n")[2])) != 3
-    if len(points) >= _FEWEST_POINTS and (points.shape[1] == 2 or is_bare):
-        return {"": _spectrum(points[:, 0], points[:, 1], words)}
-    return _from_table(read_table(data))
+    if block := _numeric_block(text):
+        return _from_columns(*block)
+    return _from_columns(read_table(data).columns)
 
 
-def _numeric_lines(text: str) -> tuple[np.ndarray, str]:
-    """The rows of numbers that have the commonest length, and the other lines."""
-    rows, words = [], []
-    for line in filter(None, map(str.strip, text.splitlines())):
-        # Beside another separator, a comma between digits is a decimal mark.
-        has_other = "." not in line and re.search(r"\d[;\s]+[\d+-]", line)
-        cells = " ".join(
-            re.split(r'[",;\s]+', line.replace(",", ".") if has_other else line)
-        ).strip()
-        if _NUMBERS.fullmatch(cells):
-            rows.append(cells.split())
-        else:
-            words.append(line)
-    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-    points = [row for row in rows if len(row) == width]
-    return np.array(points, float).reshape(len(points), width), "\n".join(words)
+def _numeric_block(text: str) -> tuple[list[Column], str] | None:
+    """The run of lines of numbers, read by the intake, and the words above it.
+
+    An instrument's file may have any preamble and no column names, so it is not read as a table.
+    """
+    lines = text.splitlines()
+    numeric = [at for at, line in enumerate(lines) if _NUMBERS.fullmatch(line)]
+    runs = np.split(numeric, np.flatnonzero(np.diff(numeric) > 2) + 1)
+    if not (runs := [run for run in runs if len(run) >= _FEWEST_POINTS / 4]):
+        return None
+    first, last = runs[0][0], runs[-1][-1]
+    grid = read_delimited("\n".join(lines[first : last + 1]) + "\n", "UTF-8")
+    above = [line for line in lines[:first] if line.strip()]
+    cells = grid.cells.loc[:, (grid.cells != "").any()]
+    # A row of units may stand between the names and the numbers.
+    headers = csv.reader(above[-3:], delimiter=grid.separator or ",", skipinitialspace=True)
+    named = ([name for name in map(tidy, header) if name] for header in headers)
+    names = next((n for n in named if len(set(n)) == len(n) == cells.shape[1]), None)
+    if names is None:
+        if cells.shape[1] > 3:  # a third column is the error of the second
+            raise InputError("It has several columns of intensities. Head each with its material.")
+        cells, names = cells.iloc[:, :2], ["position", "intensity"][: cells.shape[1]]
+    options = dict.fromkeys(names, ColumnOptions(kind=Kind.NUMBER))
+    return read_columns(
+        cells.set_axis(names, axis="columns"), options, {}, grid.separator
+    ), "\n".join(above)
 
 
-def _from_table(table: Table) -> dict[str, Spectrum]:
-    table.require_answers(table.names)
-    first, *rest = table.columns
-    numbers = [c for c in rest if c.kind is Kind.NUMBER and not _NOT_A_MATERIAL.fullmatch(c.name)]
-    positions = [name.replace(",", ".") for name in (c.name for c in rest)]
-    if len(rest) > len(table) and all(re.fullmatch(_NUMBER, name) for name in positions):
-        x = np.array(positions, float)
+def _from_columns(columns: Sequence[Column], words: str = "") -> dict[str, Spectrum]:
+    if question := next((column.question for column in columns if column.question), None):
+        raise InputError(f"{question.text} Save it with commas or tabs between the columns.")
+    first, *rest = columns
+    positions = [column.name.replace(",", ".") for column in rest]
+    if len(rest) > len(first.values) and all(re.fullmatch(r"\d+(\.\d+)?", at) for at in positions):
         rows = np.column_stack(
-            [c.values.astype(float) for c in rest if c.kind in (Kind.NUMBER, Kind.CONSTANT)]
-            or [x[:0]]
+            [pd.to_numeric(c.values.astype(object), errors="coerce") for c in rest]
         )
-        if rows.shape[1] == len(x):
-            names = (f"{v:.12g}" if isinstance(v, float) else v for v in first.values)
-            return {name: _spectrum(x, row, "") for name, row in zip(names, rows, strict=True)}
-    x = np.array([float(v) if re.fullmatch(_NUMBER, str(v)) else np.nan for v in first.values])
-    if not numbers:
+        names = (f"{name:.12g}" if isinstance(name, float) else name for name in first.values)
+        return {
+            name: _spectrum(np.array(positions, float), row, words)
+            for name, row in zip(names, rows, strict=True)
+        }
+
+    # Whole-numbered positions in steps of one look like row numbers to the intake.
+    numbers = {c.name: as_predictor(c) for c in columns if not _NOT_A_MATERIAL.fullmatch(c.name)}
+    numbers = {name: v for name, v in numbers.items() if v.dtype == float and v.count()}
+    axis = next((name for name, v in numbers.items() if _is_axis(v.dropna())), None)
+    if axis is None or len(numbers) < 2:
         raise InputError(
-            "It holds no spectrum. The first column must be wavenumbers or angles, and the "
+            "It holds no spectrum. One column must be wavenumbers or angles in order, and the "
             "others intensities."
         )
-    return {c.name * (len(numbers) > 1): _spectrum(x, c.values.to_numpy(), c.name) for c in numbers}
+    x = numbers.pop(axis).to_numpy()
+    return {
+        name * (len(numbers) > 1): _spectrum(x, y.to_numpy(), f"{words} {name}")
+        for name, y in numbers.items()
+    }
+
+
+def _is_axis(values: pd.Series) -> bool:
+    is_in_order = values.is_monotonic_increasing or values.is_monotonic_decreasing
+    return bool(is_in_order and values.nunique() > len(values) / 2)
 
 
 def _from_ras(text: str) -> Spectrum:
-    points, _ = _numeric_lines(text.partition("*RAS_INT_START")[2].partition("*RAS_INT_END")[0])
-    if "*RAS_INT_END" not in text or not points.size:
-        raise InputError("The Rigaku file is cut short. Export it again.")
-    angles, counts = points[:, 0], points[:, 1:].prod(axis=1)  # the third column is the attenuator
+    scan, end, _ = text.partition("*RAS_INT_START")[2].partition("*RAS_INT_END")
+    try:
+        points = np.array([line.split() for line in scan.strip().splitlines()], float)
+        angles, counts = points[:, 0], points[:, 1:].prod(axis=1)  # the third is the attenuator
+    except (ValueError, IndexError):
+        end = ""
+    if not end:
+        raise InputError("The Rigaku file is damaged or cut short. Export it again.")
     stated = re.search(r'WAVE_LENGTH_ALPHA1 "(\d+\.\d+)"', text)
     if stated and abs((wavelength := float(stated[1])) - _COPPER_K_ALPHA) > 0.01 and wavelength:
         sines = np.sin(np.radians(angles / 2)) * _COPPER_K_ALPHA / wavelength
@@ -139,7 +168,7 @@ def _spectrum(x: np.ndarray, y: np.ndarray, words: str) -> Spectrum:
         return Spectrum(XRD, x, y, "counts")
     if x[0] > 4000 or x[-1] < 450:
         raise InputError(
-            "Its first column is neither angles (2θ) nor mid-infrared wavenumbers (cm⁻¹)."
+            "Its positions are neither angles (2θ) nor mid-infrared wavenumbers (cm⁻¹)."
         )
     says = bool(_TRANSMITTANCE.search(words)), bool(_ABSORBANCE.search(words))
     is_stated = says[0] != says[1]

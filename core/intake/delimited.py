@@ -21,7 +21,8 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ":
 _SAMPLE_LINES = 200
 _END_LINES = 20
 _SAMPLE_CHARACTERS = 200_000
-_WHOLE_CELL = re.compile(r"[^\t;|,]*|[<>\s+-]*[\d.,]+\s*")
+_WHOLE_CELL = re.compile(r"[^\t;|,]*|[<>\s+-]*(\d{1,3}\s(?=\d{3}))?[\d.,]+\s*")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=\r|\n)', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(
     r"\s*(%PDF|##TITLE=|\{\s*\"|\{\\rtf|\[\s*[\[{]|<\?xml|<!doctype|<html|<table)", re.I
@@ -99,11 +100,13 @@ def _find_separator(lines: list[str]) -> str:
     by_best, by_space = _split(lines, best), _split(lines, " ")
     width = _usual_width(by_space)
     spaces_line_up = sum(len(row) == width for row in by_space) >= 0.8 * len(by_space)
-    header_is_split = any(len(row) > 1 for row in by_best[:1]) or not whole_cells(best)
+    # Commas that spaces leave inside numbers are decimal marks, and not the separator.
+    is_all_numbers = all(_NUMBER.fullmatch(cell) for row in by_space[-5:] for cell in row)
+    is_header_whole = by_best and len(by_best[0]) == 1 and len(by_space[0]) == width
     if (
         width > 1
         and spaces_line_up
-        and (_usual_width(by_best) == 1 or (not header_is_split and len(by_space[0]) == width))
+        and (_usual_width(by_best) == 1 or is_all_numbers or is_header_whole)
     ):
         return " "
     return best if whole_cells(best) else ","

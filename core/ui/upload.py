@@ -12,6 +12,7 @@ from core.errors import InputError
 from core.intake import ColumnOptions, ReadOptions, Table, read_table
 from core.intake.options import ENCODINGS
 from core.intake.workbook import workbook_sheets
+from core.server.state import jobs
 from core.ui import progress
 from core.ui.session import bound
 from core.ui.text import plain, say
@@ -38,6 +39,8 @@ def file_input(
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
     st.file_uploader(label, key=widget, on_change=hand_over, **options)
+    if jobs().workers.is_remote:  # before the upload, since reading and scoring are work too
+        say(f"Work runs {jobs().workers.place}.", "aside")
 
 
 def load(desk: Desk, name: str, data: bytes, options: ReadOptions | None = None) -> None:

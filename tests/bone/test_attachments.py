@@ -30,8 +30,11 @@ def lines(y, pattern="{},{}", x=X):
         "cm-1,%T\n" + lines(100 * 10**-ABSORBANCE),
         lines(100 * 10**-ABSORBANCE),
         lines(10**-ABSORBANCE),
+        lines(ABSORBANCE, "{} {}").replace(".", ","),
+        lines(ABSORBANCE, '"{:,.1f}",{}'),
+        lines(ABSORBANCE, "{1},{0}"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_one_spectrum_however_it_is_written(text):
     [spectrum] = read_spectra(text.encode()).values()
@@ -46,6 +49,7 @@ def test_wide_tables_either_way_round():
     by_row = by_column.set_index("cm-1").T.rename_axis("material").reset_index()
     for data in (
         by_column.to_csv(index=False).encode(),
+        by_column.to_csv(index=False, lineterminator=",\n").encode(),
         as_excel(by_column),
         by_row.to_csv(index=False).encode(),
     ):
