@@ -170,7 +170,7 @@ def test_questions_and_corrections_on_the_page(server, new_page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("row", name="20 to 59")).to_be_visible()
     choose(page, "Role", "left out")
-    expect(page.get_by_text("Left out (your choice)")).to_be_visible()
+    expect(page.get_by_text("Left out (your choice): “age”")).to_be_visible()
 
 
 NAMES = [
