@@ -30,12 +30,7 @@ def choose_event(page: StudyPage) -> None:
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox(
-        "Model that gives the risk",
-        study.MODELS,
-        format_func=study.MODELS.__getitem__,
-        **page.setting("model"),
-    )
+    left.selectbox("Model that gives the risk", **page.choice("model", study.MODELS))
     right.slider("Hidden layers of the paper's network", 0, 4, **page.setting("depth"))
 
 

@@ -13,12 +13,7 @@ from core.ui.study_page import study_page
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox(
-        "Model that gives the probabilities",
-        study.MODELS,
-        format_func=study.MODELS.__getitem__,
-        **page.setting("model"),
-    )
+    left.selectbox("Model that gives the probabilities", **page.choice("model", study.MODELS))
     right.slider(
         "Degree",
         1,
@@ -34,7 +29,7 @@ def settings(page: StudyPage) -> None:
             (text := f"{v:g}" if table[name].kind is Kind.NUMBER else v): f"Only {name} = {text}"
             for v in levels
         }
-    left.selectbox("Sexes", ways, format_func=ways.__getitem__, **page.setting("sexes"))
+    left.selectbox("Sexes", **page.choice("sexes", ways))
     right.checkbox("Every triple and pair, even above five classes", **page.setting("all_subsets"))
 
 

@@ -45,19 +45,12 @@ def data(page: StudyPage) -> None:
         ),
     )
     attach_files(page)
-    st.segmented_control(
-        "Preset", PRESETS, format_func=PRESETS.__getitem__, required=True, **page.setting("preset")
-    )
+    st.segmented_control("Preset", required=True, **page.choice("preset", PRESETS))
 
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox(
-        "Choice of method",
-        SELECTIONS,
-        format_func=SELECTIONS.__getitem__,
-        **page.setting("selection"),
-    )
+    left.selectbox("Choice of method", **page.choice("selection", SELECTIONS))
     right.slider("Sub-datasets", 2, 200, **page.setting("sub_datasets"))
     left.multiselect(
         "Spectra and images that the model uses",
@@ -66,10 +59,7 @@ def settings(page: StudyPage) -> None:
         **page.setting("blocks"),
     )
     right.selectbox(
-        "Preset for comparing their combinations",
-        PRESETS,
-        format_func=PRESETS.__getitem__,
-        **page.setting("comparison_preset"),
+        "Preset for comparing their combinations", **page.choice("comparison_preset", PRESETS)
     )
     bounds = page.desk.choices.get("bounds") or (None, None)
 

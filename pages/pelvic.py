@@ -19,20 +19,10 @@ from core.wording import listing
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox(
-        "Model that gives the probabilities",
-        study.MODELS,
-        format_func=study.MODELS.__getitem__,
-        **page.setting("model"),
-    )
+    left.selectbox("Model that gives the probabilities", **page.choice("model", study.MODELS))
     left.slider("Networks to average", 1, 200, **page.setting("networks"))
     left.slider("Most parents of a node, class first", 1, 6, **page.setting("max_parents"))
-    right.selectbox(
-        "Strategy of the paper's network",
-        STRATEGIES,
-        format_func=STRATEGIES.__getitem__,
-        **page.setting("strategy"),
-    )
+    right.selectbox("Strategy of the paper's network", **page.choice("strategy", STRATEGIES))
     right.slider("Bins for a number", 2, 10, **page.setting("bins"))
     right.slider(
         "Most parents of a node, in the paper's method",

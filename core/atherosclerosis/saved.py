@@ -53,7 +53,6 @@ def to_model(result: Result, name: str) -> SavedModel:
 class Predictor(MeasuredPredictor):
     formulas = FORMULAS
     parts: ClassVar = {"BMI": ("height", "weight")}
-    checked = tuple(formula[0] for formula in FORMULAS)
 
     def __init__(self, model: SavedModel) -> None:
         self.parameters = saved = Parameters.model_validate(model.parameters)

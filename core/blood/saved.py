@@ -97,7 +97,6 @@ class Predictor(MeasuredPredictor):
         whole: tuple(f"{cell} {measure}" for cell in GRANULOCYTES for measure in ("count", "%"))
         for whole in ("granulocyte count", "granulocyte %")
     }
-    checked = tuple(formula[0] for formula in FORMULAS)
 
     def __init__(self, model: SavedModel) -> None:
         self.parameters = saved = Parameters.model_validate(model.parameters)

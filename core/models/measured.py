@@ -22,7 +22,6 @@ class MeasuredPredictor(BasePredictor):
 
     formulas: ClassVar[Sequence[Formula]]
     parts: ClassVar[dict[str, tuple[str, ...]]]  # term -> the helpers that it can be derived from
-    checked: ClassVar[Collection[str]]  # the terms that must agree with their formulas
 
     def __init__(self, model: SavedModel, consistent: Collection[str]) -> None:
         super().__init__(model)
@@ -84,7 +83,7 @@ class MeasuredPredictor(BasePredictor):
         given = by_term(
             self.model.study, known | {name: X[name] for name in self.helpers if name in X}, X.index
         )
-        for formula in (f for f in self.usable if f[0] in self.checked):
+        for formula in self.usable:
             for row, expected in contradictions(given, formula).items():
                 rows.refuse(
                     row,

@@ -14,8 +14,6 @@ from core.models.format import SavedModel, Variable
 from core.models.predictor import RowNotes
 from core.wording import listing, quote, rounded
 
-_OTHER = "Other"
-
 
 def field_label(variable: Variable) -> str:
     """The paper's name for it, if the column is known to be that and no more."""
@@ -36,6 +34,7 @@ def form_variables(model: SavedModel) -> list[Variable]:
 
 def fields_of(model: SavedModel) -> list[dict[str, Any]]:
     vocabulary, variables = terms(model.study), form_variables(model)
+    ungrouped = "Other" if any(variable.term for variable in variables) else "Values"
     fields = []
     for at, variable in enumerate(variables):
         term = vocabulary.get(variable.term)
@@ -44,11 +43,7 @@ def fields_of(model: SavedModel) -> list[dict[str, Any]]:
             {
                 "key": str(at),
                 "label": field_label(variable),
-                "group": term.group
-                if term and term.group
-                else _OTHER
-                if any(v.term for v in variables)
-                else "Values",
+                "group": term.group if term and term.group else ungrouped,
                 "levels": _answers(variable),
                 "units": sorted(filter(None, units), key=lambda unit: unit != variable.file_unit),
                 "hint": " to ".join(map(rounded, variable.range))
@@ -56,12 +51,7 @@ def fields_of(model: SavedModel) -> list[dict[str, Any]]:
                 else "",
             }
         )
-    order = [
-        "Patient",
-        *dict.fromkeys(term.group for term in vocabulary.values()),
-        "Values",
-        _OTHER,
-    ]
+    order = ["Patient", *dict.fromkeys(term.group for term in vocabulary.values()), ungrouped]
     return sorted(fields, key=lambda field: order.index(field["group"]))
 
 

@@ -1,6 +1,6 @@
 """A study's page as its parts see it: the study, the browser's desk, and their widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -46,6 +46,10 @@ class StudyPage:
         return bound(
             f"{self.study.key}.{name}", value, lambda new: self.desk.choices.update({name: new})
         )
+
+    def choice(self, name: str, labels: Mapping[str, str]) -> dict[str, Any]:
+        """Widget arguments for a setting that is one of the keys of ``labels``."""
+        return {"options": labels, "format_func": labels.__getitem__} | self.setting(name)
 
     def viewing(self, name: str, default: Any) -> dict[str, Any]:
         """Widget arguments for something that changes only what is shown."""
