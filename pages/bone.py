@@ -67,7 +67,8 @@ def settings(page: StudyPage) -> None:
         both = (value, bounds[1]) if end == 0 else (bounds[0], value)
         page.desk.choices["bounds"] = None if both == (None, None) else both
 
-    for end, (column, name) in enumerate(((left, "Lowest"), (right, "Highest"))):
+    # Columns of their own keep the two together when a phone stacks them.
+    for end, (column, name) in enumerate(zip(st.columns(2), ("Lowest", "Highest"), strict=True)):
         column.number_input(
             f"{name} possible result",
             value=None,
