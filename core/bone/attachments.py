@@ -15,6 +15,7 @@ from core.bone.images import SIGNATURES, Micrograph, read_image
 from core.bone.spectra import FTIR, XRD, Spectrum, read_spectra
 from core.errors import InputError
 from core.intake.words import fold
+from core.wording import listing, quote
 
 SEM = "SEM"
 BLOCKS = (FTIR, XRD, SEM)
@@ -120,8 +121,13 @@ def features(attachments: Sequence[Attachment], peaks: Sequence[Peak]) -> dict[s
         ]
         if rows and (columns := block_columns(block, peaks)):
             frame = pd.DataFrame(np.array(rows), [a.material for a in matched], columns)
-            blocks[block] = frame.groupby(level=0).mean()
+            blocks[block] = frame.loc[:, ~frame.columns.duplicated()].groupby(level=0).mean()
     return blocks
+
+
+def unused_notes(attachments: Sequence[Attachment]) -> list[str]:
+    unused = listing(quote(a.label) for a in attachments if a.problem)
+    return [f"Not used, being unreadable or matched to no material: {unused}."] if unused else []
 
 
 def _words(name: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.bone.attachments import Attachment, features, read_attachments
+from core.bone.attachments import Attachment, features, read_attachments, unused_notes
 from core.bone.replicates import Replicates
 from core.bone.settings import Settings
 from core.bone.spread import Bounds
@@ -44,8 +44,7 @@ class BoneCohort(Cohort):
 
 def default_outcome(table: Table) -> str:
     numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER] or table.names
-    rates = [name for name in numbers if recognise("bone", [_stem(name)]).get(_stem(name)) == _RATE]
-    return rates[0] if rates else numbers[-1]
+    return next(filter(_is_rate, numbers), numbers[-1])
 
 
 def result_columns(table: Table, settings: Settings) -> list[str]:
@@ -123,11 +122,10 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
     attachments = read_attachments(
         settings.attachments, list(materials) * bool(material_column), settings.matches
     )
-    if unused := [quote(a.label) for a in attachments if a.problem]:
-        notes.append(f"Not used, being unreadable or matched to no material: {listing(unused)}.")
+    notes += unused_notes(attachments)
     blocks = {}
     for block, frame in features(attachments, settings.peaks).items():
-        frame = frame.loc[:, ~frame.columns.duplicated()].dropna(axis="columns", how="all")
+        frame = frame.dropna(axis="columns", how="all")
         if frame.columns.isin(X.columns).any():
             raise InputError(
                 f"The table has columns named like those that the {block} files add. Rename them."
@@ -172,6 +170,10 @@ def material_names(values: pd.Series) -> pd.Series:
 
 def _stem(name: str) -> str:
     return re.sub(r"[\W_]*(?:animal|rep|no)?[\W_]*\d+(?=\s*(\(.*\))?$)", "", fold(name))
+
+
+def _is_rate(name: str) -> bool:
+    return _RATE in recognise("bone", [_stem(name)]).values()
 
 
 def _as_results(name: str, values: pd.Series) -> pd.Series:
@@ -234,7 +236,7 @@ def _rectangle_names(X: pd.DataFrame, materials: np.ndarray, conditions: list[st
 
 def _bounds(y: pd.Series, settings: Settings) -> Bounds:
     if settings.bounds is None:
-        is_share = "%" in y.name or recognise("bone", [_stem(y.name)]).get(_stem(y.name)) == _RATE
+        is_share = "%" in y.name or _is_rate(y.name)
         return (0.0 if y.min() >= 0 else None, 100.0 if is_share and y.max() <= 100 else None)
     low, high = settings.bounds
     if (low is not None and y.min() < low) or (high is not None and y.max() > high):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from core.bone.attachments import Peak, features, read_attachments
+from core.bone.attachments import Peak, features, read_attachments, unused_notes
 from core.bone.cohort import MOST_RECTANGLES, material_names
 from core.bone.ensemble import Ensemble
 from core.bone.methods import METHODS
@@ -121,14 +121,9 @@ class Predictor(BasePredictor):
                 )
             materials = material_names(cases.table[column].values)
             attachments = read_attachments(cases.attachments, list(materials.dropna().unique()), {})
-            if unused := [quote(a.label) for a in attachments if a.problem]:
-                notes.append(
-                    f"Not used, being unreadable or matched to no material: {listing(unused)}."
-                )
+            notes = unused_notes(attachments)
             for frame in features(attachments, saved.peaks).values():
-                X = X.fillna(
-                    frame.loc[:, ~frame.columns.duplicated()].reindex(materials).set_axis(X.index)
-                )
+                X = X.fillna(frame.reindex(materials).set_axis(X.index))
         return X, notes
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:

@@ -48,9 +48,7 @@ class HeldOut:
     draws: Mapping[str, np.ndarray]  # model -> (1 + resamples, METRICS), paired between models
     seed: int
     details: tuple[Any, ...] = ()
-    worked_out: dict[object, Any] = field(
-        default_factory=dict
-    )  # views that take seconds, kept for a page
+    worked_out: dict[object, Any] = field(default_factory=dict)  # slow views, kept for a page
 
     @property
     def counts(self) -> np.ndarray:
@@ -70,11 +68,12 @@ class HeldOut:
 
     def found(self, model: str) -> np.ndarray:
         """For each class, how many of its patients had it as their most probable class."""
-        right = (self.probabilities[model].argmax(axis=-1) == self.y).mean(axis=0)
-        return np.bincount(self.y, right, len(self.classes))
+        return np.bincount(
+            self.y, _share_right(self.probabilities[model], self.y), len(self.classes)
+        )
 
     def recall(self, model: str) -> list[Estimate]:
-        right = (self.probabilities[model].argmax(axis=-1) == self.y).mean(axis=0)
+        right = _share_right(self.probabilities[model], self.y)
         return [
             Estimate.from_draws(
                 resample(
@@ -241,6 +240,11 @@ def _run_fold(
     return probabilities | yardsticks, details
 
 
+def _share_right(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each row, the share of the repeats in which its class was the most probable."""
+    return np.asarray((probabilities.argmax(axis=-1) == y).mean(axis=0))
+
+
 def _metrics(
     probabilities: np.ndarray, y: np.ndarray, folds: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
@@ -249,7 +253,7 @@ def _metrics(
     return np.column_stack(
         [
             weighted_mean(weights, log_losses(probabilities, y).mean(axis=0)),
-            weighted_mean(weights, (probabilities.argmax(axis=-1) == y).mean(axis=0)),
+            weighted_mean(weights, _share_right(probabilities, y)),
             fold_auc(weights, probabilities, y, folds, classes),
         ]
     )
