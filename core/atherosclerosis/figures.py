@@ -117,8 +117,9 @@ def effect_figure(result: Result, name: str) -> go.Figure:
 
 def table_one_frame(result: Result) -> pd.DataFrame:
     held_out = result.held_out
+    sizes = np.bincount(held_out.y[held_out.first_rows], minlength=2)
     headings = [
-        f"{result.cohort.y.name}: {held_out.classes[k]} (n = {held_out.counts[k]:,})"
+        f"{result.cohort.y.name}: {held_out.classes[k]} (n = {sizes[k]:,})"
         for k in (1 - result.event, result.event)
     ]
     return pd.DataFrame(

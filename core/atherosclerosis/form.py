@@ -23,7 +23,7 @@ def form(model: SavedModel) -> Form:
         class_names=model.classes,
         warning="A low risk does not rule the condition out.",
         quality=(
-            f"{trained_on(model)} Of these, {model.class_counts[event]:,} were in the class "
+            f"{trained_on(model)} Of these, {model.class_patients[event]:,} were in the class "
             f"“{model.classes[event]}”. On held-out patients:",
             f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance. Logistic regression: "
             f"{scores['linear']['auc'].value:.2f}.",

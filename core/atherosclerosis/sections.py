@@ -127,7 +127,9 @@ def _effects(result: Result, name: str) -> list[Block]:
 def _table_one(result: Result) -> list[Block]:
     caption = (
         "Median (P25, P75) or n (%), among the patients in whom the value is known. A "
-        "standardised difference beyond ±0.1 is usually taken as notable. The p-values treat "
-        "rows as independent, and are not corrected for their number."
+        "standardised difference beyond ±0.1 is usually taken as notable. The p-values are not "
+        "corrected for their number."
     )
+    if result.held_out.patients() < len(result.cohort.y):
+        caption += " A patient with several rows counts once, with the first."
     return [Listing("Table 1: the patients by outcome", figures.table_one_frame(result), caption)]

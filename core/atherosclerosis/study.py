@@ -107,10 +107,11 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         runner=runner,
         span=(0.2, 0.85),
     )
+    first = held_out.first_rows  # Table 1's tests need independent rows
     (classifier, effects), lines, importance = runner.run(
         [
             partial(_fit_all, settings, cohort),
-            partial(table_one, cohort.X, held_out.y == event),
+            partial(table_one, cohort.X.iloc[first], held_out.y[first] == event),
             partial(_importance, held_out, list(cohort.X)),
         ],
         "Fitting the final model",

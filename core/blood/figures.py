@@ -151,7 +151,7 @@ def bands_figure(paper: PaperResults, classes: Sequence[str]) -> go.Figure:
             marker_color=translucent(NEUTRAL, 0.6),
             **place,
         )
-    figure.update_annotations(font_size=13).update_yaxes(title="Patients", col=1).update_xaxes(
+    figure.update_annotations(font_size=13).update_yaxes(title="Rows", col=1).update_xaxes(
         title="Distance from the centre", row=rows
     )
     return framed(figure, height=70 + 230 * rows, showlegend=False)

@@ -47,14 +47,11 @@ def to_model(result: Result, name: str) -> SavedModel:
     sexes, _ = split_off_sex(cohort.X, cohort.sex)
     classes = range(len(result.held_out.classes))
 
-    def percentiles(values: pd.Series) -> tuple[float, ...]:
-        known = values.dropna()
-        enough = len(known) >= _FEWEST_FOR_PERCENTILES
-        return (
-            tuple(float(f"{value:.3g}") for value in np.percentile(known, PERCENTILES))
-            if enough
-            else ()
-        )
+    def percentiles(values: pd.Series, rows: np.ndarray) -> tuple[float, ...]:
+        known = rows & values.notna().to_numpy()
+        if result.held_out.patients(known) < _FEWEST_FOR_PERCENTILES:
+            return ()
+        return tuple(float(f"{value:.3g}") for value in np.percentile(values[known], PERCENTILES))
 
     def saved(model: Polynomial, rows: np.ndarray) -> SavedPolynomial:
         return SavedPolynomial(
@@ -66,7 +63,7 @@ def to_model(result: Result, name: str) -> SavedModel:
             calibration=model.calibration,
             class_counts=np.bincount(y[rows], minlength=len(classes)).tolist(),
             percentiles={
-                v: tuple(percentiles(cohort.X[v][rows & (y == k)]) for k in classes)
+                v: tuple(percentiles(cohort.X[v], rows & (y == k)) for k in classes)
                 for v in result.values
             },
         )

@@ -116,9 +116,9 @@ def _distances(result: Result, paper: PaperResults, whose: str) -> list[Block]:
             f"each other, and to its centre, than the others are.{sampled}",
         ),
         Chart(
-            f"Patients by distance from each class's centre{whose}",
+            f"Rows by distance from each class's centre{whose}",
             figures.bands_figure(paper, classes),
-            "In ten equal bands: the class's own patients in colour, and all others in grey.",
+            "In ten equal bands: the class's own rows in colour, and all others in grey.",
         ),
         Listing(f"Distances{whose}", figures.distances_table(paper, classes)),
     ]

@@ -61,6 +61,7 @@ def to_model(result: Result, name: str) -> SavedModel:
         simulated=cohort.simulated,
         table_sha256=cohort.sha256,
         rows=len(data.values),
+        patients=len(cohort.materials),
         outcome=describe_variable(cohort.y, cohort.sources.get(cohort.y.name)),
         variables=tuple(
             describe_variable(v, cohort.sources.get(n), result.terms.get(n, ""))

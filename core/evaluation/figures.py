@@ -107,4 +107,7 @@ def recall_table(held_out: HeldOut) -> pd.DataFrame:
         name: [f"{recall:.0%}" for recall in held_out.recall(model)]
         for model, name in held_out.labels.items()
     }
-    return pd.DataFrame({"Class": held_out.classes, "Patients": held_out.counts, **recalls})
+    return pd.DataFrame(
+        {"Class": name, **held_out.size_columns(held_out.y == k)}
+        for k, name in enumerate(held_out.classes)
+    ).assign(**recalls)

@@ -52,7 +52,26 @@ class HeldOut:
 
     @property
     def counts(self) -> np.ndarray:
+        """Rows in each class."""
         return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def class_patients(self) -> list[int]:
+        """Patients in each class. One whose rows differ in class counts in each of them."""
+        return [self.patients(self.y == k) for k in range(len(self.classes))]
+
+    def patients(self, rows: np.ndarray | slice = slice(None)) -> int:
+        return len(np.unique(self.groups[rows]))
+
+    @property
+    def first_rows(self) -> np.ndarray:
+        """Of each patient."""
+        return np.unique(self.groups, return_index=True)[1]
+
+    def size_columns(self, rows: np.ndarray) -> dict[str, int]:
+        """For a table: the patients among ``rows``, and the rows too if any patient has several."""
+        sizes = {"Patients": self.patients(rows)}
+        return sizes if self.patients() == len(self.y) else sizes | {"Rows": int(rows.sum())}
 
     def score(self, model: str, metric: str) -> Estimate:
         return Estimate.from_draws(self.draws[model][:, METRICS.index(metric)])
@@ -67,7 +86,7 @@ class HeldOut:
         return self.difference(model, yardstick).is_below_zero
 
     def found(self, model: str) -> np.ndarray:
-        """For each class, how many of its patients had it as their most probable class."""
+        """For each class, how many of its rows had it as their most probable class."""
         return np.bincount(
             self.y, _share_right(self.probabilities[model], self.y), len(self.classes)
         )
@@ -111,7 +130,7 @@ class HeldOut:
         return f"{verdict} It {versus} logistic regression ({losses[LINEAR]})."
 
     def cautions(self) -> list[str]:
-        sizes = dict(zip(self.classes, self.counts.tolist(), strict=True))
+        sizes = dict(zip(self.classes, self.class_patients, strict=True))
         small = [f"{quote(name)} ({n})" for name, n in sizes.items() if n < SMALL_CLASS]
         tiny = [quote(name) for name, n in sizes.items() if n < FOLDS]
         cautions = []

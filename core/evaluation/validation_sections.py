@@ -104,7 +104,7 @@ def _sample_size(validation: Validation, cohort: Cohort) -> list[Block]:
             0.15 * largest_r2(share),
             "assumed to be 15% of its maximum, as the model shows no clear signal",
         )
-    parameters, patients = parameters_of(cohort.X), len(np.unique(cohort.groups))
+    parameters, patients = parameters_of(cohort.X), validation.held_out.patients()
     needed = patients_needed(parameters, share, r2)
     is_enough = patients >= max(needed.values())
     return [
@@ -177,8 +177,8 @@ def _subgroups(held_out: HeldOut, cohort: Cohort, event: int, name: str) -> list
         table.append(
             {
                 "Subgroup": title,
-                "Patients": int(rows.sum()),
-                "In the class": int(validation.events[rows].sum()),
+                **held_out.size_columns(rows),
+                "Patients in the class": held_out.patients(rows & validation.events),
                 "AUC": f"{found['auc']:.2f}",
                 "Observed over expected": f"{found['observed_over_expected']:.2f}",
                 "Log-loss less the base rate's": f"{found['excess_loss']:+.3f}",

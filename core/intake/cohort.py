@@ -87,7 +87,7 @@ def make_cohort(table: Table, roles: Roles) -> Cohort:
         notes.append(
             f"{len(X) - identity.max() - 1:,} rows repeat another row exactly, where unrelated "
             f"columns would give about {by_chance:,}. That may be double entry, so equal rows "
-            "stay in one fold."
+            "count as one patient and stay in one fold."
         )
     groups = join_rows(links, len(X))
     if patients and groups.max() + 1 < FEWEST_PATIENTS <= len(X):

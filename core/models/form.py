@@ -62,8 +62,8 @@ def form_page(
         "warning": form.warning,
         "installable": installable,
         "classes": [
-            {"name": name, "colour": class_colour(k), "baseRate": patients / model.rows}
-            for k, (name, patients) in enumerate(
+            {"name": name, "colour": class_colour(k), "baseRate": rows / model.rows}
+            for k, (name, rows) in enumerate(
                 zip(form.class_names, model.class_counts, strict=False)
             )
         ],
@@ -84,17 +84,18 @@ def form_page(
 
 
 def found_lines(model: SavedModel, names: tuple[str, ...]) -> list[str]:
-    """ "Found 30 of 45 type C", for each class."""
+    """For each class, a line such as "Found 30 of 45 type C"."""
+    by_class = zip(names, model.use.found, model.class_counts, model.class_patients, strict=True)
     return [
-        f"Found {found:.0f} of {patients:,} {name}"
-        + (
-            f". Under {SMALL_CLASS} patients: too few to rely on."
-            if patients < SMALL_CLASS
-            else "."
-        )
-        for name, found, patients in zip(names, model.use.found, model.class_counts, strict=True)
+        f"Found {found:.0f} of {rows:,} {name}"
+        + f" (records of {count(patients, 'patient')})" * (patients < rows)
+        + "."
+        + f" Under {SMALL_CLASS} patients: too few to rely on." * (patients < SMALL_CLASS)
+        for name, found, rows, patients in by_class
     ]
 
 
 def trained_on(model: SavedModel) -> str:
-    return f"Trained on {count(model.rows, 'simulated patient' if model.simulated else 'patient')}."
+    patients = count(model.patients, "simulated patient" if model.simulated else "patient")
+    records = f"{model.rows:,} records of " * (model.patients < model.rows)
+    return f"Trained on {records}{patients}."

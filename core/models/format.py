@@ -67,7 +67,7 @@ class Use(Record):
     """Held-out results as a form would get them. Publishing rests on these."""
 
     loss_against_base_rate: Estimate
-    found: tuple[float, ...] = ()  # for each class, its patients who had it as most probable
+    found: tuple[float, ...] = ()  # for each class, its rows that had it as most probable
 
 
 class SavedModel(Record):
@@ -78,8 +78,10 @@ class SavedModel(Record):
     simulated: bool
     table_sha256: str
     rows: int
+    patients: int  # or materials
     outcome: Variable
-    class_counts: tuple[int, ...] = ()
+    class_counts: tuple[int, ...] = ()  # of rows
+    class_patients: tuple[int, ...] = ()
     variables: tuple[Variable, ...]
     settings: dict[str, Any]
     held_out: dict[str, dict[str, Estimate]]
@@ -88,7 +90,8 @@ class SavedModel(Record):
 
     @model_validator(mode="after")
     def _has_its_counts(self) -> Self:
-        if not len(self.outcome.levels) == len(self.class_counts) == len(self.use.found):
+        by_class = self.class_counts, self.class_patients, self.use.found
+        if any(len(counts) != len(self.classes) for counts in by_class):
             raise ValueError("class counts do not fit the outcome")
         if any(count <= 0 for count in self.class_counts):
             raise ValueError("a class has no patients")

@@ -101,7 +101,7 @@ def probability_table(result: Result, node: int) -> pd.DataFrame:
         columns=[
             *(f"Given {result.nodes[parent]}" for parent in family.parents),
             *(f"P({state})" for state in result.states[node]),
-            "Patients",
+            "Rows",
         ],
     )
 

@@ -18,6 +18,7 @@ from core.atherosclerosis.cohort import (
 )
 from core.atherosclerosis.depths import paper_split
 from core.atherosclerosis.example import example, template
+from core.atherosclerosis.figures import table_one_frame
 from core.atherosclerosis.layers import log_odds
 from core.atherosclerosis.saved import to_model
 from core.atherosclerosis.study import Settings
@@ -125,6 +126,17 @@ def test_the_event_is_the_class_that_sounds_ill():
         "Cad",
         "B",
     ]
+
+
+def test_table_one_counts_each_patient_once():
+    random = np.random.default_rng(0)
+    events = np.arange(60) < 25
+    first = pd.DataFrame({"MRN": range(60), "score": random.normal(events / 2), "ill": 1 * events})
+    later = first.assign(score=random.normal(size=60))
+    table = table_one_frame(run("atherosclerosis", pd.concat([first, later]), "ill"))
+    assert list(table.columns[1:3]) == ["ill: no (n = 35)", "ill: yes (n = 25)"]
+    expected = mannwhitneyu(first["score"][events], first["score"][~events]).pvalue
+    assert table["p"].tolist() == [f"{expected:.3f}"]
 
 
 def test_table_one_equals_scipy():

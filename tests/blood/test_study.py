@@ -166,3 +166,13 @@ def test_the_papers_solutions_can_be_chosen_by_name(solver):
     assert probabilities.min() > 0
     assert probabilities.sum(axis=-1) == pytest.approx(1)
     assert "tuned" in result.held_out.labels
+
+
+def test_many_rows_of_few_patients_give_no_percentiles():
+    patient = np.repeat(np.arange(34), 3)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(102, 2)), columns=["u", "v"])
+    frame = frame.assign(MRN=patient, site=np.where(patient < 4, "few", "many"))
+    model = to_model(run("blood", frame, "site", degree=1), "m")
+    few, many = model.predictor.parameters.polynomials[""].percentiles["u"]
+    assert few == ()
+    assert many[2] == pytest.approx(frame["u"][12:].median(), rel=0.01)

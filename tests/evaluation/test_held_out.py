@@ -10,12 +10,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import scale
 
 from core.evaluation.estimate import Estimate, resample, weighted_mean
+from core.evaluation.figures import recall_table
 from core.evaluation.folds import assign_folds
 from core.evaluation.held_out import MODEL, cross_validate
 from core.evaluation.metrics import auc
 from core.evaluation.yardsticks import TunedLogistic
+from core.models.form import form_of
+from core.pelvic.saved import to_model
 from core.runner import Runner
-from tests.helpers import as_if_real, cohort_of
+from tests.helpers import as_if_real, cohort_of, run
 
 
 def test_scores_equal_scikit_learns(pelvic_result):
@@ -81,6 +84,21 @@ def test_a_model_never_sees_its_held_out_rows():
         list(cohort.X.index) * 3
     )
     assert "no better than the base rate" in held_out.verdict()
+
+
+def test_several_visits_do_not_pass_for_several_patients():
+    once = as_if_real("pelvic").filter(regex="tenderness|Tile")  # 172 patients: 9, 118 and 45
+    visits = pd.concat([once.assign(MRN=range(len(once)))] * 3)
+    visits["pulse"] = np.random.default_rng(0).uniform(60, 120, len(visits)).round(1)
+    result = run("pelvic", visits, "Tile type", networks=3)
+
+    assert result.held_out.cautions()[0].startswith("Fewer than 20 patients in “A” (9)")
+    sizes = recall_table(result.held_out)[["Patients", "Rows"]]
+    assert sizes.to_numpy().tolist() == [[9, 27], [118, 354], [45, 135]]
+    trained, type_a, type_b, _ = form_of(to_model(result, "m")).quality[:4]
+    assert trained.startswith("Trained on 516 records of 172 patients.")
+    assert type_a.endswith("(records of 9 patients). Under 20 patients: too few to rely on.")
+    assert type_b.endswith("(records of 118 patients).")
 
 
 @pytest.mark.parametrize("signal", [0.05, 3])
