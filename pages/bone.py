@@ -24,7 +24,7 @@ from core.ui.study_page import study_page
 from core.ui.text import say
 from core.wording import rounded
 
-PRESETS = {"fast": "Fast: 4 methods, seconds", "paper": "Paper: all 13 methods, minutes"}
+PRESETS = {"fast": "Fast: 4 methods", "paper": "Paper: all 13 methods"}
 
 
 def data(page: StudyPage) -> None:
@@ -45,7 +45,9 @@ def data(page: StudyPage) -> None:
         ),
     )
     attach_files(page)
-    st.segmented_control("Preset", required=True, **page.choice("preset", PRESETS))
+    st.segmented_control(
+        "Preset: Fast takes seconds, Paper minutes", required=True, **page.choice("preset", PRESETS)
+    )
 
 
 def settings(page: StudyPage) -> None:

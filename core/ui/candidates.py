@@ -22,7 +22,7 @@ from core.ui.attachments import attachment_input
 from core.ui.page import StudyPage
 from core.ui.predict_step import draft_model
 from core.ui.text import bullets, plain, say
-from core.wording import percent, rounded
+from core.wording import percent, rounded, rows_named
 
 
 def rank_materials(page: StudyPage, run: Run) -> None:
@@ -163,7 +163,10 @@ def _uploaded(view: dict[str, Any], model: SavedModel) -> list[pd.DataFrame]:
     except InputError as error:
         say(str(error), "bad")
         return []
-    if notes := [*notes, *(f"Row {row}: {rows.text(row)}." for row in sorted(rows.refused)[:20])]:
+    if refused := sorted(rows.refused):
+        notes.append(f"Not ranked: {rows_named(refused)}.")
+        notes += [f"Row {row}: {rows.text(row)}." for row in refused[:20]]
+    if notes:
         bullets(notes)
     table, names = cases.table, "row " + pd.Series(X.index.astype(str), X.index)
     identifiers = [column.name for column in table.columns if column.kind is Kind.IDENTIFIER]
