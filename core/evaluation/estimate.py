@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 _CELLS_PER_BATCH = 2_000_000
+_Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Estimate:
         low, high = np.percentile(resampled, [2.5, 97.5])
         return cls(float(draws[0]), float(low), float(high))
 
+    @classmethod
+    def of_share(cls, share: float, patients: int) -> "Estimate":
+        """Wilson's interval. Resampling would call 9 of 9 a certain 100%."""
+        pull = _Z**2 / patients
+        middle = (share + pull / 2) / (1 + pull)
+        half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
+        return cls(share, max(middle - half, 0.0), min(middle + half, 1.0))
+
     @property
     def is_below_zero(self) -> bool:
         return self.high is not None and self.high < 0
@@ -39,9 +48,9 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if self.value is None:
             return "not available"
-        if self.low is None:
-            return f"{self.value:{spec}}"
-        text = f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+        text = f"{self.value:{spec}}"
+        if self.low != self.high:  # resamples that all agree are no proof of certainty
+            text += f" ({self.low:{spec}} to {self.high:{spec}})"
         return text.replace("-", "−")
 
 

@@ -35,7 +35,8 @@ def quality_blocks(held_out: HeldOut, method: str | None = None) -> list[Block]:
         Listing(
             "Recall: the share of each class that was found",
             recall_table(held_out),
-            "A patient counts as found when the true class had the highest probability.",
+            "A patient counts as found when the true class had the highest probability. "
+            "Brackets are Wilson's 95% intervals, for the number of patients.",
         ),
     ]
 

@@ -92,16 +92,10 @@ class HeldOut:
         )
 
     def recall(self, model: str) -> list[Estimate]:
-        right = _share_right(self.probabilities[model], self.y)
+        by_class = zip(self.found(model), self.counts, self.class_patients, strict=True)
         return [
-            Estimate.from_draws(
-                resample(
-                    partial(weighted_mean, values=right[rows]), self.groups[rows], seed=self.seed
-                )
-            )
-            if (rows := self.y == k).any()
-            else Estimate(None, None, None)
-            for k in range(len(self.classes))
+            Estimate.of_share(float(found / rows), patients) if rows else Estimate(None, None, None)
+            for found, rows, patients in by_class
         ]
 
     def scores(self) -> dict[str, dict[str, Estimate]]:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import sem
+from scipy.stats import binomtest, sem
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, log_loss, recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
@@ -61,6 +61,18 @@ def test_intervals_resample_patients_and_not_rows():
     repeated, groups = np.repeat(values, 5), np.repeat(np.arange(200), 5)
     mean = Estimate.from_draws(resample(lambda w: weighted_mean(w, repeated), groups, seed=0))
     assert mean.high - mean.low == pytest.approx(2 * 1.96 * sem(values), rel=0.1)
+
+
+@pytest.mark.parametrize(("found", "patients"), [(0, 9), (9, 9), (30, 45), (1, 1)])
+def test_a_share_has_wilsons_interval(found, patients):
+    share = Estimate.of_share(found / patients, patients)
+    expected = binomtest(found, patients).proportion_ci(method="wilson")
+    assert (share.low, share.high) == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_interval_of_no_width_is_not_shown():
+    assert f"{Estimate.from_draws(np.ones(50)):.2f}" == "1.00"
+    assert f"{Estimate.of_share(0, 9):.0%}" == "0% (0% to 30%)"
 
 
 @pytest.mark.parametrize("patients", [40, 1500])
