@@ -83,18 +83,15 @@ def assign_roles(table: Table, settings: StudySettings) -> Roles:
 def prepare(table: Table, settings: StudySettings) -> Cohort:
     found = measured(table, settings)
     cohort = without_flat_columns(make_cohort(found.table, _roles(found, settings)))
-    sizes = cohort.y.value_counts()
+    sizes = pd.Series(cohort.groups, cohort.y.index).groupby(cohort.y).nunique()
     if len(sizes) != 2:
         raise InputError(
             f"This study takes an outcome of two classes, and {quote(cohort.y.name)} has "
             f"{len(sizes)}. Choose another column."
         )
-    if (
-        min(len(set(cohort.groups[(cohort.y == name).to_numpy()])) for name in sizes.index)
-        < FEWEST_IN_A_CLASS
-    ):
+    if sizes.min() < FEWEST_IN_A_CLASS:
         raise InputError(
-            f"There are too few patients in the class {quote(sizes.index[-1])}: it takes "
+            f"There are too few patients in the class {quote(sizes.idxmin())}: it takes "
             f"{FEWEST_IN_A_CLASS} or more."
         )
     if cohort.X.shape[1] > MOST_PREDICTORS:

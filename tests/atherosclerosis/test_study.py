@@ -25,6 +25,7 @@ from core.atherosclerosis.study import Settings
 from core.atherosclerosis.table_one import table_one
 from core.atherosclerosis.training import Training, train
 from core.downloads import as_csv_file
+from core.errors import InputError
 from core.evaluation.held_out import MODEL, cross_validate
 from core.evaluation.validation import Validation
 from core.intake import ReadOptions, read_table
@@ -126,6 +127,14 @@ def test_the_event_is_the_class_that_sounds_ill():
         "Cad",
         "B",
     ]
+
+
+def test_the_class_with_too_few_patients_is_named_however_many_rows_it_has():
+    patient = np.r_[np.repeat(np.arange(4), 10), np.arange(4, 24)]
+    score = np.random.default_rng(0).normal(size=60)
+    frame = pd.DataFrame({"MRN": patient, "score": score, "ill": 1 * (patient < 4)})
+    with pytest.raises(InputError, match="too few patients in the class “yes”"):
+        prepare(table_of(frame), Settings(outcome="ill"))
 
 
 def test_table_one_counts_each_patient_once():
