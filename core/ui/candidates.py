@@ -24,6 +24,8 @@ from core.ui.predict_step import draft_model
 from core.ui.text import bullets, plain, say
 from core.wording import percent, rounded, rows_named
 
+_MOST_REASONS = 20
+
 
 def rank_materials(page: StudyPage, run: Run) -> None:
     model, view = draft_model(page, run), page.desk.view
@@ -163,9 +165,10 @@ def _uploaded(view: dict[str, Any], model: SavedModel) -> list[pd.DataFrame]:
     except InputError as error:
         say(str(error), "bad")
         return []
-    if refused := sorted(rows.refused):
-        notes.append(f"Not ranked: {rows_named(refused)}.")
-        notes += [f"Row {row}: {rows.text(row)}." for row in refused[:20]]
+    refused = sorted(rows.refused)
+    notes += [f"Row {row}: {rows.text(row)}." for row in refused[:_MOST_REASONS]]
+    if rest := refused[_MOST_REASONS:]:
+        notes.append(f"Also not scored: {rows_named(rest)}.")
     if notes:
         bullets(notes)
     table, names = cases.table, "row " + pd.Series(X.index.astype(str), X.index)

@@ -102,6 +102,12 @@ def test_bone_from_upload_to_rectangles_and_a_ranking(server, new_page, shared):
     upload(page, file)
     expect(page.get_by_role("region", name="Ranking").get_by_role("row")).to_have_count(234)
 
+    spoilt = pd.read_csv(file, dtype=str)
+    spoilt.iloc[:22, 0] = "pending"
+    upload(page, ("spoilt.csv", as_csv_file(spoilt)))
+    expect(page.get_by_text("Not scored: “pending”")).to_have_count(20)
+    expect(page.get_by_text("Also not scored: rows 22 and 23.")).to_be_visible()
+
 
 def test_blood_from_upload_to_probabilities(server, new_page, shared):
     page = new_page()
