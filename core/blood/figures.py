@@ -132,7 +132,7 @@ def bands_figure(paper: PaperResults, classes: Sequence[str]) -> go.Figure:
     figure = make_subplots(
         rows,
         2,
-        subplot_titles=[label(classes[k], 20, 1) for k in paper.structures],
+        subplot_titles=[label(classes[k], 20) for k in paper.structures],
         vertical_spacing=0.35 / rows,
         horizontal_spacing=0.12,
     )
@@ -154,4 +154,4 @@ def bands_figure(paper: PaperResults, classes: Sequence[str]) -> go.Figure:
     figure.update_annotations(font_size=13).update_yaxes(title="Rows", col=1).update_xaxes(
         title="Distance from the centre", row=rows
     )
-    return framed(figure, height=70 + 230 * rows, showlegend=False)
+    return framed(figure, height=90 + 230 * rows, showlegend=False, margin_t=50)
