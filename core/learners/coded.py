@@ -1,15 +1,16 @@
 """Models of a coded design, which average over what a row leaves unknown."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from core.learners.coding import Coding
-from core.learners.fitted import Explanation, Fitted, mean_steps, random_turns
+from core.learners.fitted import Explanation, Fitted, adding_up_to, mean_steps, random_turns
 from core.learners.gaussian import Gaussian
-
-_FEWEST_ORDERS = 128
+from core.learners.paths import PATHS, Paths
 
 
 class CodedModel(Fitted):
@@ -20,9 +21,9 @@ class CodedModel(Fitted):
         """(rows, inputs) with no NaN -> (members, rows, classes) probabilities."""
         raise NotImplementedError
 
-    def roughly_of_design(self, design: np.ndarray) -> np.ndarray:
-        """To six digits, where that is quicker. The reasons take thousands of rows."""
-        return self.of_design(design)
+    def risks_along(self, paths: Paths, event: int) -> np.ndarray:
+        """(paths, stages). Only their mean over the paths is used."""
+        return paths.through(lambda design: self.of_design(design)[..., event].mean(axis=0))
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return self.gaussian.average(self.of_design, self.coding.transform(X))
@@ -37,27 +38,31 @@ class CodedModel(Fitted):
             yield self.of_design(np.where(owners == name, lent, design))
 
     def explain(self, row: pd.DataFrame, event: int) -> Explanation:
-        """Sampled Shapley values: turn typical patients into this one, a variable at a time."""
+        """Sampled Shapley values."""
         design = self.coding.transform(row)
-        typical = self._completed(np.full(design.shape, np.nan))
-        shape = max(_FEWEST_ORDERS, len(typical)), design.shape[1]
-        current = np.resize(typical, shape)
-        patient = np.resize(self._completed(design), shape)
-
-        names = np.array([entry.name for entry in self.coding.inputs])
+        patient = self._completed(design)
+        names = [entry.name for entry in self.coding.inputs]
         is_known = row[names].notna().to_numpy()[0]
         blanks = int(is_known.sum())  # all the blank values together are the last player
         player = np.where(is_known, np.cumsum(is_known) - 1, blanks)
-        turns = random_turns(len(current), blanks + 1)
+        turns = random_turns(PATHS, blanks + 1)
         turn_of_input = turns[:, player[self.coding.owners]]
+        paths = Paths.between(self._typical, patient, turn_of_input, blanks + 2)
+        steps = mean_steps(self.risks_along(paths, event), turns)
 
-        risks = np.empty((len(current), blanks + 2))
-        for stage in range(blanks + 2):
-            revealed = np.where(turn_of_input < stage, patient, current)
-            risks[:, stage] = self.roughly_of_design(revealed)[..., event].mean(axis=0)
-        *effects, unknown = mean_steps(risks, turns)
-        named = dict(zip(names[is_known].tolist(), effects, strict=True))
-        return Explanation(float(risks[:, 0].mean()), named, unknown)
+        start = float(self._typical_chances[event])
+        change = self.of_design(patient)[..., event].mean() - start
+        *effects, unknown = adding_up_to(change, steps)
+        named = dict(zip(compress(names, is_known), effects, strict=True))
+        return Explanation(start, named, unknown)
+
+    @cached_property
+    def _typical(self) -> np.ndarray:
+        return self._completed(np.full((1, len(self.coding.owners)), np.nan))
+
+    @cached_property
+    def _typical_chances(self) -> np.ndarray:
+        return np.asarray(self.of_design(self._typical).mean(axis=(0, 1)))
 
     def _completed(self, design: np.ndarray) -> np.ndarray:
         """(points, inputs) for a design of one row."""

@@ -18,7 +18,7 @@ from core.learners.base_rate import class_shares
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.binned_networks import BINS, BinnedNetworks, tested_networks
 from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design
-from core.learners.fitted import Explanation, Fitted
+from core.learners.fitted import Explanation, Fitted, adding_up_to
 from core.learners.trees import Boosting, TreesModel, TunedBoosting, deep_shape
 from core.messages.wording import listing
 
@@ -60,13 +60,11 @@ class CombinedModel(Fitted):
         found = [part.explain(row, event) for part in self.parts.values()]
         names = list(found[0].effects)
         table = [[of.start, of.unknown, *(of.effects[name] for name in names)] for of in found]
-        start, *mean = np.average(table, axis=0, weights=np.add(self.weights, _TINY))
-        steps = np.array(mean)
+        start, *steps = np.average(table, axis=0, weights=np.add(self.weights, _TINY))
         chance = float(self.probabilities(row)[0, event])
         if not names or np.abs(steps).sum() < _TINY:
             return Explanation(chance, dict.fromkeys(names, 0.0))
-        steps += (chance - start - steps.sum()) * np.abs(steps) / np.abs(steps).sum()
-        unknown, *effects = steps.tolist()
+        unknown, *effects = adding_up_to(chance - start, steps)
         return Explanation(float(start), dict(zip(names, effects, strict=True)), unknown)
 
     def check(self) -> None:

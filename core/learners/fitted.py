@@ -1,6 +1,6 @@
 """What a learner has learned. It is also the stored form, so it never holds a patient's row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,3 +64,10 @@ def random_turns(orders: int, players: int) -> np.ndarray:
 def mean_steps(risks: np.ndarray, turns: np.ndarray) -> list[float]:
     """Each player's mean effect, from the (orders, 1 + players) risks between the turns."""
     return list(np.take_along_axis(np.diff(risks), turns, axis=1).mean(axis=0).tolist())
+
+
+def adding_up_to(total: float, steps: Sequence[float]) -> list[float]:
+    """What the steps lack of ``total`` is shared among them by their size."""
+    sizes = np.abs(steps)
+    shares = sizes / sizes.sum() if sizes.any() else sizes
+    return list((steps + (total - sum(steps)) * shares).tolist())

@@ -7,6 +7,7 @@ import numpy as np
 from core.data.records import Array, Record
 from core.learners.base_rate import of_scores
 from core.learners.coded import CodedModel
+from core.learners.paths import Paths
 
 _MOST_STEPS = 6  # in one curve
 _STEPS_IN_ALL = 400  # on a wide table, each curve gets fewer
@@ -69,3 +70,11 @@ class AdditiveModel(CodedModel):
 
     def of_design(self, design: np.ndarray) -> np.ndarray:
         return of_scores(self.basis.terms(design) @ self.weights, self.unseen)[None]
+
+    def risks_along(self, paths: Paths, event: int) -> np.ndarray:
+        """Each term changes once on a path, so the curves are only worked out at its two ends."""
+        inputs = self.basis.owners(np.arange(paths.turns.shape[1]))
+        starts, ends = self.basis.terms(paths.starts), self.basis.terms(paths.ends)
+        scores = Paths(starts, ends, paths.turns[:, inputs], paths.stages).sums(self.weights)
+        chances = of_scores(scores.reshape(-1, scores.shape[2]), self.unseen)
+        return chances[:, event].reshape(scores.shape[:2])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -18,6 +18,7 @@ from core.learners.gaussian import Gaussian
 from core.learners.linear import Logistic, best_strength
 from core.learners.neural.layers import Layers, log_odds
 from core.learners.neural.training import Recipe, Training, train
+from core.learners.paths import Paths
 from core.learners.recalibration import calibration_line
 from core.messages.wording import count
 
@@ -59,18 +60,23 @@ class NeuralModel(CodedModel):
     linear: Array  # (members, 1 + inputs), the intercept first
 
     def of_design(self, design: np.ndarray) -> np.ndarray:
-        return self._chances(design, log_odds(list(self.layers), design))
-
-    def roughly_of_design(self, design: np.ndarray) -> np.ndarray:
-        return self._chances(design, log_odds(self._single_precision, design.astype(np.float32)))
-
-    @cached_property
-    def _single_precision(self) -> Layers:
-        return [(w.astype(np.float32), bias.astype(np.float32)) for w, bias in self.layers]
-
-    def _chances(self, design: np.ndarray, of_network: np.ndarray) -> np.ndarray:
-        risks = expit(of_network + self.linear[:, :1] + self.linear[:, 1:] @ design.T)
+        risks = _risks(list(self.layers), self.linear, design)
         return np.stack([1 - risks, risks], axis=-1)
+
+    def risks_along(self, paths: Paths, event: int) -> np.ndarray:
+        """The members share out the paths, which is about as exact as each taking all."""
+        shares = paths.split(len(self.linear))
+        risks = np.vstack([own.through(partial(self._alone, at)) for at, own in enumerate(shares)])
+        return risks if event else 1 - risks
+
+    def _alone(self, member: int, design: np.ndarray) -> np.ndarray:
+        """One member's risks, in single precision, which is twice as quick."""
+
+        def own(array: np.ndarray) -> np.ndarray:
+            return array[member, None].astype(np.float32)
+
+        layers = [(own(weights), own(bias)) for weights, bias in self.layers]
+        return np.asarray(_risks(layers, own(self.linear), design.astype(np.float32))[0])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -174,6 +180,11 @@ class BlendedNetworks(Learner[NeuralModel]):
             return train(start, design, y, inner)
 
         return min(map(trained, self.depths), key=lambda training: training.best_loss)
+
+
+def _risks(layers: Layers, linear: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """(members, rows), of the second class."""
+    return np.asarray(expit(log_odds(layers, design) + linear[:, :1] + linear[:, 1:] @ design.T))
 
 
 def _in_double(layers: Layers) -> tuple[tuple[np.ndarray, np.ndarray], ...]:
