@@ -1,14 +1,21 @@
-"""Getting at a frame's numbers quickly."""
+"""Getting at a frame's columns quickly."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 
-def number_columns(X: pd.DataFrame, names: Iterable[str]) -> dict[str, np.ndarray]:
-    """In one call: for a form's single row, a call for each column costs more than the model."""
-    names = list(names)
-    place = {name: at for at, name in enumerate(X.columns.tolist())}
-    numbers = X.take([place[name] for name in names], axis=1).to_numpy(float)
-    return dict(zip(names, numbers.T, strict=True))
+def column_arrays(X: pd.DataFrame) -> dict[str, Any]:
+    """Each column as an array or a ``Categorical``, to be read and never written.
+
+    For a form's single row, the Series of ``X[name]`` cost more than the model does.
+    """
+    # The library has no public view of its arrays. A test holds this to ``X[name]``.
+    return dict(zip(np.asarray(X.columns), X._iter_column_arrays(), strict=True))
+
+
+def known_in(row: pd.DataFrame) -> dict[str, Any]:
+    """The values of a frame's first row that are not blank."""
+    values = ((name, column[0]) for name, column in column_arrays(row).items())
+    return {name: value for name, value in values if not pd.isna(value)}

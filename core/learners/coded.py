@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from core.data.frames import known_in
 from core.learners.coding import Coding
 from core.learners.fitted import Explanation, Fitted, adding_up_to, mean_steps, random_turns
 from core.learners.gaussian import Gaussian
@@ -42,7 +43,8 @@ class CodedModel(Fitted):
         design = self.coding.transform(row)
         patient = self._completed(design)
         names = [entry.name for entry in self.coding.inputs]
-        is_known = row[names].notna().to_numpy()[0]
+        known = known_in(row)
+        is_known = np.array([name in known for name in names])
         blanks = int(is_known.sum())  # all the blank values together are the last player
         player = np.where(is_known, np.cumsum(is_known) - 1, blanks)
         turns = random_turns(PATHS, blanks + 1)

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import PositiveFloat
 from scipy.stats import skew
 
-from core.data.frames import number_columns
+from core.data.frames import column_arrays
 from core.data.records import Record
 
 Scaling = Literal["none", "standard", "robust", "paper"]
@@ -18,14 +18,15 @@ _FARTHEST = 4.0  # in SDs: one wild value must not decide a prediction
 _LIMITS = {"robust": (-_FARTHEST, _FARTHEST), "paper": (0, 1)}
 
 
-def level_codes(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
+def level_codes(column: pd.Series | pd.Categorical, levels: Sequence[str]) -> np.ndarray:
     """Each row's place in ``levels``; -1 for a blank, and for a level that is not there."""
-    found = pd.Categorical(column.array)
+    found = column if isinstance(column, pd.Categorical) else pd.Categorical(column)
     place = {level: at for at, level in enumerate(levels)}
-    return np.array([*(place.get(level, -1) for level in found.categories), -1])[found.codes]
+    places = [place.get(level, -1) for level in np.asarray(found.categories)]
+    return np.array([*places, -1])[found.codes]
 
 
-def one_hot(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
+def one_hot(column: pd.Series | pd.Categorical, levels: Sequence[str]) -> np.ndarray:
     """(rows, levels) of 0 and 1, and NaN for a blank. Two levels take one column, the second's."""
     codes = level_codes(column, levels)[:, None]
     coded = np.arange(len(levels)) if len(levels) > 2 else len(levels) - 1
@@ -47,7 +48,7 @@ class Input(Record):
     def width(self) -> int:
         return (len(self.levels) if len(self.levels) > 2 else 1) + self.indicator
 
-    def code(self, column: pd.Series | np.ndarray) -> np.ndarray:
+    def code(self, column: pd.Series | pd.Categorical | np.ndarray) -> np.ndarray:
         """(rows, width)."""
         values = one_hot(column, self.levels) if self.levels else np.asarray(column, float)[:, None]
         if self.softening is not None:
@@ -92,17 +93,14 @@ class Coding(Record):
         return inputs.clip(*self.limits) if self.limits else inputs
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
-        numbers = number_columns(X, (entry.name for entry in self.inputs if not entry.levels))
-        parts = [
-            self.limited(entry.code(X[entry.name] if entry.levels else numbers[entry.name]))
-            for entry in self.inputs
-        ]
-        is_blank = np.isnan([part[:, 0] for part in parts])
-        is_usual = is_blank.sum(axis=0) <= self.most_blanks
-        for entry, part, blank in zip(self.inputs, parts, is_blank, strict=True):
-            if entry.blank is not None:
-                part[blank & is_usual] = entry.blank
-        return np.hstack(parts)
+        columns = column_arrays(X)
+        design = self.limited(np.hstack([of.code(columns[of.name]) for of in self.inputs]))
+        if marked := [(at, of.blank) for at, of in enumerate(self.inputs) if of.blank is not None]:
+            is_blank = np.isnan(design[:, np.unique(self.owners, return_index=True)[1]])
+            is_blank[is_blank.sum(axis=1) > self.most_blanks] = False
+            for at, mark in marked:
+                design[np.ix_(is_blank[:, at], self.owners == at)] = mark
+        return design
 
 
 def _input(column: pd.Series, scaling: Scaling) -> Input:

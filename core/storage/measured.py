@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.data.frames import number_columns
+from core.data.frames import column_arrays
 from core.data.quantities.formulas import FORMULAS, HELPERS
 from core.data.quantities.measures import by_term, contradictions, derive
 from core.data.quantities.terms import terms
@@ -52,11 +52,11 @@ class MeasuredPredictor(BasePredictor):
         return bool(np.isfinite(derive(by_term(self.model.study, ones, 1), self.usable)[term][0]))
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
-        helpers = [v.name for v in self.helper_variables if v.name in X]
+        columns = column_arrays(X)
+        helpers = [v.name for v in self.helper_variables if v.name in columns]
         name_of = {term.name: name for name, term in self.measured.items()}
         name_of |= {name: name for name in helpers}
-        numbers = number_columns(X, name_of.values())
-        known = {term: numbers[name] for term, name in name_of.items()}
+        known = {term: np.asarray(columns[name], float) for term, name in name_of.items()}
         given = by_term(self.model.study, known, len(X))
         for formula in self.usable:
             term = self.vocabulary[formula[0]]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.data import Table
-from core.data.frames import number_columns
+from core.data.frames import column_arrays
 from core.data.quantities.units import Conversion
 from core.messages.ranges import outward
 from core.storage.format import SavedModel, Variable
@@ -103,7 +103,7 @@ class BasePredictor:
         raise NotImplementedError
 
     def note_extremes(self, X: pd.DataFrame, rows: RowNotes, skip: Collection[str] = ()) -> None:
-        numbers = number_columns(X, (v.name for v in self.model.variables if v.range))
+        numbers = column_arrays(X)
         for variable in self.model.variables:
             if variable.range and variable.name not in skip:
                 (low, high), values = variable.range, numbers[variable.name]

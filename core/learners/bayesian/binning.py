@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
+from core.data.frames import column_arrays
 from core.data.records import Record
 from core.learners.base import Sample
 from core.learners.coding import level_codes
@@ -33,12 +34,13 @@ class Binning(Record):
     def transform(self, X: pd.DataFrame) -> np.ndarray:
         """Each column as 0, 1, ..., with -1 for a blank or for a level not seen in ``fit``."""
         codes = np.empty((len(X), len(self.states)), np.int16, order="F")
+        columns = column_arrays(X)
         for at, (name, labels) in enumerate(self.states.items()):
             if name in self.cuts:
-                values = X[name].to_numpy(float)
+                values = np.asarray(columns[name], float)
                 codes[:, at] = np.where(np.isnan(values), -1, np.digitize(values, self.cuts[name]))
             else:
-                codes[:, at] = level_codes(X[name], labels)
+                codes[:, at] = level_codes(columns[name], labels)
         return codes
 
     def cases(self, sample: Sample, classes: Sequence[str]) -> Cases:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from core.data.frames import known_in
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.storage.classifier import ClassifierPredictor
@@ -59,9 +60,9 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
         answer["notes"].append(
             "Only the classes in doubt are counted: the others are taken as ruled out."
         )
-    if (known := int(X.notna().to_numpy().sum())) < X.shape[1] / 2:
+    if len(known := known_in(X)) < X.shape[1] / 2:
         answer["notes"].append(
-            f"Only {known} of {X.shape[1]} values are known. The rest are guessed from these."
+            f"Only {len(known)} of {X.shape[1]} values are known. The rest are guessed from these."
         )
 
     profile = profile_of(model, X)
@@ -87,7 +88,10 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     if len(in_doubt) < len(model.classes):  # the reasons would add up to another figure
         return answer | {"chances": chances}
     explanation = predictor.fitted.explain(X, shown)
-    return answer | {"chances": chances, "details": reasons(model, X, explanation, shown, units)}
+    return answer | {
+        "chances": chances,
+        "details": reasons(model, known, explanation, shown, units),
+    }
 
 
 def _quality(model: SavedModel, text: FormText) -> tuple[str, ...]:

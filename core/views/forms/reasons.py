@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from core.data.quantities.units import Conversion
 from core.learners.fitted import Explanation
@@ -18,7 +17,7 @@ _REASONS_SHOWN = 10
 
 def reasons(
     model: SavedModel,
-    X: pd.DataFrame,
+    values: Mapping[str, Any],
     explanation: Explanation,
     event: int,
     units: Mapping[str, Conversion],
@@ -27,8 +26,7 @@ def reasons(
     variables = {variable.name: variable for variable in model.variables}
 
     def named(name: str) -> str:
-        value = X[name].iloc[0]
-        shown = units[name].show(value) if name in units else value
+        shown = units[name].show(values[name]) if name in units else values[name]
         return f"{field_label(model, variables[name])} {shown}"
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))
