@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from core.networks.network import Family, Network, parents_first
 
 MAX_FACTOR_CELLS = 2**23
 _SPARE_VALUES = (2**16, 2**25)  # for the sums: what most patients need, and the most there is
+_LAYOUTS: WeakKeyDictionary[Network, Tables] = WeakKeyDictionary()
 
 
 def posteriors(networks: Iterable[Network], codes: np.ndarray, target: int) -> Iterator[np.ndarray]:
@@ -94,7 +96,7 @@ def _is_possible(network: Network, room: Room, findings: np.ndarray, target: int
 
 def _weights(network: Network, room: Room, findings: np.ndarray, target: int) -> np.ndarray:
     for spare in _SPARE_VALUES:
-        weights = np.ones((len(findings), network.n_states[target]))
+        weights = np.ones((len(findings), len(network.states[target])))
         if eliminate(_tables(network, spare), room, findings, target, MAX_FACTOR_CELLS, weights):
             return weights
     raise InputError(
@@ -104,19 +106,27 @@ def _weights(network: Network, room: Room, findings: np.ndarray, target: int) ->
 
 
 def _tables(network: Network, spare: int) -> Tables:
+    """With values of its own, since the sums are written after them."""
+    if network not in _LAYOUTS:
+        _LAYOUTS[network] = _layout(network)
+    layout = _LAYOUTS[network]
+    values = np.empty(layout.start[-1] + spare)
+    tables = [family.table for family in network.families]
+    np.concatenate(tables, axis=None, out=values[: layout.start[-1]])
+    return layout._replace(values=values)
+
+
+def _layout(network: Network) -> Tables:
     families = network.families
     sizes = [len(family.nodes) for family in families]
     members = np.zeros((len(families), max(sizes)), np.int64)
     for child, family in enumerate(families):
         members[child, : sizes[child]] = family.nodes
-    start = np.cumsum([0, *(family.table.size for family in families)])
-    values = np.empty(start[-1] + spare)
-    np.concatenate([family.table.ravel() for family in families], out=values[: start[-1]])
     return Tables(
         n_states=np.array(network.n_states),
         upwards=np.array(parents_first(network.parents)[::-1]),
         family_size=np.array(sizes),
         family=members,
-        start=start,
-        values=values,
+        start=np.cumsum([0, *(family.table.size for family in families)]),
+        values=np.empty(0),
     )
