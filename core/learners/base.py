@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.data import Cohort
 from core.data.folds import assign_folds, splits
+from core.data.frames import column_arrays
 from core.learners.fitted import Fitted
 from core.learners.selection import forward_selection
 from core.messages.errors import InputError
@@ -185,7 +186,8 @@ class Learner(ClassifierMixin, BaseEstimator, Generic[F]):
         if not isinstance(X, pd.DataFrame):
             finite = "allow-nan" if self.takes_blanks else True
             X = pd.DataFrame(check_array(X, dtype=float, ensure_all_finite=finite))
-        return pd.DataFrame({str(name): _typed(column) for name, column in X.items()})
+        columns = {str(name): _typed(column) for name, column in column_arrays(X).items()}
+        return pd.DataFrame(columns, X.index)
 
 
 def as_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -199,8 +201,8 @@ def as_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(y, return_inverse=True)
 
 
-def _typed(column: pd.Series) -> pd.Series:
+def _typed(column: Any) -> np.ndarray | pd.Categorical:
     if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    levels = column.astype("category")
-    return levels if levels.cat.categories.dtype == "str" else levels.cat.rename_categories(str)
+        return np.asarray(column.astype(float))
+    levels = pd.Categorical(column)
+    return levels if levels.categories.dtype == "str" else levels.rename_categories(str)

@@ -7,7 +7,6 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat
-from scipy.stats import skew
 
 from core.data.frames import column_arrays
 from core.data.records import Record
@@ -125,7 +124,12 @@ def _number_input(name: str, values: np.ndarray, scaling: Scaling) -> Input:
     if scaling == "paper":
         return Input(name=name, centre=values.min(), scale=np.ptp(values))
     softening = None
-    if scaling == "robust" and values.min() >= 0 and distinct > 5 and skew(values) > 1:
+    if scaling == "robust" and values.min() >= 0 and distinct > 5 and _skewness(values) > 1:
         softening = float(np.quantile(values[values > 0], 0.1))
         values = np.arcsinh(values / softening)
     return Input(name=name, softening=softening, centre=values.mean(), scale=values.std())
+
+
+def _skewness(values: np.ndarray) -> float:
+    """SciPy's takes a millisecond over its arguments, for every column of every fold."""
+    return float(np.mean(((values - values.mean()) / values.std()) ** 3))
