@@ -77,7 +77,13 @@ def compare_depths(
         )
         for depth in PAPER_DEPTHS
     ]
-    states = dict(enumerate(runner.run(trainings, "Training networks of each depth", span)))
+    yardsticks = {BOOSTING: Entry(TunedBoosting.title, TunedBoosting()), **YARDSTICKS}
+    fits = [
+        partial(_fit_and_predict, entry.learner, X, cohort.y[~is_test], groups, new, seed)
+        for entry in yardsticks.values()
+    ]
+    results = runner.run([*fits, *trainings], "Training networks of each depth", span)
+    states = dict(enumerate(results[len(fits) :]))
     curves = {
         depth: (np.ravel(state.training_losses), np.ravel(state.validation_losses))
         for depth, state in states.items()
@@ -86,14 +92,7 @@ def compare_depths(
     inputs = np.nan_to_num(coding.transform(new), nan=-1)
     risks = {str(depth): expit(log_odds(state.best, inputs)[0]) for depth, state in states.items()}
     probabilities = {name: np.column_stack([1 - risk, risk]) for name, risk in risks.items()}
-    yardsticks = {BOOSTING: Entry(TunedBoosting.title, TunedBoosting()), **YARDSTICKS}
-    fits = [
-        partial(_fit_and_predict, entry.learner, X, cohort.y[~is_test], groups, new, seed)
-        for entry in yardsticks.values()
-    ]
-    probabilities |= zip(
-        yardsticks, runner.run(fits, "Fitting the yardsticks", (span[1],) * 2), strict=True
-    )
+    probabilities |= zip(yardsticks, results[: len(fits)], strict=True)
     test = assess(
         {name: values[None] for name, values in probabilities.items()},
         {str(depth): depth_label(depth) for depth in states}
