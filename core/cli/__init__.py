@@ -9,6 +9,7 @@ from contextlib import closing
 from importlib import import_module
 
 from core.cli.arguments import parse
+from core.execution.garbage import collect_garbage_rarely
 from core.messages.errors import OUT_OF_MEMORY, InputError
 
 
@@ -19,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
     # The cores go to workers and to requests. BLAS's own threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments.command != "serve":
+        collect_garbage_rarely()
     try:
         # Imported late, so that --help and the home page do not wait for the numerical libraries.
         if arguments.command == "serve":

@@ -10,6 +10,7 @@ from importlib import import_module
 
 import loky
 
+from core.execution.garbage import collect_garbage_rarely
 from core.execution.runner import WORKER_DIED
 from core.messages.errors import InputError
 
@@ -86,6 +87,7 @@ def _import(module: str) -> None:
 
 
 def _start_worker(server: int) -> None:
+    collect_garbage_rarely()
     if hasattr(os, "nice"):
         os.nice(19)  # pages and forms come first
 
