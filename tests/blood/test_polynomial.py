@@ -84,6 +84,22 @@ def test_the_recurrent_procedure_approaches_the_exact_solution():
     assert gaps[-1] < 0.02
 
 
+@pytest.mark.parametrize(("rows", "degree", "passes"), [(70, 2, 4), (40, 5, 4), (70, 6, 1)])
+def test_the_recurrent_procedure_equals_corrections_made_a_row_at_a_time(rows, degree, passes):
+    Z, Y = problem(rows, 3)
+    terms, random = expand(Z, degree), np.random.default_rng(3)
+    directions = terms / (terms**2).mean(axis=0)
+    sizes = (terms * directions).sum(axis=1)
+    weights = np.zeros((terms.shape[1], Y.shape[1]))
+    for done in range(passes):
+        for row in random.permutation(rows):
+            step = min((1 - done / passes) ** 3 / np.median(sizes), 1 / sizes[row])
+            weights += step * np.outer(directions[row], Y[row] - terms[row] @ weights)
+    found, errors = least_squares.recurrent(terms, Y, passes=passes, seed=3)
+    assert found == pytest.approx(weights, abs=1e-10)
+    assert errors[-1] == pytest.approx(np.sqrt(np.mean((Y - terms @ weights) ** 2)))
+
+
 def test_the_recurrent_procedure_does_not_diverge_at_the_papers_size():
     Z, Y = problem(119, 8, 4)
     _, errors = least_squares.recurrent(expand(Z**3, 6), Y, passes=100, seed=0)

@@ -46,17 +46,29 @@ def recurrent(
     each monomial's mean square. Its step is never more than would remove the whole of that row's
     error, so it cannot diverge. The step falls with the passes, so that all rows end up with equal
     weight, as least squares gives them.
+
+    A row's correction reaches a later row through their inner product, so the corrections of a
+    block of rows, made one after another, are one triangular system.
     """
     mean_squares = np.einsum("ij,ij->j", terms, terms) / len(terms)
     scales = np.divide(1, mean_squares, out=np.zeros_like(mean_squares), where=mean_squares > 0)
-    sizes = np.einsum("ij,ij,j->i", terms, terms, scales)
-    terms, weights, errors = np.ascontiguousarray(terms), np.zeros((Y.shape[1], terms.shape[1])), []
+    rows = terms * np.sqrt(scales)
+    if len(rows) < 2 * passes * _BLOCK:  # or else compressing costs more than the passes gain
+        rows = compressed(rows)
+    rows = np.ascontiguousarray(rows)
+    sizes = np.vecdot(rows, rows)
+    corrections, weights, errors = np.zeros(Y.shape), np.zeros((rows.shape[1], Y.shape[1])), []
     random = np.random.default_rng(seed)
     for done in range(passes):
         steps = np.minimum((1 - done / passes) ** 3 / np.median(sizes), 1 / sizes)
-        for row in random.permutation(len(terms)):
-            weights += (steps[row] * (Y[row] - weights @ terms[row]))[:, None] * (
-                terms[row] * scales
+        for block in np.split(random.permutation(len(rows)), range(_BLOCK, len(rows), _BLOCK)):
+            own = rows[block]
+            system = own @ own.T
+            np.fill_diagonal(system, 1 / steps[block])
+            made = solve_triangular(
+                system, Y[block] - own @ weights, lower=True, check_finite=False
             )
-        errors.append(float(np.sqrt(np.mean((Y - terms @ weights.T) ** 2))))
-    return weights.T, errors
+            corrections[block] += made
+            weights += own.T @ made
+        errors.append(float(np.sqrt(np.mean((Y - rows @ weights) ** 2))))
+    return scales[:, None] * (terms.T @ corrections), errors
