@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from time import perf_counter
 
 NAMES = (
     "intake",
@@ -23,4 +24,6 @@ NAMES = (
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:
         print(f"\n{name}", flush=True)
+        started = perf_counter()
         import_module(f"benchmarks.{name}").main()
+        print(f"  ({perf_counter() - started:.0f} s)")

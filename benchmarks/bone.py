@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
 from benchmarks.measuring import SHARED, in_a_new_process, peak_megabytes, report, seconds
+from benchmarks.tables import materials
 from core.data import Table, read_table
 from core.execution.runner import Runner
 from core.learners.bone.forecast import forecast
@@ -37,11 +38,8 @@ VARIABLES, SUB_DATASETS = 30, 100
 SETTINGS = study.Settings(outcome="rate")
 
 
-def materials(number: int, variables: int = VARIABLES) -> Table:
-    random = np.random.default_rng(0)
-    X = random.normal(size=(number, variables)).round(4).repeat(3, axis=0)
-    rate = 40 + 6 * X[:, :3].sum(axis=1) + random.normal(0, 5, len(X))
-    return read_table(as_csv_file(pd.DataFrame(X).add_prefix("x").assign(rate=rate.round(2))))
+def table_of(number: int) -> Table:
+    return read_table(as_csv_file(materials(number, VARIABLES)))
 
 
 def searches() -> dict[str, tuple[Any, Any]]:
@@ -100,7 +98,7 @@ def ours(data: Replicates, Y: np.ndarray, preset: str) -> None:
 
 
 def large_run() -> tuple[float, float]:
-    [taken] = seconds(partial(study.run, materials(2000), SETTINGS, Runner()), repeats=1)
+    [taken] = seconds(partial(study.run, table_of(2000), SETTINGS, Runner()), repeats=1)
     return taken, peak_megabytes()
 
 
@@ -148,20 +146,9 @@ def quality() -> None:
     report("Their squared error over the paper's ensemble's", gmean(ratios), "×", most=0.92)
 
 
-def scoring() -> None:
-    result = study.run(materials(38, variables=100), SETTINGS, Runner())
-    predictor, random = to_model(result, "m").predictor, np.random.default_rng(1)
-    new = pd.DataFrame(random.normal(size=(1000, 100)), columns=result.data.X.columns)
-    new = new.mask(random.random(new.shape) < 0.05)
-    with threadpool_limits(1):
-        [taken] = seconds(partial(predictor.predict, new), repeats=3)
-    report("Scoring a row of 100 variables, 5% of them blank", 1000 * taken / len(new), "ms")
-
-
 def main() -> None:
     quality()
-    scoring()
-    data = study.prepare(materials(38), SETTINGS).replicates
+    data = study.prepare(table_of(38), SETTINGS).replicates
     Y = data.draw(SUB_DATASETS, seed=0)
     # Both costs are linear in the sub-datasets, so the slow sides are scaled from a few.
     for preset, own_part, target in (("fast", SUB_DATASETS, 50), ("paper", 10, 2.5)):

@@ -1,4 +1,4 @@
-"""An invented table of any size, with the kinds of column that clinical tables have."""
+"""Invented tables of any size."""
 
 import numpy as np
 import pandas as pd
@@ -18,3 +18,11 @@ def clinical_table(rows: int, columns: int) -> pd.DataFrame:
         table[f"finding {at + 1}"] = pd.Series(written).mask(is_blank)
     log_odds = hidden[:, 0] + values[:, 0] * values[:, 1] / 2 + random.logistic(size=rows)
     return pd.DataFrame(table).assign(outcome=np.where(log_odds > 1, "ill", "well"))
+
+
+def materials(number: int, variables: int) -> pd.DataFrame:
+    """Three measurements of each."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(number, variables)).round(4).repeat(3, axis=0)
+    rate = 40 + 6 * X[:, :3].sum(axis=1) + random.normal(0, 5, len(X))
+    return pd.DataFrame(X).add_prefix("x").assign(rate=rate.round(2))

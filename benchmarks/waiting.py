@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import SHARED, report, seconds
-from benchmarks.tables import clinical_table
+from benchmarks.tables import clinical_table, materials
 from tests.helpers import as_if_real
 from tests.serving import ROOT
 
@@ -30,7 +30,8 @@ def python(tree: Path, *arguments: object) -> str:
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
         cwd=tree,
-        env=os.environ | {"PYTHONPATH": str(tree)},
+        # Both keep their bytecode, as an installed copy does.
+        env=os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""},
         capture_output=True,
         text=True,
         check=True,
@@ -49,6 +50,10 @@ def report_ratio(what: str, times: list[float], least: float) -> None:
     released, current = times
     detail = f"{current:.3g} s, {released:.3g} s"
     report(what, released / current, "×", least=least, detail=detail)
+
+
+def with_blanks(frame: pd.DataFrame, share: float) -> pd.DataFrame:
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < share)
 
 
 def with_saved_models(trees: list[Path], folder: Path) -> None:
@@ -70,10 +75,13 @@ def with_saved_models(trees: list[Path], folder: Path) -> None:
     report_ratio("One request to the 49-field form, CPU: speed over the release", times, 20)
 
     frame = as_if_real("pelvic")
-    new = frame.iloc[:, 1:-1].sample(10_000, replace=True, random_state=0)
-    new = new.mask(np.random.default_rng(0).random(new.shape) < 0.3)
+    new = with_blanks(frame.iloc[:, 1:-1].sample(10_000, replace=True, random_state=0), 0.3)
     times = timed("scoring", "pelvic", frame, "Tile type", new)
     report_ratio("Scoring 10,000 pelvic rows, 30% blank: speed over the release", times, 20)
+
+    new = with_blanks(materials(1038, 100).iloc[3 * 38 :: 3, :-1], 0.05)
+    times = timed("scoring", "bone", materials(38, 100), "rate", new)
+    report_ratio("Scoring 1,000 × 100 for bone, 5% blank: speed over the release", times, 20)
 
 
 def studies(trees: list[Path]) -> None:
@@ -95,6 +103,9 @@ def own_study(folder: Path) -> None:
     clinical_table(500, 30).to_csv(table, index=False)
     first = probe(ROOT, "first_result", "own", table, "outcome")
     report("Your own study at 500 × 30, first result", first, "s", most=5)
+    fit(ROOT, "own", table, "outcome", "--save", model := folder / "own.json")
+    request = probe(ROOT, "form_request", model, table)
+    report("One request to its form, CPU", 1000 * request, "ms")
     clinical_table(5000, 50).to_csv(table, index=False)
     whole = probe(ROOT, "first_result", "own", table, "outcome", "end")
     report("Your own study at 5,000 × 50, whole analysis", whole, "s", most=60)
