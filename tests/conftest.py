@@ -6,12 +6,14 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from core.execution.garbage import collect_garbage_rarely
 from tests.helpers import as_if_real, run, to_model
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+collect_garbage_rarely()
 
 
 def pytest_collection_modifyitems(items):

@@ -18,27 +18,36 @@ def call(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+def contents(folder):
+    files = (path for top in ("core", "pages", "assets") for path in (folder / top).rglob("*"))
+    return {
+        path.relative_to(folder): path.read_bytes()
+        for path in [*files, folder / "dashboard.py"]
+        if path.is_file() and path.suffix != ".pyc"
+    }
+
+
 @pytest.mark.slow
-def test_an_installed_copy_serves_and_runs_every_study(tmp_path, source):
+def test_a_copy_installed_from_a_wheel_or_git_serves_and_runs_every_study(tmp_path):
     copy, environment = tmp_path / "copy", tmp_path / "environment"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    if source == "wheel":
-        call(sys.executable, "-m", "build", "--wheel", cwd=copy)
-        [package] = copy.glob("dist/*.whl")
-    else:
-        for step in (
-            ["init"],
-            ["add", "."],
-            ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "test"],
-        ):
-            call("git", *step, cwd=copy)
-        package = f"git+{copy.as_uri()}"
+    for step in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "test"],
+    ):
+        call("git", *step, cwd=copy)
+    call(sys.executable, "-m", "build", "--wheel", cwd=copy)
     call(sys.executable, "-m", "venv", environment)
-    call(environment / "bin/pip", "install", "--no-deps", package)
+    install = environment / "bin/pip", "install", "--no-deps"
+    call(*install, "--target", from_git := tmp_path / "from git", f"git+{copy.as_uri()}")
+    call(*install, *copy.glob("dist/*.whl"))
     shutil.rmtree(copy)
-    # The dependencies are borrowed, to spare a download; the checkout is not.
     [packages] = environment.glob("lib/*/site-packages")
+    assert contents(from_git) == contents(packages)
+    assert (from_git / "bin/bedside").is_file()
+
+    # The dependencies are borrowed, to spare a download; the checkout is not.
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     assert Path(
         call(

@@ -1,3 +1,4 @@
+import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -47,8 +48,15 @@ def new_page(browser):
     assert faults == []
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@pytest.fixture(scope="session")
+def _running_server(tmp_path_factory):
     with bedside(tmp_path_factory.mktemp("server")) as running:
         yield running
-    assert "message withheld" not in running.log.read_text()
+
+
+@pytest.fixture(scope="module")
+def server(_running_server):
+    """One for all the files, since it takes long to warm up. Each file finds nothing saved."""
+    yield _running_server
+    shutil.rmtree(_running_server.log.parent / "home", ignore_errors=True)
+    assert "message withheld" not in _running_server.log.read_text()
