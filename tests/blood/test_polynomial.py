@@ -67,6 +67,15 @@ def test_the_exact_solution_has_least_norm_also_when_compressed():
         )
 
 
+@pytest.mark.parametrize(("gain", "degree"), [(0.002, 3), (0.003, 6), (-0.01, 1)])
+def test_the_search_goes_on_while_two_degrees_gain_half_a_per_cent(monkeypatch, gain, degree):
+    def residuals(path, penalties, _):
+        return np.full((len(penalties), 1, 1), (1 - gain) ** (path.degree / 2))
+
+    monkeypatch.setattr(RidgePath, "held_out_residuals", residuals)
+    assert choose(*problem(200, 2), range(1, 7), patience=2).degree == degree
+
+
 def test_the_recurrent_procedure_approaches_the_exact_solution():
     Z, Y = problem(80, 3)
     terms = expand(Z, 2)

@@ -18,6 +18,7 @@ from core.learners.polynomial.scaling import SCALINGS, Scaler
 from core.messages.wording import rounded
 
 PENALTIES = np.logspace(-3, 4, 15)
+_NEGLIGIBLE_GAIN = 0.005  # each degree takes about five times as long as the last
 _MOST_EXPANDED_CELLS = 40_000_000
 _SHARED_METHOD = (
     "Outputs were turned into probabilities by a softmax fitted to held-out outputs. In training, "
@@ -42,7 +43,10 @@ def choose(
     *,
     patience: int = MAX_DEGREE,
 ) -> Choice:
-    """Degree and penalty of least leave-one-out error. ``patience`` worse degrees end it."""
+    """Degree and penalty of least leave-one-out error.
+
+    The search ends once ``patience`` degrees in a row have gained next to nothing.
+    """
     grams = None
     tried = []
     for degree in degrees:
@@ -54,7 +58,8 @@ def choose(
         at = errors.argmin()
         tried.append(Choice(errors[at], degree, PENALTIES[at], residuals[at]))
         best = min(tried, key=lambda choice: choice.error)
-        if degree - best.degree >= patience:
+        before = [choice.error for choice in tried[:-patience]]
+        if before and best.error > (1 - _NEGLIGIBLE_GAIN) * min(before):
             break
     return best
 
