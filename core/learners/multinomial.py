@@ -56,21 +56,21 @@ def solve(
     by_term = np.zeros(shape[1]) if precisions is None else precisions
     prior = np.kron(class_coupling(n_classes), np.diag(by_term))
 
-    def assess(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def assess(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         log_p = log_softmax(class_scores(design, weights), axis=1)
         value = (truth * log_p).sum() - weights.ravel() @ prior @ weights.ravel() / 2
+        fisher = information(design, np.exp(log_p))
         if firth:
-            value += np.linalg.slogdet(information(design, np.exp(log_p)))[1] / 2
-        return value, np.exp(log_p)
+            value += np.linalg.slogdet(fisher)[1] / 2
+        return value, np.exp(log_p), fisher + prior + jitter
 
     weights = np.zeros(shape) if start is None else start
     jitter = _JITTER * np.eye(weights.size)
-    value, p = assess(weights)
+    value, p, precision = assess(weights)
     for _ in range(_MOST_STEPS):
-        residuals, curvature = truth - p, information(design, p) + prior + jitter
-        covariance = np.linalg.inv(curvature)
+        residuals, curvature = truth - p, precision
         if firth:
-            adjustment, leverages = _firth_adjustment(design, p, covariance)
+            adjustment, leverages = _firth_adjustment(design, p, np.linalg.inv(precision))
             residuals += adjustment
             # The penalty acts as extra rows. Without their curvature the steps would overshoot.
             heavier = design * np.sqrt(1 + leverages)[:, None]
@@ -81,15 +81,15 @@ def solve(
         if np.abs(step).max() < _CONVERGED or (
             firth and gradient @ step.ravel() < _NEGLIGIBLE_GAIN
         ):
-            return Solution(weights, covariance, p, has_converged=True)
+            return Solution(weights, np.linalg.inv(precision), p, has_converged=True)
         for _ in range(_MOST_HALVINGS):
-            new_value, p = assess(weights + step)
+            new_value, p, precision = assess(weights + step)
             if new_value >= value - 1e-9:
                 break
             step /= 2
         weights = weights + step
         value = new_value
-    return Solution(weights, covariance, p, has_converged=False)
+    return Solution(weights, np.linalg.inv(precision), p, has_converged=False)
 
 
 def information(design: np.ndarray, p: np.ndarray) -> np.ndarray:
