@@ -200,7 +200,7 @@ class Analysis(Generic[S, C]):
         return rehearse(self.chosen, self.cohort, self.splits, runner)
 
     def uncertainty(self) -> Uncertainty:
-        """It is worked out when a model is first saved, so that a run does not wait for it."""
+        """It is worked out when first asked for, since only a form or a saved model needs it."""
         memory = self.held_out.worked_out
         if Uncertainty not in memory:
             losses = np.full(len(self.cohort.y), np.nan)

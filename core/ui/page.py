@@ -1,6 +1,7 @@
 """A study's page as its parts see it: the study, the browser's desk, and their widgets."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from core.messages.errors import InputError
 from core.server.desk import Desk, Upload
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
+from core.studies.classification import Analysis
 from core.studies.run import Run, run_study
 from core.studies.settings import StudySettings
 from core.studies.specification import Specification
@@ -152,6 +154,10 @@ def _run(
     for key in list(memory)[:-_FITS_IN_MEMORY]:
         memory.pop(key, None)
     run = run_study(specification, file_name, table, replace(runner, memory=memory))
+    if isinstance(run.result, Analysis):
+        # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
+        with suppress(InputError, ValueError):
+            run.result.uncertainty()
     return run, run.record("")
 
 
