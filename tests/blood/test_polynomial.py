@@ -11,6 +11,7 @@ from core.learners.polynomial.classifiers import (
     ExactPolynomial,
     RecurrentPolynomial,
     TunedPolynomial,
+    choose,
 )
 from core.learners.polynomial.monomials import expand, kernels, n_terms
 from core.learners.polynomial.ridge import RidgePath, highest_degree, rows_by_patient
