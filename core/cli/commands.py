@@ -2,7 +2,8 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -42,22 +43,15 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
     table = read_table(read_bytes(arguments.file), specification.reading)
     tell([*table.notes, *study.code.method.prepare(table, settings).notes])
 
-    work = partial(run_study, specification, arguments.file.name, table)
-    report = partial(_report_stage, set())
-    if pool is None:
-        run = work(Runner(report=report))
-    else:
-        with pool.lease() as (executor, number):
-            tell([f"Work runs {pool.place}."])
-            run = work(Runner(report=report, executor=executor, workers=number))
-
-    if arguments.save:
-        name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120] or study.title
-        _write(arguments.save, run.to_model(name).to_bytes())
-    if arguments.report:
-        _write_report(arguments.report, report_of(run))
-    if arguments.figures:
-        _write(arguments.figures, files.figures(report_of(run)))
+    with _runner(pool) as runner:
+        run = run_study(specification, arguments.file.name, table, runner)
+        if arguments.save:
+            name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120]
+            _write(arguments.save, run.to_model(name or study.title).to_bytes())
+        if arguments.report:
+            _write_report(arguments.report, report_of(run), runner)
+        if arguments.figures:
+            _write(arguments.figures, files.figures(report_of(run), runner))
     if arguments.held_out and isinstance(run.result, Analysis):
         frame = marked(run.result.held_out_frame(), simulated=run.simulated)
         _write(arguments.held_out, as_csv(frame).encode())
@@ -98,11 +92,22 @@ def predict(arguments: Namespace) -> None:
     quality = Listing("External validation", scores_table(scores.external.held_out))
     print(_as_text([*external.headline(scores.external), quality]), file=sys.stderr)
     if arguments.report:
-        _write_report(arguments.report, external.report(scores, arguments.file.name))
+        _write_report(arguments.report, external.report(scores, arguments.file.name), Runner())
     if arguments.recalibrate:
         new, held_out = recalibrate(scores.external, Runner())
         print(_as_text(external.recalibration_blocks(scores.external, held_out)), file=sys.stderr)
         _write(arguments.recalibrate, new.to_bytes())
+
+
+@contextmanager
+def _runner(pool: Workers | None) -> Iterator[Runner]:
+    report = partial(_report_stage, set())
+    if pool is None:
+        yield Runner(report=report)
+        return
+    with pool.lease() as (executor, number):
+        tell([f"Work runs {pool.place}."])
+        yield Runner(report=report, executor=executor, workers=number)
 
 
 def _check_writable(paths: Iterable[Path | None], *inputs: Path) -> None:
@@ -113,9 +118,9 @@ def _check_writable(paths: Iterable[Path | None], *inputs: Path) -> None:
         taken.add(path.resolve())
 
 
-def _write_report(path: Path, document: Document) -> None:
+def _write_report(path: Path, document: Document, runner: Runner) -> None:
     write = files.word if path.suffix.lower() == ".docx" else files.html
-    _write(path, write(document))
+    _write(path, write(document, runner))
 
 
 def _report_stage(told: set[str], _share: float, doing: str) -> None:

@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from core.execution.runner import Cancelled, Runner
 from core.execution.workers import Workers
@@ -13,6 +13,9 @@ from core.messages.errors import OUT_OF_MEMORY, InputError
 
 RUNNING_AT_ONCE = 3
 RUNNING_FOR_ONE_USER = 2
+_DOWNLOADS_AT_ONCE = 2
+
+T = TypeVar("T")
 
 
 def log_without_data(error: BaseException) -> None:
@@ -62,6 +65,7 @@ class Jobs:
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._running: list[Job] = []
+        self._downloads = threading.Semaphore(_DOWNLOADS_AT_ONCE)
 
     def submit(self, owner: object, work: Callable[[Runner], Any]) -> Job:
         job = Job(owner)
@@ -69,6 +73,14 @@ class Jobs:
             self._waiting.append(job)
         threading.Thread(target=self._carry_out, args=(job, work), daemon=True).start()
         return job
+
+    def at_once(self, work: Callable[[Runner], T]) -> T:
+        """For a download, which cannot show that it waits its turn. It needs no cluster."""
+        with self._downloads:
+            if self.workers.is_remote:
+                return work(Runner())
+            with self.workers.lease() as (executor, count):
+                return work(Runner(executor=executor, workers=count))
 
     def close(self) -> None:
         for job in [*self._waiting, *self._running]:

@@ -156,7 +156,7 @@ def _run(
     run = run_study(specification, file_name, table, replace(runner, memory=memory))
     if isinstance(run.result, Analysis):
         # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
-        with suppress(InputError, ValueError):
+        with suppress(ValueError):
             run.result.uncertainty()
     return run, run.record("")
 

@@ -5,6 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from core.execution.runner import Runner
+from core.server.state import jobs
 from core.views.report import files
 from core.views.report.document import Document
 
@@ -12,8 +14,8 @@ from core.views.report.document import Document
 def report_downloads(describe: Callable[[], Document], label: str, stem: str, *, key: str) -> None:
     """Nothing is made until a button is pressed."""
 
-    def made(write: Callable[[Document], bytes]) -> bytes:
-        return write(describe())
+    def made(write: Callable[[Document, Runner], bytes]) -> bytes:
+        return jobs().at_once(partial(write, describe()))
 
     with st.container(horizontal=True):
         for text, icon, write, ending in (

@@ -88,6 +88,6 @@ def _save_reports(
 ) -> None:
     for run, record in reversed(due):
         runner.report(0, "Writing the reports")
-        report = as_html(report_of(run, record.name, tried))
+        report = as_html(report_of(run, record.name, tried), runner)
         if store.exists(study_id):
             store.save_report(study_id, run.id, report)

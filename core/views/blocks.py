@@ -47,6 +47,15 @@ class Chart:
     figure: go.Figure
     caption: str = ""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plotly's own pickling turns arrays into base64, which a worker could not draw."""
+        traces = [trace.to_plotly_json() for trace in self.figure.data]
+        return _chart_of, (self.title, traces, self.figure.layout.to_plotly_json(), self.caption)
+
+
+def _chart_of(title: str, traces: list[Any], layout: dict[str, Any], caption: str) -> Chart:
+    return Chart(title, go.Figure(traces, layout), caption)
+
 
 @dataclass(frozen=True, eq=False)
 class Drawing:

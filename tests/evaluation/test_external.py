@@ -61,7 +61,7 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
     assert len(scores.validation.y) == 398
     assert not any("read as missing" in note for note in scores.notes)
     assert "The risks are too high." in external.headline(scores.external)[1].text
-    report = as_html(external.report(scores, "file.csv")).partition("<script")[0]
+    report = as_html(external.report(scores, "file.csv"), Runner()).partition("<script")[0]
     for title in ("ROC curve", "Calibration", "Decision curve", "Diagnostic measures", "AUC by"):
         assert f". {title}" in report
     wanted = external.tabs(scores.external)[1].sections[1].default_blocks()
@@ -71,7 +71,9 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
 
 def test_a_file_of_one_class_or_one_row(model):
     frame = site(1)
-    report = as_html(external.report(scored(model, frame[frame["ill"] == "no"]), "well.csv"))
+    report = as_html(
+        external.report(scored(model, frame[frame["ill"] == "no"]), "well.csv"), Runner()
+    )
     assert "This takes patients with" in report
     for name in ("S1-0000", "007"):
         one = scored(model, frame[:1].assign(**{"patient id": name}))

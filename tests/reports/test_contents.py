@@ -40,9 +40,9 @@ def report(key, model):
 @pytest.mark.parametrize(("key", "model"), CASES)
 def test_every_report_becomes_a_word_file_with_all_its_figures(key, model):
     document = report(key, model)
-    word = docx.Document(io.BytesIO(files.word(document)))
+    word = docx.Document(io.BytesIO(files.word(document, Runner())))
     pictured = word.element.xpath("//wp:docPr/@descr")
-    for exhibit in document.exhibits():
+    for exhibit in document.exhibits(Runner()):
         if isinstance(exhibit, Chart | Drawing):
             assert any(title.startswith(exhibit.title) for title in pictured)
     text = "\n".join(paragraph.text for paragraph in word.paragraphs)

@@ -1,7 +1,11 @@
 import io
 import zipfile
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import docx
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -11,6 +15,9 @@ from lxml import html
 from PIL import Image
 
 from core.evaluation.estimate import Estimate
+from core.execution.jobs import Jobs
+from core.execution.local import LocalWorkers
+from core.execution.runner import Runner
 from core.views.blocks import Chart, KeyFigure, KeyFigures, Listing, Row, Text
 from core.views.plotting import bars_figure
 from core.views.report import files, fitting
@@ -36,7 +43,7 @@ def document():
 
 
 def test_word_has_real_headings_tables_and_pictures(document):
-    word = docx.Document(io.BytesIO(files.word(document)))
+    word = docx.Document(io.BytesIO(files.word(document, Runner())))
     styled = [(paragraph.style.name, paragraph.text) for paragraph in word.paragraphs]
     assert [text for style, text in styled if style == "Heading 1"] == ["Quality", "Limits"]
     assert {("Caption", "Table 1. Scores"), ("List Bullet", "Few patients.")} <= set(styled)
@@ -49,7 +56,7 @@ def test_word_has_real_headings_tables_and_pictures(document):
 
 
 def test_html_says_the_same_with_names_as_text(document):
-    page = html.fromstring(files.html(document))
+    page = html.fromstring(files.html(document, Runner()))
     assert page.xpath("//h3/text()") == ["Figure 1. Gain", "Figure 2. Gain", "Table 1. Scores"]
     assert len(page.xpath("//div[@class='bedside-row']/figure")) == 2
     assert page.xpath("//dd[@class='value']/text()") == ["0.81"]
@@ -58,7 +65,7 @@ def test_html_says_the_same_with_names_as_text(document):
 
 
 def test_figures_come_at_both_widths_and_tables_as_numbers(document):
-    archive = zipfile.ZipFile(io.BytesIO(files.figures(document)))
+    archive = zipfile.ZipFile(io.BytesIO(files.figures(document, Runner())))
     for width in (85, 175):
         image = Image.open(archive.open(f"{width}mm/simulated-figure-2-gain.png"))
         assert image.width / image.info["dpi"][0] * 25.4 == pytest.approx(width, abs=0.1)
@@ -66,6 +73,19 @@ def test_figures_come_at_both_widths_and_tables_as_numbers(document):
     scores = pd.read_csv(archive.open("tables/simulated-table-1-scores.csv"))
     assert scores.iloc[0, 1:].tolist() == [0.42, 0.39, 0.449, "simulated"]
     assert "Figure 1. Gain\nIn bits." in archive.read("legends.txt").decode()
+
+
+def test_workers_draw_the_same_pictures(document):
+    curve = Chart("Curve", go.Figure(go.Scatter(x=np.arange(4.0), y=np.arange(4.0) ** 2)))
+    document = replace(document, headline=[curve])
+    with closing(Jobs(LocalWorkers(1))) as jobs:
+        made = jobs.at_once(partial(files.figures, document)), files.figures(document, Runner())
+    there, here = (
+        {name: archive.read(name) for name in archive.namelist() if not name.endswith(".pdf")}
+        for archive in (zipfile.ZipFile(io.BytesIO(file)) for file in made)
+    )
+    assert "85mm/simulated-figure-1-curve.png" in there
+    assert there == here
 
 
 @given(st.lists(st.integers(1, 70), min_size=1, max_size=25))

@@ -52,7 +52,7 @@ def test_a_report_does_not_name_the_patients_in_a_rule(clinic):
     )
     done = run_study(specification, "clinic.csv", table_of(clinic), Runner())
     assert "ZQ00003" in done.command()
-    assert b"ZQ00" not in files.html(report_of(done))
+    assert b"ZQ00" not in files.html(report_of(done), Runner())
 
 
 def test_patients_are_not_held_out_by_name(clinic):

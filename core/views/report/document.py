@@ -6,6 +6,7 @@ from itertools import count
 
 import plotly.graph_objects as go
 
+from core.execution.runner import Runner
 from core.views.blocks import Block, Chart, Drawing, Leaf, Listing, Row, flat, settled
 from core.views.plotting import stamp_simulated
 
@@ -40,7 +41,7 @@ class Document:
     headline: Sequence[Block]
     parts: Sequence[Part]
 
-    def contents(self) -> list[tuple[str, list[Piece]]]:
+    def contents(self, runner: Runner) -> list[tuple[str, list[Piece]]]:
         """Each part under its title, after the headline, which has none.
 
         Slow work is done, figures and tables are numbered, and simulated charts say so.
@@ -62,21 +63,21 @@ class Document:
             return leaf
 
         return [
-            (part.title, [finished(piece) for piece in _pieces(part)])
+            (part.title, [finished(piece) for piece in _pieces(part, runner)])
             for part in [Part("", self.headline), *self.parts]
         ]
 
-    def exhibits(self) -> Iterator[Exhibit]:
+    def exhibits(self, runner: Runner) -> Iterator[Exhibit]:
         """The numbered figures and tables, in order."""
-        for _, pieces in self.contents():
+        for _, pieces in self.contents(runner):
             for piece in pieces:
                 leaves = piece.blocks if isinstance(piece, Row) else [piece]
                 yield from (leaf for leaf in leaves if isinstance(leaf, Exhibit))
 
 
-def _pieces(part: Part) -> Iterator[Piece]:
+def _pieces(part: Part, runner: Runner) -> Iterator[Piece]:
     for block in part.blocks:
         if isinstance(block, Bullets | Command):
             yield block
         else:
-            yield from settled([block])
+            yield from settled([block], runner)

@@ -1,20 +1,21 @@
 """The files that a report can become. Matplotlib loads only when a picture is wanted."""
 
+from core.execution.runner import Runner
 from core.views.report.document import Document
 from core.views.report.html import as_html
 
 
-def html(document: Document) -> bytes:
-    return as_html(document).encode()
+def html(document: Document, runner: Runner) -> bytes:
+    return as_html(document, runner).encode()
 
 
-def word(document: Document) -> bytes:
+def word(document: Document, runner: Runner) -> bytes:
     from core.views.report.word import as_word
 
-    return as_word(document)
+    return as_word(document, runner)
 
 
-def figures(document: Document) -> bytes:
+def figures(document: Document, runner: Runner) -> bytes:
     from core.views.report.figures import as_figures
 
-    return as_figures(document)
+    return as_figures(document, runner)

@@ -5,6 +5,7 @@ import base64
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from core.execution.runner import Runner
 from core.views.blocks import Listing
 from core.views.downloads import as_csv_file
 from core.views.report import fitting
@@ -14,7 +15,7 @@ from core.views.templates import asset, render, script_hash
 from core.views.workbench import report_script
 
 
-def as_html(document: Document) -> str:
+def as_html(document: Document, runner: Runner) -> str:
     def csv(listing: Listing) -> str:
         file = as_csv_file(marked(listing.download, simulated=document.simulated))
         return base64.b64encode(file).decode()
@@ -27,6 +28,7 @@ def as_html(document: Document) -> str:
     return render(
         "report/report.html",
         document=document,
+        contents=document.contents(runner),
         warning=SIMULATED,
         fitting=fitting,
         kind=lambda piece: type(piece).__name__,

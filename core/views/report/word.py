@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import docx
@@ -15,6 +17,7 @@ from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
 
+from core.execution.runner import Runner
 from core.views.blocks import Chart, Drawing, KeyFigures, Listing, Row, flat
 from core.views.report import fitting
 from core.views.report.document import SIMULATED, Bullets, Command, Document, Piece
@@ -39,17 +42,30 @@ _STYLES = {
 }
 
 
-def as_word(document: Document) -> bytes:
+@dataclass(frozen=True)
+class _Gap:
+    """For a picture. They are all drawn at once, when the text stands."""
+
+    paragraph: Paragraph
+    figure: Chart | Drawing
+    width: float
+
+
+def as_word(document: Document, runner: Runner) -> bytes:
     file = _blank(document)
     _add_text(file, document.title, "Title")
     _add_text(file, document.subtitle, "Note")
     if document.simulated:
         _add_text(file, SIMULATED).runs[0].bold = True
-    for title, pieces in document.contents():
+    gaps = []
+    for title, pieces in document.contents(runner):
         if title:
             _add_text(file, title, "Heading 1")
         for piece in pieces:
-            _add(file, piece)
+            gaps += _add(file, piece)
+    pictures = [partial(_picture, gap.figure, gap.width) for gap in gaps]
+    for gap, image in zip(gaps, runner.run(pictures, "Drawing the figures"), strict=True):
+        _fill(gap, image)
     saved = io.BytesIO()
     file.save(saved)
     return saved.getvalue()
@@ -95,18 +111,16 @@ def _rules() -> Any:
     return rules
 
 
-def _add(file: WordFile, piece: Piece) -> None:
+def _add(file: WordFile, piece: Piece) -> list[_Gap]:
     match piece:
         case Row(blocks) if fitting.stands_side_by_side(piece):
-            _add_pair(file, [block for block in blocks if isinstance(block, Chart)])
+            return _add_pair(file, [block for block in blocks if isinstance(block, Chart)])
         case Row(blocks):
-            for leaf in flat(blocks):
-                _add(file, leaf)
+            return [gap for leaf in flat(blocks) for gap in _add(file, leaf)]
         case Chart():
-            for chart in fitting.slices(piece):
-                _add_figure(file, chart, _WIDTH)
+            return [_add_figure(file, chart, _WIDTH) for chart in fitting.slices(piece)]
         case Drawing():
-            _add_figure(file, piece, _WIDTH)
+            return [_add_figure(file, piece, min(_WIDTH, _MM_PER_PIXEL * size_of(piece.svg)[0]))]
         case Listing():
             _add_listing(file, piece)
         case KeyFigures():
@@ -120,40 +134,48 @@ def _add(file: WordFile, piece: Piece) -> None:
             paragraph = _add_text(file, piece.text, "Note" if piece.tone == "aside" else "Normal")
             for run in paragraph.runs:
                 run.bold = piece.tone in ("good", "caution", "bad") or None
+    return []
 
 
 def _add_text(place: WordFile | _Cell, text: str, style: str = "Normal") -> Paragraph:
     return place.add_paragraph(printable(text), style)
 
 
-def _add_figure(place: WordFile | _Cell, figure: Chart | Drawing, room: float) -> None:
+def _add_figure(place: WordFile | _Cell, figure: Chart | Drawing, width: float) -> _Gap:
     _add_text(place, figure.title, "Caption")
-    if isinstance(figure, Chart):
-        [image] = chart_files(figure.figure, room, ["png"], _DPI)
-    else:
-        room = min(room, _MM_PER_PIXEL * size_of(figure.svg)[0])
-        image = drawing_png(figure.svg, room, _DPI)
     paragraph = place.add_paragraph()
     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
     paragraph.paragraph_format.keep_with_next = bool(figure.caption)
     paragraph.paragraph_format.space_after = Pt(0)
-    picture = paragraph.add_run().add_picture(io.BytesIO(image), Mm(room))
+    if figure.caption:
+        _add_text(place, figure.caption, "Note").paragraph_format.keep_together = True
+    return _Gap(paragraph, figure, width)
+
+
+def _picture(figure: Chart | Drawing, width: float) -> bytes:
+    if isinstance(figure, Chart):
+        return chart_files(figure.figure, width, ["png"], _DPI)[0]
+    return drawing_png(figure.svg, width, _DPI)
+
+
+def _fill(gap: _Gap, image: bytes) -> None:
+    picture = gap.paragraph.add_run().add_picture(io.BytesIO(image), Mm(gap.width))
     if picture.height > Mm(_TALLEST):
         picture.width = round(picture.width * Mm(_TALLEST) / picture.height)
         picture.height = Mm(_TALLEST)
-    picture._inline.docPr.set("descr", printable(figure.title))
-    if figure.caption:
-        _add_text(place, figure.caption, "Note").paragraph_format.keep_together = True
+    picture._inline.docPr.set("descr", printable(gap.figure.title))
 
 
-def _add_pair(file: WordFile, charts: Sequence[Chart]) -> None:
+def _add_pair(file: WordFile, charts: Sequence[Chart]) -> list[_Gap]:
     [row] = _add_table(file, 1, [0.5, 0.5]).rows
+    gaps = []
     for cell, chart in zip(row.cells, charts, strict=True):
-        _add_figure(cell, chart, _WIDTH / 2 - _GUTTER)
+        gaps.append(_add_figure(cell, chart, _WIDTH / 2 - _GUTTER))
         cell._tc.remove(cell.paragraphs[0]._p)
         for paragraph in cell.paragraphs:
             # In a cell it would tie the row to whatever follows the table.
             paragraph.paragraph_format.keep_with_next = False
+    return gaps
 
 
 def _add_key_figures(file: WordFile, keys: KeyFigures) -> None:
