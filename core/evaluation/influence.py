@@ -21,7 +21,8 @@ _POINTS = 11
 @dataclass(frozen=True, eq=False)
 class EffectCurve:
     values: list[float] | list[str]
-    probabilities: np.ndarray  # (members, values, classes)
+    probabilities: np.ndarray  # (values, classes)
+    members: np.ndarray  # (members, values, classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def _rises(model: Fitted, X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     """(rows, variables). The rows are in random order, so each borrows from the one before."""
     donors = X.iloc[np.roll(np.arange(len(X)), 1)]
     as_they_are, *shuffled = (
-        log_losses(members.mean(axis=0), y) for members in model.swapped(X, donors)
+        log_losses(model.joined(members), y) for members in model.swapped(X, donors)
     )
     return np.transpose(shuffled - as_they_are)
 
@@ -67,15 +68,16 @@ def effect_curves(model: Fitted, X: pd.DataFrame, *, seed: int) -> dict[str, Eff
     """Partial dependence: the mean probability if every patient had this value, all else equal."""
     patients = X.sample(min(_SAMPLE, len(X)), random_state=seed)
     grids = {name: _grid(column.dropna()) for name, column in X.items()}
-    means = []  # (points, 1 + variables, members, classes)
+    means = []  # (points, 1 + variables, 1 + members, classes)
     for point in range(max(map(len, grids.values()))):
         donors = pd.DataFrame(
             {name: grid.array[[point % len(grid)] * len(patients)] for name, grid in grids.items()}
         )
-        means.append([members.mean(axis=1) for members in model.swapped(patients, donors)])
+        each = model.swapped(patients, donors)
+        means.append([np.mean([model.joined(members), *members], axis=1) for members in each])
     by_variable = np.transpose(means, (1, 2, 0, 3))[1:]
     return {
-        name: EffectCurve(grid.tolist(), curve[:, : len(grid)])
+        name: EffectCurve(grid.tolist(), curve[0, : len(grid)], curve[1:, : len(grid)])
         for (name, grid), curve in zip(grids.items(), by_variable, strict=True)
     }
 

@@ -1,5 +1,6 @@
 """Averaged networks over several numbers of bins: a member of the combined model."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -29,8 +30,11 @@ class BinnedNetworks(Fitted):
     models: tuple[NetworksModel, ...] = Field(min_length=1)
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        each = np.maximum([model.probabilities(X) for model in self.models], SMALLEST_PROBABILITY)
-        return np.asarray(softmax(np.log(each).mean(axis=0), axis=1)[None])
+        return _geometric_mean([model.probabilities(X) for model in self.models])
+
+    def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
+        for each in zip(*(model.swapped(X, donors) for model in self.models), strict=True):
+            yield _geometric_mean([members.mean(axis=0) for members in each])
 
     def explain(self, row: pd.DataFrame, event: int) -> Explanation:
         """Sampled Shapley values of the networks' plain mean, for which a few orders each do.
@@ -82,6 +86,12 @@ def tested_networks(sample: Sample, design: Design) -> Tested[BinnedNetworks] | 
     except InputError:
         return None
     return Tested(BinnedNetworks(models=tuple(models.values())), np.vstack(probabilities))
+
+
+def _geometric_mean(each: list[np.ndarray]) -> np.ndarray:
+    """As one member."""
+    logs = np.log(np.maximum(each, SMALLEST_PROBABILITY))
+    return np.asarray(softmax(logs.mean(axis=0), axis=1)[None])
 
 
 def _takes_any_blanks(model: NetworksModel) -> bool:

@@ -1,6 +1,6 @@
 """Three unlike models, joined by a weighted sum of their log-probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -48,8 +48,13 @@ class CombinedModel(Fitted):
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return np.array([part.probabilities(X) for part in self.parts.values()])
 
-    def probabilities(self, X: pd.DataFrame) -> np.ndarray:
-        return np.exp(_pooled(_logs(self.members(X)), np.array(self.weights), self.shares))
+    def joined(self, members: np.ndarray) -> np.ndarray:
+        return np.exp(_pooled(_logs(members), np.array(self.weights), self.shares))
+
+    def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
+        """Each part has one member."""
+        each = (part.swapped(X, donors) for part in self.parts.values())
+        return map(np.concatenate, zip(*each, strict=True))
 
     def explain(self, row: pd.DataFrame, event: int) -> Explanation:
         """The members' reasons, by their weights.

@@ -36,7 +36,11 @@ class Fitted(Record):
 
     def probabilities(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes)."""
-        return np.asarray(self.members(X).mean(axis=0))
+        return self.joined(self.members(X))
+
+    def joined(self, members: np.ndarray) -> np.ndarray:
+        """The members' probabilities -> the model's."""
+        return np.asarray(members.mean(axis=0))
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         """``members`` of X as it is, and then with each column in turn taken from ``donors``."""

@@ -63,7 +63,7 @@ def test_networks_find_interactions_that_logistic_regression_cannot():
     result = run("atherosclerosis", frame)
     assert result.held_out.difference(MODEL, "linear", "auc").value >= 0.05
     assert set(list(result.influence.importance)[:3]) == {"x0", "x1", "x2"}
-    assert np.all(np.diff(result.influence.effects["x0"].probabilities[..., 1].mean(axis=0)) > 0)
+    assert np.all(np.diff(result.influence.effects["x0"].probabilities[:, 1]) > 0)
 
 
 @pytest.mark.slow

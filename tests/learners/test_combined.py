@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
+from core.evaluation.influence import effect_curves
 from core.learners.additive.classifier import Additive
 from core.learners.combined import WITHOUT_NETWORKS, Combined, CombinedModel, best_weights
 from core.learners.linear import TunedLogistic
@@ -40,6 +41,14 @@ def test_its_odds_are_the_base_odds_times_a_power_of_each_members_evidence(learn
     for member, weight in zip(model.members(X), model.weights, strict=True):
         product *= (member / model.shares) ** weight
     assert learner.predict_proba(X) == pytest.approx(product / product.sum(axis=1, keepdims=True))
+
+
+def test_an_effect_curve_is_that_of_the_models_own_probability(learner):
+    X, _ = patients(50, seed=1)
+    curve = effect_curves(learner.model_, X, seed=0)["b"]
+    by_hand = [learner.predict_proba(X.assign(b=value)).mean(axis=0) for value in curve.values]
+    assert curve.probabilities == pytest.approx(np.array(by_hand))
+    assert curve.probabilities != pytest.approx(curve.members.mean(axis=0), abs=0.005)
 
 
 def test_weights_leave_equal_only_as_far_as_the_patients_justify():

@@ -68,6 +68,14 @@ def test_a_short_form_reads_only_what_it_kept(learner):
     assert [not np.allclose(own, unchanged) for own in swapped] == list(X.columns == "pulse")
 
 
+def test_a_swapped_column_gives_the_probabilities_of_the_table_so_changed(fitted):
+    X = patients()[0].dropna()
+    donors = X[::-1].set_axis(X.index)
+    tables = [X, *(X.assign(**{name: donors[name]}) for name in X)]
+    for table, members in zip(tables, fitted.model_.swapped(X, donors), strict=True):
+        assert fitted.model_.joined(members) == pytest.approx(fitted.predict_proba(table))
+
+
 @pytest.mark.parametrize("learner", LEARNERS.values())
 def test_every_class_gets_a_probability_or_the_outcome_is_refused(learner):
     X, y = patients(classes=3)

@@ -1,6 +1,6 @@
 """Fitted networks, stored as counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import prod
 from typing import Self
@@ -94,7 +94,17 @@ class NetworksModel(Fitted):
         return np.pad(self.binning.transform(X), ((0, 0), (0, unknown)), constant_values=-1)
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        return np.array(list(posteriors(self.networks, self.encode(X), len(self.n_states) - 1)))
+        return self._of_codes(self.encode(X))
+
+    def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
+        codes, lent = self.encode(X), self.encode(donors)
+        yield self._of_codes(codes)
+        names = np.array(self.networks[0].names)
+        for name in X:
+            yield self._of_codes(np.where(names == name, lent, codes))
+
+    def _of_codes(self, codes: np.ndarray) -> np.ndarray:
+        return np.array(list(posteriors(self.networks, codes, len(self.n_states) - 1)))
 
     def probabilities(self, X: pd.DataFrame) -> np.ndarray:
         return average_posterior(self.networks, self.encode(X), len(self.n_states) - 1)

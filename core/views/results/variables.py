@@ -41,8 +41,8 @@ def effect_chart(found: Influence, cohort: Cohort, event: int, name: str) -> Cha
         f"The mean probability of {class_name(cohort, event)} if every patient had this value and "
         "all else stayed as it is. It describes the model, not a cause."
     )
-    if len(found.effects[name].probabilities) > 1:
-        caption += " The band spans the models that it averages."
+    if len(found.effects[name].members) > 1:
+        caption += " The band spans the models that it is made of."
     return Chart(
         f"Effect of {cohort.label(name)}", effect_figure(found, cohort, event, name), caption
     )
@@ -62,8 +62,9 @@ def importance_figure(found: Influence, cohort: Cohort) -> go.Figure:
 
 def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go.Figure:
     curve, figure = found.effects[name], go.Figure()
-    risks = curve.probabilities[..., event]
-    mean, low, high = risks.mean(axis=0), risks.min(axis=0), risks.max(axis=0)
+    mean = curve.probabilities[:, event]
+    risks = np.vstack([mean, curve.members[..., event]])
+    low, high = risks.min(axis=0), risks.max(axis=0)
     axis: dict[str, object] = {"title": label(cohort.label(name), 45), "zeroline": False}
     if isinstance(curve.values[0], str):
         figure.add_scatter(
@@ -85,7 +86,8 @@ def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go
             hovertemplate="%{x:.4g}: %{y:.1%}<extra></extra>",
         )
     # One scale for all variables, so that a weak effect looks weak.
-    top = max(each.probabilities[..., event].max() for each in found.effects.values())
+    curves = found.effects.values()
+    top = max(own[..., event].max() for of in curves for own in (of.probabilities, of.members))
     return framed(
         figure,
         height=max(320, 110 + 28 * min(len(found.effects), _MOST_VARIABLES)),
