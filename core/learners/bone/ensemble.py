@@ -14,6 +14,7 @@ from core.learners.bone.replicates import material_folds
 OUTER_FOLDS, INNER_FOLDS = 10, 5
 Choice = tuple[str, int]  # a method, and a point of its grid
 Estimator = Callable[[np.ndarray], np.ndarray]  # (rows, variables) -> (rows,)
+_Fit = tuple[Predict, np.ndarray, float]  # with its sub-datasets' grid points, and its weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +73,10 @@ def try_methods(
 def mean_of_ensemble(X: np.ndarray, Y: np.ndarray, choices: Sequence[Choice]) -> Estimator:
     """Each sub-dataset's chosen model, fitted to all rows, and their estimates averaged."""
     names, points = map(np.array, zip(*choices, strict=True))
-    fits: list[tuple[Predict, np.ndarray, float]] = []  # with their grid points and weight
+    flat: list[_Fit] = []
+    bent: list[_Fit] = []
     for name, method in METHODS.items():
-        chosen = names == name
+        chosen, fits = names == name, flat if method.is_flat else bent
         if method.is_linear:
             for point in np.unique(points[chosen]):
                 alike = chosen & (points == point)
@@ -84,8 +86,12 @@ def mean_of_ensemble(X: np.ndarray, Y: np.ndarray, choices: Sequence[Choice]) ->
         elif chosen.any():
             fits.append((method.fit(X, Y[:, chosen]), points[chosen], chosen.mean()))
 
-    def estimate(new: np.ndarray) -> np.ndarray:
-        parts = [weight * of_winners(fit(new), at).mean(axis=1) for fit, at, weight in fits]
-        return np.asarray(np.sum(parts, axis=0))
+    # The flat models add up to one plane, which is read off at the origin and along each axis.
+    [level] = _weighted_sum(flat, np.zeros((1, X.shape[1])))
+    slopes = _weighted_sum(flat, np.eye(X.shape[1])) - level
+    return lambda new: level + new @ slopes + _weighted_sum(bent, new)
 
-    return estimate
+
+def _weighted_sum(fits: list[_Fit], new: np.ndarray) -> np.ndarray:
+    parts = (weight * of_winners(fit(new), at).mean(axis=1) for fit, at, weight in fits)
+    return sum(parts, np.zeros(len(new)))

@@ -128,9 +128,10 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
     def _through_rows(self, rows: np.ndarray, own: np.ndarray | None) -> _Conditionals:
         """The same from smaller systems, by Woodbury's identity, if variables outnumber rows."""
         means, log_weights = [], []
+        of_all_rows = list(self.components())
         for at, row in enumerate(rows):
             seen = ~np.isnan(row)
-            for weight, centre, factor in self.components(None if own is None else own[at]):
+            for weight, centre, factor in of_all_rows if own is None else self.components(own[at]):
                 known, offset = factor[:, seen], (row - centre)[seen]
                 gram = known @ known.T + self.shrinkage_ * np.eye(len(known))
                 along = np.linalg.solve(gram, known @ offset)

@@ -26,6 +26,7 @@ class Method:
     grid: Sequence[Any]
     solve: Callable[[np.ndarray, np.ndarray, Any], Predict]
     is_linear: bool = False  # in Y, so that the mean of its fits is its fit to the mean
+    is_flat: bool = False  # its estimate is a weighted sum of the variables
 
     def fit(self, X: np.ndarray, Y: np.ndarray) -> Predict:
         """Centres X and standardises each column of Y, so that one grid suits any outcome."""
@@ -73,7 +74,7 @@ def _pls(X: np.ndarray, Y: np.ndarray, components: Sequence[int]) -> Predict:
 
 def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """By one matrix product, which with many variables is several times faster than ``cdist``."""
-    squared = (A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T
+    squared = np.vecdot(A, A)[:, None] + np.vecdot(B, B) - A @ (2 * B.T)
     return np.asarray(np.maximum(squared, 0, out=squared))
 
 
@@ -119,20 +120,24 @@ def _gaussian_process(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, 
 
 _STAGES = (25, 50, 100)
 METHODS = {
-    "ols": Method("OLS", [0.0], _ridge, is_linear=True),
-    "pls": Method("PLS", range(1, 7), _pls),
-    "ridge": Method("Ridge", [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000], _ridge, is_linear=True),
+    "ols": Method("OLS", [0.0], _ridge, is_linear=True, is_flat=True),
+    "pls": Method("PLS", range(1, 7), _pls, is_flat=True),
+    "ridge": Method(
+        "Ridge", [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000], _ridge, is_linear=True, is_flat=True
+    ),
     "gaussian_process": Method(
         "Gaussian process",
         list(product([0.25, 0.5, 1, 2], [0.01, 0.03, 0.1, 0.3, 1])),
         _gaussian_process,
         is_linear=True,
     ),
-    "lasso": Method("LASSO", [0.3, 0.1, 0.03], partial(one_by_one.elastic_net, l1_ratio=1)),
-    "elastic_net": Method(
-        "Elastic net", [0.6, 0.2, 0.06], partial(one_by_one.elastic_net, l1_ratio=0.5)
+    "lasso": Method(
+        "LASSO", [0.3, 0.1, 0.03], partial(one_by_one.elastic_net, l1_ratio=1), is_flat=True
     ),
-    "linear_svr": Method("Linear SVR", [0.003, 0.03, 0.3], one_by_one.linear_svr),
+    "elastic_net": Method(
+        "Elastic net", [0.6, 0.2, 0.06], partial(one_by_one.elastic_net, l1_ratio=0.5), is_flat=True
+    ),
+    "linear_svr": Method("Linear SVR", [0.003, 0.03, 0.3], one_by_one.linear_svr, is_flat=True),
     "rbf_svr": Method("RBF SVR", list(product([1, 10], [0.25, 1])), one_by_one.rbf_svr),
     "tree": Method("Decision tree", [2, 4], one_by_one.tree),
     "forest": Method("Random forest", [1 / 3], one_by_one.forest),
