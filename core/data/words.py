@@ -47,6 +47,7 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufe0
 _STORED_NUMBER = re.compile(r"(-?\d+)\.0+|(-?\d+\.\d+)e0(%?)")
 # Finds, in a whole column at once, the cells that `fold` may change in more than letter case.
 UNTIDY = r"[^ -~]|^ | $|  |\.$|^-?\d+\.(?:0+|\d+e0%?)$"
+_UNTIDY = re.compile(UNTIDY, re.IGNORECASE | re.ASCII)
 
 
 def trim(text: str) -> str:
@@ -70,6 +71,8 @@ def plain(text: str) -> str:
 
 def fold(text: str) -> str:
     """Two spellings of one name or level fold to the same key."""
+    if not _UNTIDY.search(text):
+        return text.lower()
     return re.sub(r"(?<=[^\W\d]{2})\.$", "", tidy(plain(text)))
 
 
