@@ -1,7 +1,7 @@
 """For a patient's reasons: paths from typical patients to this one, a variable at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -23,6 +23,10 @@ class Paths:
     def between(cls, starts: np.ndarray, ends: np.ndarray, turns: np.ndarray, stages: int) -> Self:
         """``starts`` and ``ends`` are each one row, or a Gaussian's completions of one."""
         return cls(_in_pairs(starts), _in_pairs(ends), turns, stages)
+
+    def in_single_precision(self) -> Self:
+        starts, ends = self.starts.astype(np.float32), self.ends.astype(np.float32)
+        return replace(self, starts=starts, ends=ends)
 
     def split(self, parts: int) -> list["Paths"]:
         """Opposite paths stay together."""

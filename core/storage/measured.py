@@ -70,7 +70,7 @@ class MeasuredPredictor(BasePredictor):
                 )
 
         complete = derive(given, self.usable)
-        X = X.drop(columns=helpers)
+        X = X.take([at for at, name in enumerate(columns) if name not in helpers], axis=1)
         for name, term in self.measured.items():
             derived = np.where(np.isnan(given[term.name]), complete[term.name], np.nan)
             if not np.isnan(derived).all():

@@ -7,7 +7,14 @@ import numpy as np
 
 from core.data.quantities.terms import Term, terms
 from core.data.quantities.unit_names import same_unit, split_unit, symbol
-from core.data.quantities.units import Conversion, conversion, is_likelier, is_possible, offered
+from core.data.quantities.units import (
+    Conversion,
+    conversion,
+    is_likelier,
+    is_possible,
+    offered,
+    strangeness,
+)
 from core.data.quantities.vocabulary import analyte
 from core.storage.format import Variable
 
@@ -85,7 +92,7 @@ class Quantity:
     def likelier_units(self, written: np.ndarray, given: Conversion) -> dict[int, str]:
         """Position -> an offered unit in which that value is far more plausible."""
         found: dict[int, str] = {}
-        if self.term and self.term.usual:
+        if self.term and strangeness(self.term, given.apply(written)).any():
             for other in self._rivals:
                 if other.factor != given.factor:
                     positions = np.flatnonzero(is_likelier(self.term, written, given, other))

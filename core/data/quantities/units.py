@@ -71,7 +71,7 @@ def is_possible(term: Term, values: Any) -> Any:
 
 def is_likelier(term: Term, written: Any, given: Conversion, other: Conversion) -> Any:
     """Whether numbers that were written in ``given`` are far more plausible in ``other``."""
-    here, there = (_strangeness(term, unit.apply(written)) for unit in (given, other))
+    here, there = (strangeness(term, unit.apply(written)) for unit in (given, other))
     return _FAR_MORE_PLAUSIBLE * there < here
 
 
@@ -84,7 +84,7 @@ def is_slip(term: Term, written: Any, given: Conversion) -> Any:
         [is_likelier(term, written, given, other) for other in offered(term, usual_only=True)],
         axis=0,
     )
-    return is_at_limit & has_other & (_strangeness(term, values) > math.log(2))
+    return is_at_limit & has_other & (strangeness(term, values) > math.log(2))
 
 
 def middle(written: np.ndarray) -> float:
@@ -102,12 +102,12 @@ def plausible_units(term: Term, median: float) -> list[Conversion]:
     def distance(unit: Conversion) -> float:
         return abs(math.log(max(unit.apply(median), 1e-12) / (term.typical or 1)))
 
-    fitting = [unit for unit in offered(term) if _strangeness(term, unit.apply(median)) == 0]
+    fitting = [unit for unit in offered(term) if strangeness(term, unit.apply(median)) == 0]
     nearest = min((distance(unit) for unit in fitting if unit in usual), default=math.inf)
     return [u for u in fitting if u in usual or distance(u) < nearest - _CLEARLY_NEARER]
 
 
-def _strangeness(term: Term, values: Any) -> Any:
+def strangeness(term: Term, values: Any) -> Any:
     """How far values lie outside the usual range, as a logarithm."""
     if not term.usual:
         return np.zeros(np.shape(values))

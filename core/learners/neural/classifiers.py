@@ -65,7 +65,7 @@ class NeuralModel(CodedModel):
 
     def risks_along(self, paths: Paths, event: int) -> np.ndarray:
         """The members share out the paths, which is about as exact as each taking all."""
-        shares = paths.split(len(self.linear))
+        shares = paths.in_single_precision().split(len(self.linear))
         risks = np.vstack([own.through(partial(self._alone, at)) for at, own in enumerate(shares)])
         return risks if event else 1 - risks
 
@@ -76,7 +76,7 @@ class NeuralModel(CodedModel):
             return array[member, None].astype(np.float32)
 
         layers = [(own(weights), own(bias)) for weights, bias in self.layers]
-        return np.asarray(_risks(layers, own(self.linear), design.astype(np.float32))[0])
+        return np.asarray(_risks(layers, own(self.linear), design)[0])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

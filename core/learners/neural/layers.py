@@ -28,11 +28,16 @@ def initial_layers(
     ]
 
 
+def _affine(bias: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    outputs = inputs @ weights
+    return np.asarray(np.add(outputs, bias, out=outputs))
+
+
 def forward(
     layers: Layers,
     inputs: Any,
-    affine: Any = lambda bias, x, weights: x @ weights + bias,
-    relu: Any = lambda x: np.maximum(x, 0),
+    affine: Any = _affine,
+    relu: Any = lambda x: np.maximum(x, 0, out=x),
 ) -> Any:
     """(members, rows, 2). Training passes PyTorch's ``affine`` and ``relu``, and tensors."""
     *inner, (weights, bias) = layers
