@@ -52,7 +52,10 @@ def test_the_ensembles_mean_is_that_of_its_models_one_by_one():
     choices = [("ridge", 2), ("pls", 1), ("gaussian_process", 7), ("gaussian_process", 13)] * 2
     choices += [(name, 0) for name in METHODS]
     Y = 9 + X[:, :1] + random.normal(0, np.arange(len(choices)) + 1, (30, len(choices)))
-    each = [METHODS[name].fit(X, Y)(new)[point, :, at] for at, (name, point) in enumerate(choices)]
+    each = [
+        METHODS[name].fit(X, Y[:, [at]])(new)[point, :, 0]
+        for at, (name, point) in enumerate(choices)
+    ]
     assert mean_of_ensemble(X, Y, choices)(new) == pytest.approx(np.mean(each, axis=0))
 
 
