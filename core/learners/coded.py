@@ -49,7 +49,7 @@ class CodedModel(Fitted):
         player = np.where(is_known, np.cumsum(is_known) - 1, blanks)
         turns = random_turns(PATHS, blanks + 1)
         turn_of_input = turns[:, player[self.coding.owners]]
-        paths = Paths.between(self._typical, patient, turn_of_input, blanks + 2)
+        paths = Paths.between(self.gaussian.typical, patient, turn_of_input, blanks + 2)
         steps = mean_steps(self.risks_along(paths, event), turns)
 
         start = float(self._typical_chances[event])
@@ -59,12 +59,8 @@ class CodedModel(Fitted):
         return Explanation(start, named, unknown)
 
     @cached_property
-    def _typical(self) -> np.ndarray:
-        return self._completed(np.full((1, len(self.coding.owners)), np.nan))
-
-    @cached_property
     def _typical_chances(self) -> np.ndarray:
-        return np.asarray(self.of_design(self._typical).mean(axis=(0, 1)))
+        return np.asarray(self.of_design(self.gaussian.typical).mean(axis=(0, 1)))
 
     def _completed(self, design: np.ndarray) -> np.ndarray:
         """(points, inputs) for a design of one row."""

@@ -31,6 +31,12 @@ class Gaussian(Record):
     def precision(self) -> np.ndarray:
         return np.linalg.inv(self.covariance)
 
+    @cached_property
+    def typical(self) -> np.ndarray:
+        """(points, columns): the completions of a row of which nothing is known."""
+        [(_, [points])] = self.completions(np.full((1, len(self.mean)), np.nan))
+        return np.asarray(points)
+
     @classmethod
     def fit(cls, rows: np.ndarray) -> Self:
         """Shrunk, so that columns which add up to another leave it invertible."""

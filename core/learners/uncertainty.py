@@ -27,6 +27,7 @@ from core.learners.multinomial import (
     class_coupling,
     class_scores,
     influences,
+    matching_intercepts,
     solve,
     with_intercept,
 )
@@ -87,9 +88,7 @@ class Uncertainty(Record):
         return cls(
             coding=asked.coding,
             bent=asked.bent,
-            gaussian=Gaussian(
-                mean=blanks.gaussian.mean.round(6), covariance=blanks.gaussian.covariance.round(6)
-            ),
+            gaussian=_true_to_the_sample(blanks.gaussian, fit),
             weights=fit.weights.round(6),
             shifts=_shifts(fit.covariance, repeats, random).round(5),
             patients=len(by_patient),
@@ -133,8 +132,7 @@ class Uncertainty(Record):
     @cached_property
     def typical(self) -> np.ndarray:
         """(points, terms): made-up points with the terms' mean and covariance."""
-        _, points = next(self.gaussian.completions(np.full((1, len(self.gaussian.mean)), np.nan)))
-        return np.asarray(points[0].round(4))
+        return self.gaussian.typical.round(4)
 
     @cached_property
     def _covariance(self) -> np.ndarray:
@@ -206,6 +204,18 @@ def _posterior(design: np.ndarray, sample: Sample, is_bend: np.ndarray) -> tuple
         favoured = np.bincount(kinds, freedoms, 3) / (np.bincount(kinds, sizes, 3) + _TINY)
         precisions[1:] = favoured[1:].clip(*_PRECISIONS)
     return fit, float(freedoms.sum())
+
+
+def _true_to_the_sample(gaussian: Gaussian, fit: Solution) -> Gaussian:
+    """Moved as little as makes the reference's mean answer that of the real patients.
+
+    Rare signs are far from normal, which would put the range off centre when little is known.
+    """
+    scores = class_scores(with_intercept(gaussian.typical), fit.weights)
+    lacking = matching_intercepts(scores, fit.probabilities.mean(axis=0))[1:]
+    pulls = fit.weights[:, 1:] @ gaussian.covariance
+    shift = np.linalg.lstsq(pulls @ fit.weights[:, 1:].T, lacking, rcond=1e-3)[0] @ pulls
+    return Gaussian(mean=(gaussian.mean + shift).round(6), covariance=gaussian.covariance.round(6))
 
 
 def _shifts(covariance: np.ndarray, repeats: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -30,10 +30,9 @@ def test_reasons_are_near_the_shapley_values_of_every_coalition(key, event):
     model = LEARNERS[key]().fit(X, y).model_
     row = pd.DataFrame([[1.5, 1, 0.8, -1]], columns=X.columns, dtype=float)
     patient = model.coding.transform(row)
-    [(_, [typical])] = model.gaussian.completions(np.full((1, 4), np.nan))
 
     def worth(players):
-        design = np.where(np.isin(range(4), players), patient, typical)
+        design = np.where(np.isin(range(4), players), patient, model.gaussian.typical)
         return model.of_design(design)[..., event].mean()
 
     exact = [

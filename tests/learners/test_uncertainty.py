@@ -41,6 +41,16 @@ def test_with_nothing_entered_it_is_the_interval_of_a_proportion():
     assert width(X, y, np.arange(600), X[:1] * np.nan) == pytest.approx(expected, rel=0.1)
 
 
+def test_with_nothing_entered_it_is_centred_on_the_base_rate_of_real_signs(shared):
+    model = run("pelvic", pd.read_csv(shared / "data/signs/primary_tumor_7_sites.csv")).to_model(
+        "m"
+    )
+    counts = np.array(model.class_counts)
+    found = pd.DataFrame(chances_with_ranges(model, model.blank_row(), range(len(counts))))
+    centres = logit(found[["low", "high"]].to_numpy()).mean(axis=1)
+    assert centres == pytest.approx(logit(counts / counts.sum()), abs=0.05)
+
+
 def test_more_rows_narrow_it_only_if_they_are_more_patients():
     random = np.random.default_rng(0)
     X, y = Values(random).sample(200, random)
