@@ -119,3 +119,11 @@ def test_bad_input_exits_2_with_the_cause(bedside, tmp_path, command, cause):
     status, out, err = bedside(command)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_running_out_of_memory_is_a_message(bedside, tmp_path, monkeypatch):
+    (tmp_path / "t.csv").write_bytes(as_csv_file(as_if_real("pelvic")))
+    monkeypatch.setattr(Runner, "run", lambda *_: bytearray(2**60))
+    status, out, error = bedside("fit pelvic t.csv --outcome 'Tile type' --workers 1")
+    assert (status, out) == (2, "")
+    assert error.endswith("There is not enough memory for this. Try fewer rows or columns.\n")

@@ -63,6 +63,11 @@ def test_a_worker_that_dies_fails_its_own_job_only(jobs):
     assert ended(jobs.submit("a", tasks(partial(abs, -2)))).result == [2]
 
 
+def test_a_task_that_runs_out_of_memory_says_so(jobs):
+    job = ended(jobs.submit("a", tasks(partial(bytearray, 2**60))))
+    assert "not enough memory" in job.error
+
+
 def test_a_free_place_goes_to_the_user_with_the_fewest_jobs(jobs):
     gates = {name: threading.Event() for name in ("a1", "a2", "b1", "a3", "c1")}
     submitted = {}
