@@ -18,6 +18,10 @@ class CodedModel(Fitted):
     coding: Coding
     gaussian: Gaussian  # of the training design
 
+    def design_of(self, X: pd.DataFrame) -> np.ndarray:
+        """(rows, inputs), NaN where unknown."""
+        return self.coding.transform(X)
+
     def of_design(self, design: np.ndarray) -> np.ndarray:
         """(rows, inputs) with no NaN -> (members, rows, classes) probabilities."""
         raise NotImplementedError
@@ -27,12 +31,12 @@ class CodedModel(Fitted):
         return paths.through(lambda design: self.of_design(design)[..., event].mean(axis=0))
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        return self.gaussian.average(self.of_design, self.coding.transform(X))
+        return self.gaussian.average(self.of_design, self.design_of(X))
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         """With each blank at its likeliest value, which is many times cheaper."""
-        design = self.gaussian.fill(self.coding.transform(X))
-        lent = self.gaussian.fill(self.coding.transform(donors))
+        design = self.gaussian.fill(self.design_of(X))
+        lent = self.gaussian.fill(self.design_of(donors))
         yield self.of_design(design)
         owners = np.array([entry.name for entry in self.coding.inputs])[self.coding.owners]
         for name in X:
@@ -40,7 +44,7 @@ class CodedModel(Fitted):
 
     def explain(self, row: pd.DataFrame, event: int) -> Explanation:
         """Sampled Shapley values."""
-        design = self.coding.transform(row)
+        design = self.design_of(row)
         patient = self._completed(design)
         names = [entry.name for entry in self.coding.inputs]
         known = known_in(row)

@@ -38,7 +38,7 @@ def _blood(model: Json) -> Json:
     inputs = [{"name": v["name"]} for v in model["variables"] if v["name"] != old["sex"]]
     polynomials = {
         sex: {
-            "scaler": {"knots": own["knots"], "gaussian": _only(own, "mean", "covariance")},
+            "scaler": {"knots": own["knots"], "gaussian": _without_spread(own)},
             **_only(own, "degree", "coefficients", "calibration"),
         }
         for sex, own in old["polynomials"].items()
@@ -52,6 +52,13 @@ def _blood(model: Json) -> Json:
         "profiles": {"by": old["sex"], "by_level": profiles},
         "parameters": {"coding": {"inputs": inputs}, "apart": old["sex"], "by_level": polynomials},
     }
+
+
+def _without_spread(polynomial: Json) -> Json:
+    """Format 1 took a blank at its likeliest value, which the covariance's scale leaves alone."""
+    covariance = polynomial["covariance"]
+    tiny = [1e-30 * value for value in covariance["values"]]
+    return {"mean": polynomial["mean"], "covariance": covariance | {"values": tiny}}
 
 
 def _atherosclerosis(model: Json) -> Json:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import norm
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict, cross_val_score
 from sklearn.preprocessing import PolynomialFeatures
@@ -143,3 +144,22 @@ def test_a_degree_that_cannot_fit_in_memory_is_capped():
 def test_classifiers_learn_a_ring_with_scikit_learns_tools(model):
     X = np.random.default_rng(0).uniform(-1, 1, (200, 2))
     assert cross_val_score(model, X, (X**2).sum(axis=1) < 0.6, cv=3).mean() > 0.85
+
+
+@pytest.mark.parametrize("model", [TunedPolynomial(degree=3), ExactPolynomial(degree=3)])
+def test_a_blank_is_averaged_over(model):
+    """With b unknown, P(a + b + noise > 1) is a normal tail. Taking b as 0 is out by 0.25."""
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 2000))
+    model.fit(np.column_stack([a, b]), a + b + 0.3 * noise > 1)
+    known = np.linspace(-1.5, 2, 8)
+    found = model.predict_proba(np.column_stack([known, np.full(8, np.nan)]))[:, 1]
+    assert found == pytest.approx(norm.cdf((known - 1) / np.hypot(1, 0.3)), abs=0.07)
+
+
+def test_a_row_of_blanks_gets_the_class_shares_of_a_skewed_table():
+    random = np.random.default_rng(0)
+    is_ill = random.random(600) < 0.15
+    X = np.exp(random.normal(size=(600, 4)) * 0.5 + 1.5 * is_ill[:, None])
+    model = TunedPolynomial(degree=3, scalings=("range",)).fit(X, is_ill)
+    [[_, risk]] = model.predict_proba(np.full((1, 4), np.nan))
+    assert risk == pytest.approx(is_ill.mean(), abs=0.02)

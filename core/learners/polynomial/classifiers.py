@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from core.learners.base import Learner, Sample
+from core.learners.base_rate import class_shares
 from core.learners.coding import Coding
 from core.learners.polynomial import least_squares
 from core.learners.polynomial.calibration import Calibration
@@ -22,8 +23,8 @@ _NEGLIGIBLE_GAIN = 0.005  # each degree takes about five times as long as the la
 _MOST_EXPANDED_CELLS = 40_000_000
 _SHARED_METHOD = (
     "Outputs were turned into probabilities by a softmax fitted to held-out outputs. In training, "
-    "a blank borrowed the recorded value of a similar patient. In prediction it is filled from "
-    "the patient's other values."
+    "a blank borrowed the recorded value of a similar patient. In prediction it is averaged "
+    "over, given the patient's other values."
 )
 
 
@@ -97,7 +98,8 @@ class PolynomialClassifier(Learner[Polynomials]):
         by_level = {}
         for level in np.unique(levels).tolist():
             rows = np.flatnonzero(levels == level)
-            by_level[level], self.choices_[level] = self._learn_one(values[rows], sample.take(rows))
+            polynomial, self.choices_[level] = self._learn_one(values[rows], sample.take(rows))
+            by_level[level] = polynomial.true_to(class_shares(sample.y[rows], sample.n_classes))
         return Polynomials(coding=coding, apart=self.apart, by_level=by_level)
 
     def highest_degree(self, rows: int, variables: int) -> int:

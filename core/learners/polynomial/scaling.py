@@ -17,7 +17,7 @@ class Scaler(Record):
     """Beyond the outer knots a value counts as the knot, so nothing is extrapolated."""
 
     knots: tuple[Array, ...]  # for each variable, (2, knots): values, and where they go
-    gaussian: Gaussian  # of the scaled training rows, to fill blanks from the other values
+    gaussian: Gaussian  # of the coordinates, for what the other values say of a blank
 
     @classmethod
     def fit(cls, values: np.ndarray, scaling: str) -> Self:
@@ -25,12 +25,25 @@ class Scaler(Record):
         blanks = Blanks.fit(_through(knots, values), np.arange(len(knots)))
         return cls(knots=knots, gaussian=blanks.gaussian)
 
+    def coordinates(self, values: np.ndarray) -> np.ndarray:
+        """NaN stays NaN."""
+        return _through(self.knots, values)
+
+    def limited(self, Z: np.ndarray) -> np.ndarray:
+        return Z.clip([k[1, 0] for k in self.knots], [k[1, -1] for k in self.knots])
+
     def transform(self, values: np.ndarray) -> np.ndarray:
-        filled = self.gaussian.fill(_through(self.knots, values))
-        return filled.clip([k[1, 0] for k in self.knots], [k[1, -1] for k in self.knots])
+        """With each blank at its likeliest value."""
+        return self.limited(self.gaussian.fill(self.coordinates(values)))
+
+    def narrowed(self, spread: float) -> Self:
+        """Blanks keep their likeliest values, and vary ``spread`` times as far about them."""
+        covariance = spread**2 * self.gaussian.covariance
+        gaussian = Gaussian(mean=self.gaussian.mean, covariance=covariance)
+        return type(self)(knots=self.knots, gaussian=gaussian)
 
     def for_training(self, values: np.ndarray) -> np.ndarray:
-        scaled = _through(self.knots, values)
+        scaled = self.coordinates(values)
         return Blanks(scaled, np.arange(len(self.knots)), self.gaussian, seed=0).borrowed()
 
 
