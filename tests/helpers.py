@@ -34,11 +34,11 @@ def cohort_of(frame, outcome):
     return make_cohort(table, suggest_roles(table, outcome))
 
 
-def run(study, table, outcome=None, **settings):
+def run(study, table, outcome=None, *, runner=None, **settings):
     code = STUDIES[study].code.method
     table = table_of(table) if isinstance(table, pd.DataFrame) else table
     chosen = code.Settings(outcome=outcome or code.default_outcome(table), **settings)
-    return code.run(table, chosen, Runner())
+    return code.run(table, chosen, runner or Runner())
 
 
 def to_model(result, name):

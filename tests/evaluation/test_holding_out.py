@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -206,9 +205,9 @@ def test_a_wanted_sensitivity_is_about_reached_on_held_out_rows(compared):
 
 
 def test_the_model_is_previewed_before_its_rivals():
-    code, previews = STUDIES["own"].code.method, []
-    settings = code.Settings(outcome="ill", model="naive_bayes")
-    result = code.run(table_of(centres(100)), settings, replace(Runner(), preview=previews.append))
+    previews = []
+    runner = Runner(preview=previews.append)
+    result = run("own", centres(100), "ill", runner=runner, model="naive_bayes")
     assert [len(each.held_out.folds) for each in previews] == [1, 3]
     assert "first of 3 repeats" in first_blocks(previews[0])[-1].text
     assert "linear" not in previews[1].held_out.labels

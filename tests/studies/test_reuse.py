@@ -7,10 +7,7 @@ import pytest
 from core.data import Role
 from core.execution.runner import Runner
 from core.learners.linear import TunedLogistic
-from core.studies import STUDIES
-from tests.helpers import table_of
-
-FIRST = {"outcome": "ill", "model": "naive_bayes"}
+from tests import helpers
 
 
 def ward():
@@ -21,9 +18,8 @@ def ward():
     return frame
 
 
-def run(memory, frame, **changes):
-    code = STUDIES["own"].code.method
-    return code.run(table_of(frame), code.Settings(**FIRST | changes), Runner(memory=memory))
+def run(memory, frame, model="naive_bayes", **changes):
+    return helpers.run("own", frame, "ill", runner=Runner(memory=memory), model=model, **changes)
 
 
 @pytest.fixture(scope="module")
