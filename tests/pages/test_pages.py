@@ -85,3 +85,8 @@ def test_markdown_is_undone():
 )
 def test_an_everyday_label_reaches_a_screen_reader_as_it_is(label):
     assert plain(label) == label
+
+
+def test_a_page_that_runs_out_of_memory_says_so():
+    page = AppTest.from_string("from core.ui.frame import show_fault; show_fault(MemoryError())")
+    assert "not enough memory" in page.run(timeout=60).error[0].value
