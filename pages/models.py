@@ -5,14 +5,15 @@ import streamlit as st
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.storage.format import load_model
-from core.storage.store import ModelStore
-from core.ui.model_card import model_card
+from core.storage.owners import belongs_to
+from core.ui.model_card import deleted_models, model_card
 from core.ui.scoring import score_file
 from core.ui.session import desk_of
 from core.ui.text import say
 from core.ui.upload import file_input
+from core.ui.user import model_store
 
-store, desk = ModelStore(), desk_of("models")
+store, desk = model_store(), desk_of("models")
 
 
 def import_model(files: dict[str, bytes]) -> None:
@@ -20,7 +21,11 @@ def import_model(files: dict[str, bytes]) -> None:
     try:
         model = load_model(data)
         store.save(model)
-        desk.view["notice"] = f"Imported {quote(model.name)}.", "good"
+        if store.may_change(model.id):
+            desk.view["notice"] = f"Imported {quote(model.name)}.", "good"
+        else:
+            whose = belongs_to(store.owner(model.id))
+            desk.view["notice"] = f"{quote(model.name)} is already saved here. {whose}", "caution"
     except InputError as error:
         desk.view["notice"] = f"{quote(name)} was not imported. {error}", "bad"
 
@@ -35,6 +40,7 @@ for model in models:
     model_card(store, model, desk)
     if desk.view.get("scored_model") == model.id:
         score_file(desk, model, "models")
+deleted_models(store, desk)
 file_input("Import a model file", "models.import", import_model, max_upload_size=200)
 if notice := desk.view.pop("notice", None):
     say(*notice)

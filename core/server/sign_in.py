@@ -58,13 +58,22 @@ def seconds_left(user: Mapping[str, Any]) -> float:
 
 def researcher(user: Mapping[str, Any]) -> str | None:
     """What to call the user, if they are signed in and listed."""
-    if not seconds_left(user):
+    if not _entries_for(user):
         return None
-    email = str(user.get("email") or "").lower()
-    if user.get("sub") in _listed("subjects"):
-        return email or user["sub"]
+    return str(user.get("email") or "").lower() or user["sub"]
+
+
+def is_administrator(user: Mapping[str, Any]) -> bool:
+    return bool(_entries_for(user) & _listed("administrators"))
+
+
+def _entries_for(user: Mapping[str, Any]) -> set[str]:
+    """The entries of ``researchers`` and ``subjects`` that admit the user."""
+    if not seconds_left(user):
+        return set()
+    entries = {subject for subject in _listed("subjects") if subject == user.get("sub")}
     # Some providers let anyone claim any address, and not all of them say so.
-    is_verified = user.get("email_verified") in (True, "true")
-    if is_verified and email in {address.lower() for address in _listed("researchers")}:
-        return email
-    return None
+    if user.get("email_verified") in (True, "true"):
+        email = str(user.get("email") or "").lower()
+        entries |= {address for address in _listed("researchers") if address.lower() == email}
+    return entries

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -32,6 +32,18 @@ def write(path: Path, data: bytes) -> None:
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data)
+
+
+def move(source: Path, target: Path) -> None:
+    """In one step, so that a crash leaves the file at one of the two. Nothing, if it is gone."""
+    with writing(target), suppress(FileNotFoundError):
+        target.parent.mkdir(exist_ok=True)
+        source.replace(target)
+
+
+def remove(path: Path) -> None:
+    with writing(path):
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.storage.format import SUFFIX
-from core.storage.store import ModelStore
 from core.studies.classification import Analysis
 from core.studies.report import report_of
 from core.studies.run import Run
@@ -18,6 +17,7 @@ from core.ui.report import report_downloads
 from core.ui.session import workspace
 from core.ui.show import table_downloads
 from core.ui.text import say
+from core.ui.user import model_store
 from core.views.downloads import as_zip
 from core.views.tables import file_stem, marked
 from core.views.templates import asset
@@ -96,7 +96,7 @@ def _model(page: StudyPage, run: Run) -> None:
         st.components.v2.component("download", js=str(asset("page/download.js")))(data=data)
         return
     try:
-        ModelStore().save(model)
+        model_store().save(model)
         say("The model is saved.", "good")
         st.page_link(
             "pages/models.py", label="Go to the saved models", icon=":material/arrow_forward:"

@@ -11,11 +11,11 @@ from core.messages.wording import quote
 from core.storage.external import External, recalibrate
 from core.storage.format import SavedModel
 from core.storage.scoring import Scores
-from core.storage.store import ModelStore
 from core.ui.report import report_downloads
 from core.ui.session import kept
 from core.ui.show import model_download, show, show_section
 from core.ui.text import say
+from core.ui.user import model_store
 from core.views.blocks import Block, Later
 from core.views.results import external as content
 from core.views.tables import file_stem
@@ -80,7 +80,7 @@ def _offer_saving(model: SavedModel, scope: str) -> None:
         model_download(model, "Download the recalibrated model", key=f"{scope}.download")
     if is_saving:
         try:
-            ModelStore().save(model)
+            model_store().save(model)
             say(f"It is saved as {quote(model.name, longest=120)}, beside the first.", "good")
         except InputError as error:
             say(str(error), "bad")

@@ -1,5 +1,6 @@
 """One saved model on its page: what it is, and what can be done with it."""
 
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from core.server.desk import Desk
 from core.server.forms import qr_code
 from core.server.heartbeat import has_stopped
 from core.storage.format import SavedModel
+from core.storage.owners import belongs_to
 from core.storage.store import ModelStore, Publication, why_not_publishable
 from core.studies import STUDIES
 from core.studies.form_page import form_of, form_page
@@ -40,7 +42,7 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
                 st.badge("Not served", color="red")
             else:
                 st.badge("Published", color="green")
-        say(_description(model), "aside")
+        say(f"{_description(model)} {_ownership(store, model)}".strip(), "aside")
         if record and obstacle:
             say(
                 f"It was published on {record.published:%d %b %Y}, but its form is no longer "
@@ -53,11 +55,31 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
             say(f"It cannot be published. {obstacle}")
         if desk.view.get("withdrawn") == model.id and not record:
             say(
-                f"The form is withdrawn, and its link no longer works. {_COPIES_LIVE_ON}", "caution"
+                "The form is withdrawn, and its link no longer works. Its wording and actions are "
+                f"kept for publishing it again. {_COPIES_LIVE_ON}",
+                "caution",
             )
         with st.container(horizontal=True):
             _form_actions(store, model, record, desk, is_fit=not obstacle)
             _model_actions(store, model, desk, is_published=record is not None)
+
+
+def deleted_models(store: ModelStore, desk: Desk) -> None:
+    if not (models := store.deleted()):
+        return
+    with st.expander("Deleted models", expanded=desk.view.get("has_deleted", False)):
+        for model in models:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                say(f"{model.name}, made {model.created:%d %b %Y} ({model.id[:8]})")
+                if st.button("Restore", key=f"restore.{model.id}"):
+                    _change(store.restore, model)
+                if st.button("Erase", key=f"erase.{model.id}", type="tertiary"):
+                    _erase(store, model)
+
+
+def _ownership(store: ModelStore, model: SavedModel) -> str:
+    owner = store.owner(model.id)
+    return belongs_to(owner) if owner or not store.may_change(model.id) else ""
 
 
 def _description(model: SavedModel) -> str:
@@ -113,9 +135,10 @@ def _show_link(store: ModelStore, model: SavedModel, publication: Publication) -
 def _form_actions(
     store: ModelStore, model: SavedModel, record: Publication | None, desk: Desk, *, is_fit: bool
 ) -> None:
+    may_change = store.may_change(model.id)
     if record and is_fit:
         st.link_button("Open the form", f"/form/{model.id}/", type="primary")
-        if st.button("Edit the form", key=f"edit.{model.id}"):
+        if may_change and st.button("Edit the form", key=f"edit.{model.id}"):
             edit_form(store, model, record)
         if form_of(model).works_offline:
             st.download_button(
@@ -127,16 +150,13 @@ def _form_actions(
                 icon=":material/download:",
             )
     else:
-        if is_fit and st.button("Publish", key=f"publish.{model.id}", type="primary"):
+        label = "Publish again" if store.withdrawn(model.id) else "Publish"
+        if may_change and is_fit and st.button(label, key=f"publish.{model.id}", type="primary"):
             publish_form(store, model)
         st.link_button("Try the form", f"/draft/{model.id}/")
-    if record and st.button("Withdraw", key=f"withdraw.{model.id}"):
-        try:
-            store.withdraw(model.id)
-            desk.view["withdrawn"] = model.id
-            st.rerun()
-        except InputError as error:
-            say(f"The form is not withdrawn. {error}", "bad")
+    if may_change and record and st.button("Withdraw", key=f"withdraw.{model.id}"):
+        desk.view["withdrawn"] = model.id
+        _change(store.withdraw, model)
 
 
 def _model_actions(store: ModelStore, model: SavedModel, desk: Desk, *, is_published: bool) -> None:
@@ -147,18 +167,34 @@ def _model_actions(store: ModelStore, model: SavedModel, desk: Desk, *, is_publi
         kwargs={"scored_model": model.id},
     )
     model_download(model, "Model file", key=f"download.{model.id}")
-    if st.button("Delete", key=f"delete.{model.id}", type="tertiary"):
-        _delete(store, model, is_published)
+    if store.may_change(model.id) and st.button(
+        "Delete", key=f"delete.{model.id}", type="tertiary"
+    ):
+        desk.view["has_deleted"] = True
+        if is_published:
+            _delete_published(store, model)
+        else:
+            _change(store.delete, model)
 
 
 @st.dialog("Delete the model")
-def _delete(store: ModelStore, model: SavedModel, is_published: bool) -> None:
-    say(f"“{model.name}” will be deleted for good.")
-    if is_published:
-        say(f"Its form is withdrawn. {_COPIES_LIVE_ON}")
+def _delete_published(store: ModelStore, model: SavedModel) -> None:
+    say(f"“{model.name}” moves to Deleted models, from where you can restore it.")
+    say(f"Its form is withdrawn. {_COPIES_LIVE_ON}")
     if st.button("Delete it", type="primary"):
-        try:
-            store.delete(model.id)
-            st.rerun()
-        except InputError as error:
-            say(str(error), "bad")
+        _change(store.delete, model)
+
+
+@st.dialog("Erase the model")
+def _erase(store: ModelStore, model: SavedModel) -> None:
+    say(f"“{model.name}” and its form's wording will be erased. This cannot be undone.")
+    if st.button("Erase it for good", type="primary"):
+        _change(store.erase, model)
+
+
+def _change(change: Callable[[str], None], model: SavedModel) -> None:
+    try:
+        change(model.id)
+        st.rerun()
+    except InputError as error:
+        say(f"That did not work. {error}", "bad")

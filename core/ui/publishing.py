@@ -33,12 +33,13 @@ def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -
     except InputError as error:
         say(str(error), "bad")
         return
+    earlier = record or store.withdrawn(model.id)
     with st.form(f"publication.{model.id}", border=False):
-        title = st.text_input("Title", title_of(model, record), max_chars=120)
-        audience = _ask_audience(model, record)
-        actions = _ask_actions(model, record.actions if record else ()) if model.classes else []
+        title = st.text_input("Title", title_of(model, earlier), max_chars=120)
+        audience = _ask_audience(model, earlier)
+        actions = _ask_actions(model, earlier.actions if earlier else ()) if model.classes else []
         with st.expander("Wording, in any language"):
-            wording = _ask_wording(model, record.wording if record else {})
+            wording = _ask_wording(model, earlier.wording if earlier else {})
         st.markdown("**What anyone with the link can read**")
         bullets(contents)
         with st.container(horizontal=True):
