@@ -41,6 +41,7 @@ def admit() -> None:
         if st.button("Sign out", type="tertiary"):
             workspace().clear()
             st.logout()
+            st.stop()  # or the page would go on, for nobody
 
 
 def greet(page: str) -> None:
