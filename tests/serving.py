@@ -1,6 +1,7 @@
 """Real servers on loopback, for the tests and benchmarks that need one."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -78,14 +79,34 @@ def bedside(folder, *options, port=None, **environment):
 
 def nginx(folder, port, upstream, headers):
     """A reverse proxy that passes WebSockets on, and sets ``headers``."""
+    location = f"location / {{ proxy_pass http://127.0.0.1:{upstream}; {headers} }}"
+    return _nginx(folder, port, f"server {{ listen 127.0.0.1:{port}; {location} }}")
+
+
+def documented_nginx(folder, port, upstream, without=()):
+    """The block in docs/serving.md, on loopback and with a self-signed certificate."""
+    block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/serving.md").read_text(), re.DOTALL)[1]
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=x -keyout bedside.key -out bedside.pem"
+    subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+    changes = {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "127.0.0.1:8600": f"127.0.0.1:{upstream}",
+        "/etc/ssl": str(folder),
+    } | {directive: f"# {directive}" for directive in without}
+    for documented, here in changes.items():
+        assert documented in block
+        block = block.replace(documented, here)
+    return _nginx(folder, port, block)
+
+
+def _nginx(folder, port, server):
     temporary = "".join(
         f"{kind}_temp_path {folder};"
         for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     (folder / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}"
-        f"http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; location / {{"
-        f"proxy_pass http://127.0.0.1:{upstream}; {headers} }} }} }}"
+        f"http {{ access_log off; {temporary} {server} }}"
     )
     return started(
         [shutil.which("nginx"), "-e", "stderr", "-c", str(folder / "nginx.conf")], port, folder

@@ -8,6 +8,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import config
 
 from core import ASSETS
+from core.server import sign_in
 from core.server.access import Access
 
 UPLOAD_MEGABYTES = 500  # core.data.limits.MAX_BYTES, which the home page must not import
@@ -23,6 +24,7 @@ def apply_settings() -> None:
         config.set_option("server.corsAllowedOrigins", [public_url])
     # By default an upload of over 1 MB is spooled to a temporary file.
     MultiPartParser.spool_max_size = 2 * UPLOAD_MEGABYTES * 2**20
+    sign_in.keep_cookies_small()
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

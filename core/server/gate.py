@@ -58,6 +58,15 @@ def _until_sign_in_ends(receive: Receive, user: Mapping[str, Any]) -> Receive:
     return receive_in_time
 
 
+def _secure_cookies(headers: MutableHeaders) -> None:
+    """Streamlit's too, which it marks only when it holds the certificate itself, if at all."""
+    cookies = headers.getlist("set-cookie")
+    del headers["set-cookie"]
+    for cookie in cookies:
+        is_secure = "secure" in cookie.lower().split("; ")
+        headers.append("set-cookie", cookie if is_secure else f"{cookie}; Secure")
+
+
 class Gate:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self.app, self.access = app, access
@@ -109,8 +118,14 @@ class Gate:
         is_page = headers.get("content-type", "").startswith("text/html")
         if is_page and not is_form and not workspace_key(request.cookies.get(COOKIE)):
             # Strict would withhold the cookie when a link leads here, and it would be replaced.
-            secure = "; Secure" if (self.access.public_url or "").startswith("https:") else ""
             headers.append(
                 "set-cookie",
-                f"{COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax{secure}",
+                f"{COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax",
             )
+        if self._is_https():
+            _secure_cookies(headers)
+
+    def _is_https(self) -> bool:
+        """As the browser sees it, since TLS ends at the proxy."""
+        address = self.access.public_url or sign_in.origin()
+        return self.access.is_public and address.startswith("https:")

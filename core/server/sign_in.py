@@ -9,14 +9,20 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
-from starlette.requests import HTTPConnection
-from streamlit.auth_util import get_origin_from_redirect_uri
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from streamlit.auth_util import get_logout_params, get_origin_from_redirect_uri
 from streamlit.user_info import generate_login_redirect_url
+from streamlit.web.server.starlette import starlette_auth_routes as auth_routes
 from streamlit.web.server.starlette import starlette_websocket as cookies
 
 PATHS = ("/auth/login", "/auth/logout", "/oauth2callback")
 HOURS = 12  # that a sign-in lasts; Streamlit's cookie would last 30 days
 _SECRET_LENGTH = 32
+# What Bedside reads of a user, and what Streamlit adds for itself.
+_CLAIMS = ("sub", "email", "email_verified", "iat", "origin", "is_logged_in", "provider")
+_LONGEST_TOKEN = 1800  # with which all the headers still fit in nginx's default 4 kB
+_set_cookies = auth_routes._set_auth_cookie
 
 
 def is_set_up() -> bool:
@@ -39,12 +45,37 @@ def login_url() -> str:
     return generate_login_redirect_url("default")
 
 
+def origin() -> str:
+    """Where the provider sends a browser back to. Empty without sign-in."""
+    return get_origin_from_redirect_uri() or ""
+
+
+def keep_cookies_small() -> None:
+    """Streamlit would store every claim twice, and a few dozen groups overflow a proxy."""
+    auth_routes._set_auth_cookie = _set_small_cookies
+
+
+async def _set_small_cookies(
+    response: Response, user_info: dict[str, Any], tokens: dict[str, Any], *, request: Request
+) -> None:
+    sign_out = " ".join(get_logout_params(st.secrets["auth"], user_info["provider"]).values())
+    needed = {
+        claim: value
+        for claim, value in user_info.items()
+        if claim in _CLAIMS or f"{{{claim}}}" in sign_out
+    }
+    # The token only tells the provider who is signing out, which the standard leaves optional.
+    token = tokens.get("id_token", "")
+    hint = {"id_token": token} if 0 < len(token) <= _LONGEST_TOKEN else {}
+    await _set_cookies(response, needed, hint, request=request)
+
+
 def user_of(request: HTTPConnection) -> Mapping[str, Any]:
     """The provider's claims about whoever is signed in; empty for nobody, and once it has ended."""
     signed = cookies._get_signed_cookie_with_chunks(request.cookies, cookies.USER_COOKIE_NAME)
     if not signed:
         return {}
-    user = cookies._parse_decoded_user_cookie(signed, get_origin_from_redirect_uri() or "")
+    user = cookies._parse_decoded_user_cookie(signed, origin())
     return user if seconds_left(user) > 0 else {}
 
 

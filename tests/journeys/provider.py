@@ -30,6 +30,10 @@ def provider(users):
                     for name, answer in answers.items()
                 )
                 self.answer("".join(links), "text/html")
+            elif url.path == "/sign-out":
+                hint = "with" if "id_token_hint" in asked else "without"
+                back = asked["post_logout_redirect_uri"]
+                self.answer(f'<a href="{back}">Signed out {hint} a token</a>', "text/html")
             elif url.path == "/keys":
                 self.answer(json.dumps({"keys": [key.as_dict(private=False)]}))
             else:
@@ -38,6 +42,7 @@ def provider(users):
                     "authorization_endpoint": "/authorize",
                     "token_endpoint": "/token",
                     "jwks_uri": "/keys",
+                    "end_session_endpoint": "/sign-out",
                 }
                 self.answer(json.dumps({name: address + path for name, path in paths.items()}))
 
