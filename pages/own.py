@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from core.studies.own.study import Settings, safety_of
 from core.ui.classifier_controls import choose_event, model_settings
 from core.ui.page import Parts, StudyPage
+from core.ui.safe_signs import tick_safe_columns
 from core.ui.study_page import study_page
 
 
@@ -12,6 +14,8 @@ def data(page: StudyPage) -> None:
     st.text_input(
         "Title of the study", max_chars=100, placeholder=page.study.title, **page.setting("title")
     )
+    unticked = Settings(**page.desk.choices | {"safe_signs": ()})
+    tick_safe_columns(page, lambda cohort: safety_of(cohort, page.upload.table, unticked))
 
 
 study_page("own", Parts(data=data, settings=model_settings))

@@ -4,13 +4,14 @@ import streamlit as st
 
 from core.messages.wording import listing
 from core.studies.pelvic import study
-from core.studies.pelvic_injury import harmful_signs
+from core.studies.pelvic_injury import cohort_safety, sort_signs
 from core.studies.run import Run
 from core.ui.classifier_controls import choose_event, model_settings
 from core.ui.expert_network import expert_panel, expert_weight
 from core.ui.network import explore_network, network_downloads
 from core.ui.network_rules import edit_rules
 from core.ui.page import Parts, StudyPage
+from core.ui.safe_signs import tick_safe_columns
 from core.ui.study_page import study_page
 from core.ui.text import say
 
@@ -19,21 +20,16 @@ def settings(page: StudyPage) -> None:
     model_settings(page)
     table, chosen = page.upload.table, page.settings()
     signs = [name for name in table.names if name != chosen.outcome]
-    always = harmful_signs(
-        {name: table[name].options.label for name in signs}, chosen.terms_in(table, "pelvic")
-    )
+    always = sort_signs(signs, terms_by_column=chosen.terms_in(table, "pelvic")).harmful
     st.multiselect(
-        "Signs that the form must never suggest",
+        "Signs that must not be tested for",
         [name for name in signs if name not in always],
         placeholder="none" if not always else "no others",
-        help=(
-            "For signs that are unsafe to elicit. The form takes them only as findings already "
-            "made."
-        ),
+        help="The form takes them only as findings already made, and is tested without them.",
         **page.setting("never_suggest"),
     )
     if always:
-        say(f"Never suggested in any case: {listing(always)}.", "aside")
+        say(f"In any case: {listing(always)}.", "aside")
     st.markdown("**Tiers and arcs: what you know already**")
     edit_rules(page, "data")
 
@@ -41,6 +37,11 @@ def settings(page: StudyPage) -> None:
 def data(page: StudyPage) -> None:
     choose_event(page)
     expert_weight(page)
+    table, never = page.upload.table, page.desk.choices.get("never_suggest", ())
+    tick_safe_columns(
+        page,
+        lambda cohort: cohort_safety(cohort, page.settings().terms_in(table, "pelvic"), (), never),
+    )
 
 
 def export(page: StudyPage, run: Run) -> None:

@@ -2,17 +2,42 @@
 // threshold must never read as reassurance.
 "use strict";
 
-// It takes an entry about the patient. A chance that is shown as the threshold has reached it.
-function actionsReached(rows) {
-  if (!Object.keys(patient.entries).some((key) => /^\d+(\.typed)?$/.test(key))) return [];
-  return DATA.actions.filter(({ name, percent }) =>
-    rows.some((row) => row.name === name && Math.round(100 * row.chance) >= percent));
+// By convention, a likelihood ratio under 2 seldom matters.
+const TELLING_RATIO = 2;
+
+// A class's grounds: its chance `before` any finding, from age and sex alone, and how many findings
+// are `entered` of those `asked`.
+const isMostlyEntered = ({ entered, asked }) => entered > asked / 2;
+const ON_FEW = "Few findings are entered.";
+
+// A threshold near the base rate is reached by next to nothing. So an action also takes findings
+// that point to its class, as one grave sign does, or a record like those that it was tested on.
+function saysEnough({ chance, grounds }) {
+  const { before } = grounds;
+  const isTelling = chance > before && chance * (1 - before) >= TELLING_RATIO * before * (1 - chance);
+  return isTelling || isMostlyEntered(grounds);
+}
+
+// A chance that is shown as the threshold has reached it.
+function weighActions(rows) {
+  const reached = DATA.actions.flatMap((action) => rows
+    .filter((row) => row.name === action.name && Math.round(100 * row.chance) >= action.percent)
+    .map((row) => ({ ...row, ...action })));
+  const due = reached.filter(saysEnough);
+  // Silence at a threshold that is reached would read as reassurance too.
+  return { due, waiting: reached.length && !due.length ? "Too little is entered to say whether to act." : "" };
 }
 
 function showActions(rows) {
-  byId("figures").prepend(...actionsReached(rows).map(({ text, reason, quality }) =>
+  const { due, waiting } = weighActions(rows);
+  byId("figures").prepend(...due.map(({ text, reason, quality, grounds }) =>
     element("p", { className: "action", role: "alert" },
-      element("b", { dir: "auto" }, text), element("span", {}, `${reason}. ${quality}`))));
+      element("b", { dir: "auto" }, text),
+      element("span", {}, `${reason}. ${isMostlyEntered(grounds) ? quality : ON_FEW}`))));
+  if (waiting) byId("figures").append(element("p", { className: "aside" }, waiting));
 }
 
-const actionLines = (rows) => actionsReached(rows).map(({ text, reason }) => `ACTION: ${text} (${reason})`);
+function actionLines(rows) {
+  const { due, waiting } = weighActions(rows);
+  return waiting ? [waiting] : due.map(({ text, reason, grounds }) => `ACTION: ${text} (${reason})${isMostlyEntered(grounds) ? "" : `. ${ON_FEW}`}`);
+}

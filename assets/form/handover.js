@@ -3,7 +3,7 @@
 const handover = {
   lines: [],
   enteredLines: [],
-  notes: DATA.notes ?? [],
+  get notes() { return DATA.notes ?? []; },
   noteOf: ({ key }) => patient.entries[`note.${key}`],
 
   buildNotes() {

@@ -16,7 +16,7 @@ function chances(findings) {
 const { information } = SOLVER;
 const effectOf = (findings, sign, withIt) => SOLVER.effectOf(findings, sign, withIt.map(({ chance }) => chance));
 
-const safeToCheck = (findings) => DATA.signs.flatMap((sign, node) => (node in findings || sign.neverSuggest ? [] : [node]));
+const safeToCheck = (findings) => [...DATA.signs.keys()].filter((node) => !(node in findings || node in DATA.cautions));
 
 // bits: [[sign, information]]. Null if no sign is worth a thousandth of a bit.
 function mostInformative(bits) {
@@ -24,10 +24,10 @@ function mostInformative(bits) {
 }
 
 // Only an expert's network has zeros, which can rule a set of findings out.
-function showImpossible() {
+function showImpossible(entered) {
   const message = "The model holds these findings to be impossible together, so it gives no result. Check them.";
   byId("figures").replaceChildren(element("p", { className: "alert" }, message));
   byId("next").replaceChildren();
   byId("reasons").replaceChildren();
-  showHandover([message]);
+  showHandover([...entered, message], entered);
 }

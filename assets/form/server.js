@@ -1,4 +1,4 @@
-// All that a form has to do with its server: requests, withdrawal, and the copy for use without signal.
+// All that a form has to do with its server: requests, edits, withdrawal, and the copy for use without signal.
 
 const server = {
   PATIENCE: 45_000,
@@ -11,13 +11,13 @@ const server = {
   nextCheck: null,
 
   // {response, answer}, each absent if it did not come. A redirect is a proxy's, and is not followed.
-  async request(path, options = {}) {
+  async request(path, options = {}, read = (response) => response.json()) {
     const limit = new AbortController(); // Safari before 16 lacks AbortSignal.timeout
     const timer = setTimeout(() => limit.abort(), this.PATIENCE);
     try {
       const response = await fetch(path, { ...options, redirect: "manual", cache: "no-store", signal: limit.signal });
       if (response.status === 410) this.withdraw();
-      return { response, answer: response.ok ? await response.json().catch(() => null) : null };
+      return { response, answer: response.ok ? await read(response).catch(() => null) : null };
     } catch {
       return {};
     } finally {
@@ -43,17 +43,28 @@ const server = {
     return this.backedOff(2500, this.failures.post);
   },
 
-  // Asks whether the form is still published. It sends no entry, and the form never waits for it.
+  // Asks whether the form is still published, and in these words. It sends no entry, and the form never waits for it.
   async check() {
     if (!DATA.canBeWithdrawn || this.isWithdrawn || this.isChecking || document.hidden) return;
     clearTimeout(this.nextCheck);
     this.isChecking = true;
     const { response, answer } = await this.request("status");
+    if (answer?.edition && answer.edition !== DATA.edition) await this.fetchEdition();
     this.isChecking = false;
     this.lastCheck = Date.now();
     this.failures.check = answer?.published ? 0 : this.failures.check + 1;
     byId("sign-in").hidden = !(response?.type === "opaqueredirect" || response?.status === 401);
     this.nextCheck = setTimeout(() => this.check(), this.backedOff(this.CHECK_EVERY, this.failures.check));
+  },
+  // If this fails, the next check tries again.
+  async fetchEdition() {
+    const { response, answer } = await this.request("./", {}, (response) => response.text());
+    if (!answer || !response.headers.has("x-bedside-form")) return;
+    navigator.serviceWorker?.getRegistration().then((kept) => kept?.active?.postMessage("keep"));
+    const page = new DOMParser().parseFromString(answer, "text/html");
+    // After an upgrade of Bedside, the new page's data may not suit this script.
+    if (page.getElementById("script")?.text === byId("script").text) takeEdition(page);
+    else location.reload();
   },
   checkSoon() {
     if (!this.failures.check && Date.now() - this.lastCheck > 2000) this.check();

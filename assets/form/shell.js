@@ -7,8 +7,7 @@ const STALE_AFTER = 30 * MINUTE;
 const FORGET_AFTER = 12 * 60 * MINUTE;
 const RANGE = DATA.has90Range ? "90% range" : "range";
 const byId = (id) => document.getElementById(id);
-const WORDING = new Map(Object.entries(DATA.wording));
-const worded = (phrase) => WORDING.get(phrase) ?? phrase;
+const worded = (phrase) => (Object.keys(DATA.wording).includes(phrase) ? DATA.wording[phrase] : phrase);
 
 // Text goes in as text nodes, so a name is never taken for markup.
 function element(tag, properties = {}, ...children) {
@@ -41,13 +40,20 @@ const patient = {
     }
   },
   save() {
-    const { entries, first, last } = this;
-    this.stored((store, key) => store.setItem(key, JSON.stringify({ entries, first, last })));
+    const { entries, first, last, previous } = this;
+    this.stored((store, key) => (first || previous ? store.setItem(key, JSON.stringify({ entries, first, last, previous })) : store.removeItem(key)));
   },
   restore() {
-    const saved = this.stored((store, key) => JSON.parse(store.getItem(key)));
-    if (saved && Date.now() - saved.last < FORGET_AFTER) Object.assign(this, saved);
-    else this.clear();
+    Object.assign(this, this.stored((store, key) => JSON.parse(store.getItem(key))));
+    this.forgetOld();
+  },
+  // True if anything was. There is a previous patient only while there is no entry.
+  forgetOld() {
+    const isOld = (kept) => Boolean(kept?.last) && Date.now() - kept.last > FORGET_AFTER;
+    if (!isOld(this) && !isOld(this.previous)) return false;
+    this.previous = null;
+    this.clear();
+    return true;
   },
   enter(key, value) {
     this.previous = null;
@@ -61,7 +67,7 @@ const patient = {
   },
   clear() {
     Object.assign(this, { entries: {}, first: null, last: null });
-    this.stored((store, key) => store.removeItem(key));
+    this.save();
   },
   startAnother() {
     const { entries, first, last } = this;
@@ -131,25 +137,39 @@ function choices(key, legend, answers, unknown, onChange) {
   return element("fieldset", { id: `entry-${key}` }, element("legend", {}, legend), element("div", { className: "choices" }, ...all));
 }
 
-function warnAgainstTesting(field) {
-  field.firstChild.after(element("p", { className: "alert" }, "Do not test for this. Enter it only if it is already known."));
+// Beside each question that is never suggested, under its label.
+function showCautions() {
+  for (const [key, { text, tone }] of Object.entries(DATA.cautions ?? {})) {
+    byId(`entry-${key}`).closest("fieldset, .field").firstChild.after(element("p", { className: `caution ${tone}`, dir: "auto" }, worded(text)));
+  }
 }
 
+// Takes the publisher's words from a newer copy of this page. The entries and the cursor stay.
+function takeEdition(page) {
+  const { id, selectionStart, selectionEnd } = document.activeElement;
+  Object.assign(DATA, JSON.parse(page.getElementById("data").textContent));
+  document.title = page.title;
+  for (const part of page.querySelectorAll("[data-worded]")) byId(part.id).replaceChildren(...part.childNodes);
+  redraw();
+  byId(id)?.focus({ preventScroll: true });
+  if (typeof selectionStart === "number") byId(id)?.setSelectionRange(selectionStart, selectionEnd);
+}
+
+let redraw;
+
 function startForm(buildInputs, update) {
-  const redraw = () => { buildInputs(); handover.buildNotes(); update(); };
+  redraw = () => { buildInputs(); showCautions(); handover.buildNotes(); update(); };
   patient.restore();
   redraw();
   byId("new-patient").onclick = () => { patient.startAnother(); redraw(); document.body.scrollIntoView(); };
   byId("undo").onclick = () => { patient.undo(); redraw(); };
   handover.start();
   const tick = () => {
-    if (patient.previous && Date.now() - patient.previous.last > FORGET_AFTER) patient.previous = null;
-    if (patient.last && Date.now() - patient.last > FORGET_AFTER) { patient.clear(); redraw(); }
+    if (patient.forgetOld()) redraw();
     showAge();
   };
   setInterval(tick, 5000);
   document.addEventListener("visibilitychange", tick);
-  // So that the result never covers the control that the keyboard has reached.
-  new ResizeObserver(() => document.documentElement.style.setProperty("--result-height", `${byId("result").offsetHeight + 40}px`)).observe(byId("result"));
+  keepResultSmall();
   server.start();
 }

@@ -41,7 +41,6 @@ function signField(node) {
   if (sign.yesNo) answers.reverse();
   const field = sign.typed ? typedField(node) : choices(node, sign.label, answers, "Not assessed", updateSigns);
   field.firstChild.dataset.badge = worded("Check next").toLowerCase();
-  if (sign.neverSuggest) warnAgainstTesting(field);
   return field;
 }
 
@@ -64,22 +63,30 @@ function typedField(node) {
     element("label", { htmlFor: input.id }, label), doubt, element("div", {}, input, element("span", { className: "aside" }, unit)));
 }
 
+// For each class, what actions.js needs to tell whether the entries say enough.
+function groundsOf(findings) {
+  const known = (nodes) => nodes.filter((node) => node in findings);
+  const background = Object.fromEntries(known(DATA.background).map((node) => [node, findings[node]]));
+  return chances(background).map(({ chance }) => ({ before: chance, entered: known(DATA.findings).length, asked: DATA.findings.length }));
+}
+
 async function updateSigns() {
   const update = ++latestUpdate;
   const assessed = [...DATA.signs.keys()].filter((node) => stateOf(node) !== undefined);
   const findings = Object.fromEntries(assessed.map((node) => [node, stateOf(node)]));
-  const results = chances(findings);
-  const answers = DATA.signs.map((sign, node) => (sign.typed ? typedNumber(node) : stateOf(node)));
-  const ends = DATA.uncertainty ? ranges(answers, results.map(({ chance }) => chance)) : [];
-  const rows = results.map((result, k) => ({ ...DATA.classes[k], ...result, ...ends[k] }));
-  if (Number.isNaN(rows[0].chance)) return showImpossible();
-  showChances(DATA.outcome, rows);
   showAge();
   const unassessed = DATA.signs.filter((_, node) => !(node in findings)).map((sign) => sign.label);
   const entered = [
     "Findings:", ...(assessed.length ? assessed.map((node) => `  ${finding(node)}`) : ["  none"]),
     `${worded("Not assessed")}: ${unassessed.join("; ") || "none"}`,
   ];
+  const results = chances(findings);
+  if (Number.isNaN(results[0].chance)) return showImpossible(entered);
+  const answers = DATA.signs.map((sign, node) => (sign.typed ? typedNumber(node) : stateOf(node)));
+  const ends = DATA.uncertainty ? ranges(answers, results.map(({ chance }) => chance)) : [];
+  const grounds = DATA.actions.length ? groundsOf(findings) : [];
+  const rows = results.map((result, k) => ({ ...DATA.classes[k], ...result, ...ends[k], grounds: grounds[k] }));
+  showChances(DATA.outcome, rows);
   showHandover([...entered, `${DATA.outcome}:`, ...chanceLines(rows)], entered);
   showNext(undefined);
   showReasons([], assessed.length);
@@ -110,7 +117,8 @@ async function updateSigns() {
 function showNext(next) {
   document.querySelector(".suggested")?.classList.remove("suggested");
   const field = byId(`entry-${next}`);
-  let advice = element("b", {}, next === null ? "nothing that would add much" : "…");
+  const none = Object.keys(DATA.cautions).length ? "nothing known to be safe that would add much" : "nothing that would add much";
+  let advice = element("b", {}, next === null ? none : "…");
   if (field) {
     field.classList.add("suggested");
     advice = element("a", { href: `#${field.id}` }, DATA.signs[next].label);

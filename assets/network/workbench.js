@@ -83,14 +83,14 @@ function workbench(svg, kept = {}, host = {}) {
 
   function suggestions(now) {
     if (!now || target in findings) return [];
-    const best = nodes.filter((node) => node !== target && !(node in findings) && !live.unsafe.includes(node))
+    const best = live.safe.filter((node) => !(node in findings))
       .map((node) => [node, solver.information(findings, node)])
       .filter(([, bits]) => bits >= 0.005).sort((a, b) => b[1] - a[1]).slice(0, 3);
     return [
       make("h4", {}, "What would tell most next"),
       ...best.map(([node, bits]) => row(link(node), make("span", { className: "quiet" }, `${bits.toFixed(2)} bits`))),
-      best.length ? "" : quiet("Nothing that would add much."),
-      live.unsafe.length ? quiet("Signs that are unsafe to elicit are never suggested.") : "",
+      best.length || !live.safe.length ? "" : quiet("Nothing that would add much."),
+      live.safe.length < nodes.length - 1 ? quiet("Only signs that are known to be safe, or ticked as safe under Data, are suggested.") : "",
     ];
   }
 

@@ -23,7 +23,7 @@ from core.server.workspace import Workspace
 from core.storage.format import SavedModel
 from core.storage.store import ModelStore, Publication, title_of
 from core.studies import STUDIES
-from core.studies.form_page import form_of, form_page
+from core.studies.form_page import edition_of, form_of, form_page
 from core.views.downloads import as_csv_file
 from core.views.templates import asset, render
 
@@ -112,8 +112,9 @@ def _page(request: Request) -> Response:
 
 def _status(request: Request) -> Response:
     """An open form asks this again and again, so it does no more than look the form up."""
-    is_served = ModelStore().served(request.path_params["id"]) is not None
-    return JSONResponse({"published": is_served}, 200 if is_served else 410)
+    if served := ModelStore().served(request.path_params["id"]):
+        return JSONResponse({"published": True, "edition": edition_of(served[1])})
+    return JSONResponse({"published": False}, 410)
 
 
 def _offline_file(request: Request) -> Response:

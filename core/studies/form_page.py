@@ -1,5 +1,6 @@
 """A saved model's form as one HTML page: the same in the dashboard, at its link and as a file."""
 
+from hashlib import sha256
 from typing import Any
 
 from core.storage.format import SavedModel
@@ -10,7 +11,7 @@ from core.views.forms.form import Form
 from core.views.plotting import class_colour
 from core.views.templates import asset, render, script_hash
 
-_SHARED_SCRIPTS = ("shell.js", "actions.js", "handover.js", "server.js")
+_SHARED_SCRIPTS = ("shell.js", "actions.js", "fitting.js", "handover.js", "server.js")
 
 
 def form_of(model: SavedModel) -> Form:
@@ -25,6 +26,29 @@ def contents_of(model: SavedModel) -> list[str]:
         "holds no identifier and no row of the table.",
         *form_of(model).contains,
     ]
+
+
+def suggestions_of(model: SavedModel) -> list[str]:
+    """Which signs the form may suggest, where testing for one can do harm."""
+    form = form_of(model)
+    if not (safety := form.safety):
+        return []
+    lists = {
+        "May be suggested" if "signs" in form.data else "Safe to test for": safety.safe,
+        "Not known to be safe, so marked and never suggested": safety.unchecked,
+        "Marked “Do not test for this”": safety.harmful,
+    }
+    lines = [f"{title}: {'; '.join(signs)}." for title, signs in lists.items() if signs]
+    if safety.unchecked:
+        lines.append(
+            "To change that, tick the safe ones on the study's Data step, and run it again."
+        )
+    return lines
+
+
+def edition_of(publication: Publication) -> str:
+    """By this an open form tells that its words have been edited."""
+    return sha256(publication.model_dump_json().encode()).hexdigest()[:16]
 
 
 def phrases_of(model: SavedModel) -> list[str]:
@@ -42,6 +66,7 @@ def phrases_of(model: SavedModel) -> list[str]:
         phrases += ["Not assessed", "Check next"]
     else:
         phrases += ["Not known"]
+    phrases += [caution["text"] for caution in form.data.get("cautions", {}).values()]
     phrases += [f"New {form.subject}", "Undo", "Handover", "Share", "Copy", "Print"]
     return [phrase for phrase in dict.fromkeys([*phrases, form.warning, *form.limits]) if phrase]
 
@@ -87,6 +112,7 @@ def form_page(
         "wording": wording,
         "actions": actions,
         "installable": installable,
+        "edition": publication and edition_of(publication),
         "canBeWithdrawn": is_published and not as_file,
         "classes": [
             {"name": worded(name), "colour": class_colour(k), "baseRate": rows / model.rows}
@@ -120,7 +146,10 @@ def _described(action: Action, name: str, thresholds: Thresholds) -> dict[str, A
         "percent": action.percent,
         "text": action.text,
         "reason": f"{name} at {action.percent}% or above",
-        "quality": f"Sensitivity {sensitivity.value:.0%}, specificity {specificity.value:.0%}.",
+        "quality": (
+            f"On whole records: sensitivity {sensitivity.value:.0%}, specificity "
+            f"{specificity.value:.0%}."
+        ),
         "tested": f"sensitivity {sensitivity:.0%}, specificity {specificity:.0%}",
     }
 

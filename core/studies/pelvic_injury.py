@@ -1,10 +1,16 @@
-"""Telling a table of pelvic injuries, and the signs in it that must not be tested for."""
+"""Telling a table of pelvic injuries, and which of its signs may be suggested."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from core.data.quantities.vocabulary import terms
-from core.data.words import loose
+from core.data import Cohort
+from core.data.labels import label_of
+from core.data.quantities.unit_names import split_unit
+from core.data.quantities.vocabulary import recognise, terms
+from core.data.words import find_name, loose
+from core.storage.format import SavedModel
+from core.views.forms.form import Safety
+from core.views.forms.questions import is_age_or_sex, laboratory_variable
 
 PAPER_SIGNS = tuple(terms("pelvic"))[:18]
 OUTCOME = "Tile type"
@@ -13,45 +19,102 @@ OUTCOME = "Tile type"
 # Emerg Med J 2013;30:1070).
 _MOVES_THE_PELVIS = {"pelvic distraction test", "FABER test", "axial percussion pain"}
 _NEEDS_A_ROLL = {"lumbar tenderness", "buttock tenderness", "sacral tenderness"}
-# Matched against a name without its spaces. Wide on purpose: a sign wrongly caught is only never
-# suggested.
-_PELVIS = r"(?:pelvi[cs]|ili(?:ac|um)|pubi[cs]|symphys|trochanter|sijoint|骨盆|髂)"
-_STRAIN = (
-    r"(?:compress|spring|rock|separat|stress|squeez|stab(?:le|il)|mobil|laxity|crepit|manipul"
-    r"|provoc|挤压|擠壓|稳|穩)"
-)
-_BACK = r"(?:back|spin(?:e|al|ous)|vertebra|posterior|dorsal|loin)"
-_FINDING = r"(?:tender|palp|ttp|pain|step|bruis|ecchym|ha?ematoma|wound|exam)"
-_SOUNDS_HARMFUL = re.compile(
-    "|".join(
-        [
-            r"distract|faber|patrick|gaenslen|fig(ure)?(of)?(4|four)|axial|heel(strike|tap)",
-            r"springing|thighthrust|分离|分離|4字|叩击|叩擊",
-            rf"{_PELVIS}.*{_STRAIN}|{_STRAIN}.*{_PELVIS}",
-            r"logroll|^roll|lumb[ao]|sacr(al|um|o)|coccy|buttock|glute(al|us)|natalcleft",
-            r"rectal|perianal|翻身|腰|臀|骶|尾骨",
-            rf"{_BACK}.*{_FINDING}|{_FINDING}.*{_BACK}",
-        ]
-    )
+_SAFE_SIGNS = {
+    "hip tenderness",
+    "iliac tenderness",
+    "pelvic tenderness",
+    "pubic symphysis tenderness",
+    "abdominal tenderness",
+    "chest compression test",
+    "shoulder tenderness",
+    "upper-limb swelling",
+    "lower-limb pain",
+    "skin abrasion",
+    "head injury",
+    "pupillary light reflex",
+    "pupillary light reflex normal",
+    "pupillary light reflex abnormal",
+}
+# Matched against a whole name, without its unit and spaces.
+_OBSERVED = re.compile(
+    r"(heartrate|pulse(rate)?|hr)(bpm)?|respiratoryrate|rr|spo2|oxygensaturation|temperature"
+    r"|shockindex|gcs|glasgowcomas(cale|core)|mechanism(ofinjury)?"
 )
 _NAMES_THE_INJURY = re.compile(
     r"(?<![a-z])tile|骨盆骨折|pelvi[cs].*(?:fract|injur|ring)|(?:fract|injur).*pelvi[cs]"
 )
 
 
-def is_pelvic_injury(outcome: str, terms_by_column: Mapping[str, str]) -> bool:
+def is_pelvic_injury(subject: str, terms_by_column: Mapping[str, str]) -> bool:
+    """``subject`` is the outcome's name, or other words for what is studied."""
     signs = sum(term in PAPER_SIGNS for term in terms_by_column.values())
-    if signs >= 3 or (signs and terms_by_column.get(outcome) == OUTCOME):
+    if signs >= 3 or (signs and terms_by_column.get(subject) == OUTCOME):
         return True
-    return bool(_NAMES_THE_INJURY.search(outcome.lower()))
+    return bool(_NAMES_THE_INJURY.search(subject.lower()))
 
 
-def harmful_signs(labels: Mapping[str, str], terms_by_column: Mapping[str, str]) -> list[str]:
-    """The columns that a form must never suggest, by the paper's variable, name or label."""
-    known = _MOVES_THE_PELVIS | _NEEDS_A_ROLL
-    return [
-        name
-        for name, label in labels.items()
-        if terms_by_column.get(name) in known
-        or any(_SOUNDS_HARMFUL.search(loose(text)) for text in (name, label))
-    ]
+def sort_signs(
+    names: Iterable[str],
+    *,
+    labels: Mapping[str, str] | None = None,
+    terms_by_column: Mapping[str, str] | None = None,
+    ticked: Collection[str] = (),
+    never: Collection[str] = (),
+) -> Safety:
+    """A sign is safe by the words that a form would ask it in, and harmful by any of its names."""
+    names = list(names)
+    is_ticked, is_never = ({find_name(name, names) for name in own} for own in (ticked, never))
+    safe, unchecked, harmful = [], [], []
+    for name in names:
+        label, term = (labels or {}).get(name, ""), (terms_by_column or {}).get(name, "")
+        meanings = {term, _paper_sign(name), _paper_sign(label)}
+        if name in is_never or meanings & (_MOVES_THE_PELVIS | _NEEDS_A_ROLL):
+            harmful.append(name)
+        elif name in is_ticked or _is_known_safe(label or term or name):
+            safe.append(name)
+        else:
+            unchecked.append(name)
+    return Safety(safe=tuple(safe), unchecked=tuple(unchecked), harmful=tuple(harmful))
+
+
+def cohort_safety(
+    cohort: Cohort,
+    terms_by_column: Mapping[str, str],
+    ticked: Collection[str],
+    never: Collection[str] = (),
+) -> Safety:
+    names = [name for name in cohort.X if name not in cohort.recorded_flags]
+    labels = {
+        name: label_of(column)
+        for name, column in cohort.sources.items()
+        if column.options.label or name not in terms_by_column
+    }
+    return sort_signs(
+        names, labels=labels, terms_by_column=terms_by_column, ticked=ticked, never=never
+    )
+
+
+def model_safety(model: SavedModel) -> Safety:
+    """Judged by what is known today, whenever the model was saved."""
+    asked = [variable for variable in model.variables if variable.name not in model.recorded_flags]
+    return sort_signs(
+        (variable.name for variable in asked),
+        labels={variable.name: variable.label for variable in asked},
+        terms_by_column={variable.name: variable.term for variable in asked},
+        ticked=model.settings.get("safe_signs", ()),
+        never=model.never_suggest,
+    )
+
+
+def _paper_sign(words: str) -> str:
+    return recognise("pelvic", [words]).get(words, "")
+
+
+def _is_known_safe(words: str) -> bool:
+    """The paper's signs that move nobody, and what is only observed, asked or measured."""
+    return bool(
+        _paper_sign(words) in _SAFE_SIGNS
+        or _OBSERVED.fullmatch(loose(split_unit(words)[0]))
+        or is_age_or_sex(words)
+        or laboratory_variable(words)
+    )

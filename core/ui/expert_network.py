@@ -11,8 +11,10 @@ from core.networks.network import Network, arcs_of
 from core.studies.pelvic.drawing import draw_network
 from core.studies.pelvic.picture import LONGEST_TABLE, parent_states
 from core.studies.pelvic.settings import ONE_NETWORK, expert_network
+from core.studies.pelvic_injury import sort_signs
 from core.ui.network import network_downloads, show_workbench
 from core.ui.page import StudyPage
+from core.ui.safe_signs import tick_safe
 from core.ui.session import bound
 from core.ui.text import plain, say
 from core.ui.upload import file_input
@@ -58,9 +60,14 @@ def expert_panel(page: StudyPage) -> None:
             on_click=_close,
             args=(page,),
         )
+    signs = [name for node, name in enumerate(network.names) if node != target]
+    sort = partial(sort_signs, signs, never=choices.get("never_suggest", ()))
+    with st.container():
+        tick_safe(page, sort().unchecked, "Nodes that are safe to test for")
+    safe = sort(ticked=choices.get("safe_signs", ())).safe
     with st.container(gap="xsmall"):
         try:
-            svg = draw_network(network, target, simulated=is_simulated)
+            svg = draw_network(network, target, safe=safe, simulated=is_simulated)
         except InputError as error:
             say(str(error), "bad")
             return

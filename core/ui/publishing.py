@@ -1,17 +1,18 @@
 """The dialogs in which a publisher words a form, previews it and publishes it."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
 from core.messages.errors import InputError
+from core.messages.wording import quote
 from core.storage.format import SavedModel
 from core.storage.store import Action, ModelStore, Publication, title_of
 from core.storage.thresholds import PERCENTS, Thresholds
 from core.studies import STUDIES
-from core.studies.form_page import action_classes, contents_of, phrases_of
+from core.studies.form_page import action_classes, contents_of, phrases_of, suggestions_of
 from core.ui.predict_step import embed_form
 from core.ui.session import workspace
 from core.ui.text import bullets, plain, say
@@ -34,12 +35,15 @@ def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -
         say(str(error), "bad")
         return
     earlier = record or store.withdrawn(model.id)
-    with st.form(f"publication.{model.id}", border=False):
+    with st.form(f"publication.{model.id}", border=False, enter_to_submit=False):
         title = st.text_input("Title", title_of(model, earlier), max_chars=120)
         audience = _ask_audience(model, earlier)
-        actions = _ask_actions(model, earlier.actions if earlier else ()) if model.classes else []
+        typed = _ask_actions(model, earlier.actions if earlier else ()) if model.classes else {}
         with st.expander("Wording, in any language"):
             wording = _ask_wording(model, earlier.wording if earlier else {})
+        if suggestions := suggestions_of(model):
+            st.markdown("**Which signs are safe to test for**")
+            bullets(suggestions)
         st.markdown("**What anyone with the link can read**")
         bullets(contents)
         with st.container(horizontal=True):
@@ -48,6 +52,7 @@ def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -
             is_previewing = st.form_submit_button("Preview")
     title = "" if title.strip() == model.name else title
     try:
+        actions = _as_actions(typed) if is_saving or is_previewing else []
         if is_saving:
             if record and not store.record(model.id):
                 raise InputError("The form has been withdrawn meanwhile, so nothing was saved.")
@@ -75,22 +80,23 @@ def _ask_audience(model: SavedModel, record: Publication | None) -> str:
     return audience
 
 
-def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> list[Action]:
+def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> dict[str, tuple[str, int | None]]:
+    """Class -> its words and its threshold, as far as they are filled in."""
     by_class = {action.when: action for action in earlier}
-    actions = []
+    typed = {}
     with st.expander("Actions at a threshold"):
         if not model.use.thresholds:
             say(
                 "This model was saved without held-out results by threshold. Run it again.", "aside"
             )
-            return []
+            return {}
         say(
             "Your own words, from your protocol. The form shows them once a class is this "
-            "probable, and says nothing below that.",
+            "probable, and says nothing below that. They wait until the entries have doubled the "
+            "class's odds, or most of the form is filled in.",
             "aside",
         )
         for at, name in enumerate(action_classes(model)):
-            usual = round(100 * model.class_counts[model.classes.index(name)] / model.rows)
             old = by_class.get(name)
             text = st.text_input(
                 plain(f"Action for {name}"),
@@ -101,12 +107,23 @@ def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> list[Action]:
             percent = st.selectbox(
                 plain(f"Threshold for {name}"),
                 PERCENTS,
-                PERCENTS.index(old.percent if old else min(max(usual, 1), 99)),
+                PERCENTS.index(old.percent) if old else None,
+                placeholder="Choose one. Its figures are for whole records",
                 format_func=partial(_threshold_label, model.use.thresholds[name]),
                 key=f"threshold.{model.id}.{at}",
             )
-            if text:
-                actions.append(Action(when=name, percent=percent, text=text))
+            typed[name] = text, percent
+    return typed
+
+
+def _as_actions(typed: Mapping[str, tuple[str, int | None]]) -> list[Action]:
+    actions = []
+    for name, (text, percent) in typed.items():
+        if not text:
+            continue
+        if percent is None:
+            raise InputError(f"Choose a threshold for the action for {quote(name)}.")
+        actions.append(Action(when=name, percent=percent, text=text))
     return actions
 
 

@@ -73,7 +73,10 @@ def alarm(shared):
 def test_the_browser_works_out_what_the_server_would(new_page, alarm):
     page, number = new_page(offline=True, **LAPTOP), alarm.names.index
     target = number("INTUBATION")
-    page.set_content(f"{draw_network(alarm, target)}<script>{report_script()}</script>")
+    safe = set(alarm.names) - {"VENTALV"}
+    page.set_content(
+        f"{draw_network(alarm, target, safe=list(safe))}<script>{report_script()}</script>"
+    )
     expect(page.locator(".node:visible")).to_have_count(9)
     page.get_by_label("Find a node").select_option(label="SAO2")
     expect(page.locator(".node:visible")).to_have_count(37)
@@ -100,9 +103,10 @@ def test_the_browser_works_out_what_the_server_would(new_page, alarm):
             p * row @ np.log2(row / now[target]) for p, row in zip(now[sign], rows, strict=True)
         )
 
-    best = max(set(range(37)) - {target, *evidence}, key=bits)
+    best, second, *_ = sorted(set(range(37)) - {target, *evidence}, key=bits, reverse=True)
+    assert alarm.names[best] not in safe
     expect(page.locator(".notes .row", has_text="bits").first).to_have_text(
-        f"{alarm.names[best]}{bits(best):.2f} bits"
+        f"{alarm.names[second]}{bits(second):.2f} bits"
     )
 
     for finding in ("FIO2: LOW", "VENTALV: ZERO", "PVSAT: HIGH"):
@@ -174,6 +178,11 @@ def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, sh
     expect(page.get_by_text("37 nodes and 46 arcs")).to_be_visible(timeout=LONG)
     choose(page, "Class: the node", "HYPOVOLEMIA")
     expect(bar(page, "HYPOVOLEMIA: TRUE")).to_have_attribute("aria-label", re.compile("20%"))
+    suggestions = page.locator(".notes .row", has_text="bits")
+    expect(suggestions).to_have_count(0)
+    choose(page, "Nodes that are safe", "CVP")
+    page.keyboard.press("Escape")
+    expect(suggestions).to_have_text([re.compile("^CVP")])
 
     node(page, "HYPOVOLEMIA").click()
     grid = page.get_by_role("dialog").get_by_test_id("stDataFrame")
@@ -203,3 +212,4 @@ def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, sh
     for sign, state in (("FIO2", "LOW"), ("VENTALV", "ZERO"), ("PVSAT", "HIGH")):
         tap(form, sign, state)
     expect(form.locator("#figures")).to_contain_text("impossible together")
+    expect(form.locator("#handover")).to_contain_text(re.compile("(?s)PVSAT: HIGH.*impossible"))

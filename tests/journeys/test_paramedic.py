@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from core.networks.inference import average_posterior, posteriors
 from core.storage.store import Action, ModelStore, Publication
 from core.studies.form_page import form_page
 from core.views.downloads import as_csv_file
-from tests.browsing import PHONE, download, fit, go_to, press, tap, upload
+from tests.browsing import PHONE, download, fit, go_to, press, settle, tap, upload
 from tests.helpers import as_if_real, run, to_model
 from tests.serving import bedside, free_port
 
@@ -31,7 +33,15 @@ def test_from_upload_to_the_handover(new_page, tmp_path):
         researcher.get_by_label("Whom is this model for?").fill("Adults after blunt trauma")
         expect(researcher.get_by_text("can be as low as one")).to_be_visible()
         researcher.get_by_text("Actions at a threshold").click()
+        expect(researcher.get_by_text("May be suggested: Tender hip;")).to_be_visible()
+        researcher.get_by_label("Title").press("Enter")
+        settle(researcher)
+        assert not ModelStore().published()
         researcher.get_by_label("Action for C").fill("Call ahead")
+        press(researcher, "Publish the form")
+        expect(researcher.get_by_text("Choose a threshold for the action")).to_be_visible()
+        researcher.get_by_role("combobox", name="Threshold for C").fill("40% or above")
+        researcher.get_by_role("option", name=re.compile("^40% or above")).click()
         press(researcher, "Publish the form")
         expect(researcher.get_by_alt_text("QR code")).to_be_visible()
         link = researcher.locator("code", has_text="/form/").inner_text()
@@ -109,7 +119,8 @@ def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
         model = request.getfixturevalue("pelvic_model")
     else:
         data = (request.getfixturevalue("shared") / "data/signs/dermatology.arff").read_bytes()
-        model = to_model(run("pelvic", read_table(data), networks=8), "m")
+        skin = read_table(data)
+        model = to_model(run("pelvic", skin, networks=8, safe_signs=skin.names[:20]), "m")
     page, networks = new_page(offline=True), model.predictor.fitted.networks
     open_offline(page, model, tmp_path)
     random, sizes = np.random.default_rng(0), networks[0].n_states
@@ -131,7 +142,9 @@ def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
         findings,
     )
     safe = [at for at, v in enumerate(model.variables) if v.name not in model.never_suggest]
-    assert len(safe) == {"pelvic": 12, "dermatology": 34}[table]
+    if table == "dermatology":
+        safe = [at for at in safe if model.variables[at].name in (*skin.names[:20], "Age")]
+    assert len(safe) == {"pelvic": 12, "dermatology": 21}[table]
     assert set(suggested) <= {*safe, None}
     page.set_viewport_size(PHONE["viewport"])
     page.reload()
@@ -159,6 +172,13 @@ def test_findings_outlast_a_screen_lock_and_show_their_age(new_page, tmp_path, p
     page.get_by_role("button", name="New patient").click()
     page.reload()
     assert page.locator("#figures").inner_text() == untouched
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#handover")).to_contain_text("Tender abdomen: present")
+    page.get_by_role("button", name="New patient").click()
+    page.clock.fast_forward("12:00:00")
+    page.reload()
+    expect(page.get_by_role("button", name="Undo")).to_be_hidden()
+    assert page.evaluate("sessionStorage.length") == 0
 
 
 def test_a_handover_without_signal(new_page, tmp_path, pelvic_model):

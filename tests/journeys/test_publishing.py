@@ -2,10 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from core.storage.format import SavedModel, load_model
-from core.storage.store import ModelStore
+from core.storage.store import Action, ModelStore
 from tests.browsing import PHONE, choose, press, tap
 from tests.journeys.link import link
-from tests.serving import ROOT, bedside, free_port
+from tests.serving import ROOT, bedside, free_port, wait_for
 
 WITHDRAWN = "has been withdrawn"
 
@@ -66,6 +66,26 @@ def test_an_open_tab_learns_of_a_withdrawal_untouched(phone, store, pelvic_model
     store.publish(pelvic_model.id, "Adults")
     phone.reload()
     expect(phone.get_by_text("Kept on this device")).to_be_visible()
+
+
+def test_an_edit_reaches_an_open_form_and_its_kept_copy(phone, store, signal, pelvic_model):
+    phone.get_by_text("ATMIST").click()
+    phone.get_by_label("Mechanism").fill("Fall")
+    phone.evaluate("sessionStorage.clear()")  # so that a reload would lose the entries
+    for words in ("Call ahead", "Go direct"):
+        action = Action(when="C", percent=40, text=words)
+        wording = {"Tender abdomen": "Bauch", "New patient": "Neu"}
+        store.publish(pelvic_model.id, "Children", "Becken", wording, [action])
+        phone.evaluate("dispatchEvent(new Event('online'))")
+        expect(phone.locator(".action b")).to_have_text(words)
+    expect(phone.locator("header")).to_contain_text("Becken For: Children")
+    expect(phone.locator("#about")).to_contain_text("Go direct")
+    expect(phone.get_by_role("button", name="Neu")).to_be_visible()
+    phone.keyboard.type(" 4 m")
+    expect(phone.locator("#handover")).to_contain_text("Fall 4 m Findings: Bauch: present")
+
+    kept = "caches.match(location.href).then((page) => page.text())"
+    wait_for(lambda: "Go direct" in phone.evaluate(kept))
 
 
 def test_a_withdrawal_crosses_a_five_second_link(phone, store, signal, pelvic_model):

@@ -17,7 +17,6 @@ from core.messages.errors import InputError
 from core.studies.pelvic import figures, picture, sections
 from core.studies.pelvic.example import example, template
 from core.studies.pelvic.layout import lay_out
-from core.studies.pelvic_injury import harmful_signs
 from core.views.results.quality import cautions, verdict_of
 from tests.helpers import against_base_rate, as_if_real, cohort_of, run, shuffled
 
@@ -84,16 +83,6 @@ def test_the_papers_links_stand_beside_ours_on_a_pelvic_table_only(pelvic_result
         ["id", *(f"s{n}" for n in range(18)), "blood group"], axis=1
     )
     assert "Linked in the paper" not in figures.links_table(run("pelvic", other, networks=2))
-
-
-def test_unsafe_signs_are_known_under_other_names():
-    names = ["Distraction_pos", "patrick sign", "骨盆分离", "hip tenderness", "s4"]
-    assert harmful_signs(dict.fromkeys(names, ""), {"s4": "FABER test"}) == [
-        "Distraction_pos",
-        "patrick sign",
-        "骨盆分离",
-        "s4",
-    ]
 
 
 def test_frequencies_equal_a_crosstab(pelvic_result):

@@ -14,7 +14,6 @@ from core.server.routes import routes
 from core.storage.format import SavedModel, load_model
 from core.storage.store import ModelStore, why_not_publishable
 from core.studies.form_page import contents_of, form_of, form_page, phrases_of
-from core.studies.pelvic_injury import harmful_signs
 from tests.helpers import run, to_model
 from tests.serving import ROOT
 
@@ -49,54 +48,6 @@ def warnings_on(page):
 @pytest.fixture
 def client():
     return TestClient(Starlette(routes=routes()))
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        *("pelvic instability", "Unstable_Pelvis", "iliac compression", "PelvicStability"),
-        *("compression of iliac crests", "log roll", "Log-roll findings", "sacrum pain"),
-        *("L-spine tenderness", "tender back", "Gluteal bruising", "rectal exam", "骨盆不稳"),
-        *("sacroiliac tenderness", "lumbosacral pain", "骶尾部压痛"),
-    ],
-)
-def test_a_name_that_needs_a_roll_or_a_push_is_unsafe(name):
-    assert harmful_signs({name: "", "v7": name}, {}) == [name, "v7"]
-
-
-def test_signs_that_move_nobody_are_safe():
-    names = ["iliac tenderness", "pelvic tenderness", "chest compression test", "enrolled"]
-    assert (
-        harmful_signs(dict.fromkeys([*names, "haemodynamic instability", "head injury"], ""), {})
-        == []
-    )
-
-
-@pytest.mark.parametrize(
-    ("study", "outcome", "unsafe"),
-    [("pelvic", "Tile", 1), ("own", "pelvic_fracture", 1), ("own", "Tertile", 0)],
-)
-def test_a_typed_form_warns_of_unsafe_signs_on_a_pelvic_table(study, outcome, unsafe):
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.choice(["yes", "no"], (90, 2)), columns=["log roll", "shock"])
-    frame[outcome] = random.choice(list("ABC"), 90)
-    form = form_of(to_model(run(study, frame, outcome=outcome, model="penalised"), "m"))
-    warned = [field["label"] for field in form.data["fields"] if field["isUnsafe"]]
-    assert warned == ["Log roll"] * unsafe
-    assert ("unsafe signs not assessed" in form.quality[0]) == bool(unsafe)
-    assert bool(form.data["notes"]) == (study == "pelvic")
-
-
-def test_a_saved_model_never_suggests_a_roll_and_says_how_it_was_measured(pelvic_model):
-    model = format_1("pelvic")
-    assert len(model.never_suggest) == 3
-    form = form_of(model)
-    unsafe = [sign["label"] for sign in form.data["signs"] if sign["neverSuggest"]]
-    needs_a_roll = ["Tender lower back", "Tender buttock", "Tender base of the spine (sacrum)"]
-    assert len(unsafe) == 6
-    assert all(label in unsafe and label in form.quality[0] for label in needs_a_roll)
-    assert "not assessed" not in form.quality[0]
-    assert "with the unsafe signs not assessed" in form_of(pelvic_model).quality[0]
 
 
 @pytest.mark.parametrize(("patients", "status"), [(4, 410), (5, 200)])

@@ -1,6 +1,8 @@
 """The form of a researcher's own model."""
 
+from core.data.quantities.vocabulary import recognise
 from core.storage.format import SavedModel
+from core.studies.pelvic_injury import is_pelvic_injury, model_safety
 from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
@@ -11,5 +13,13 @@ def form(model: SavedModel) -> Form:
     text = FormText(
         warning="A low figure does not rule anything out.",
         limits=("Decisions follow local protocol.",),
+        safety=model_safety(model) if _is_of_pelvic_injury(model) else None,
     )
     return classifier_form(model, text)
+
+
+def _is_of_pelvic_injury(model: SavedModel) -> bool:
+    labels = {variable.name: variable.label for variable in (*model.variables, model.outcome)}
+    signs = recognise("pelvic", labels, labels)
+    subjects = model.outcome.name, model.outcome.label, model.settings.get("title", "")
+    return bool(model.never_suggest) or any(is_pelvic_injury(words, signs) for words in subjects)

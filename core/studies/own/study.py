@@ -17,7 +17,8 @@ from core.data.cohort import refuse_many_levels, without_flat_columns
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.studies.classification import Analysis, ClassifierSettings, analyse, finish_cohort
-from core.studies.pelvic_injury import harmful_signs, is_pelvic_injury
+from core.studies.pelvic_injury import cohort_safety, is_pelvic_injury
+from core.views.forms.form import Safety
 
 MOST_PREDICTORS = 500
 READABLE = ("logistic", "additive")  # the models that can be read in full
@@ -26,6 +27,7 @@ READABLE = ("logistic", "additive")  # the models that can be read in full
 class Settings(ClassifierSettings):
     model: str = "combined"
     title: str = Field(default="", max_length=100)
+    safe_signs: tuple[str, ...] = ()  # of a pelvic injury, besides those known to be safe
 
 
 Result = Analysis[Settings, Cohort]
@@ -52,14 +54,20 @@ def prepare(table: Table, settings: Settings) -> Cohort:
     return finish_cohort(cohort, table, settings)
 
 
+def safety_of(cohort: Cohort, table: Table, settings: Settings) -> Safety | None:
+    """None unless the study is of pelvic injury: elsewhere, a tender back may be tested for."""
+    signs = settings.terms_in(table, "pelvic")
+    subjects = cohort.y.name, cohort.label(cohort.y.name), settings.title
+    if not any(is_pelvic_injury(subject, signs) for subject in subjects):
+        return None
+    return cohort_safety(cohort, signs, settings.safe_signs)
+
+
 def run(table: Table, settings: Settings, runner: Runner) -> Result:
     cohort = prepare(table, settings)
     chosen = replace(settings.entry(settings.model), keeps_models=True)
     rivals = {model: settings.entry(model) for model in READABLE if model != settings.model}
-    # Elsewhere, a name such as "back pain" is no reason to forbid a test.
-    signs = settings.terms_in(table, "pelvic")
-    labels = {name: cohort.label(name) for name in cohort.X}
-    unsafe = harmful_signs(labels, signs) if is_pelvic_injury(cohort.y.name, signs) else []
+    safety = safety_of(cohort, table, settings)
     return analyse(
         "own",
         cohort,
@@ -70,5 +78,5 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         span=(0, 1),
         terms={},
         table=table,
-        never_suggest=tuple(unsafe),
+        never_suggest=safety.harmful if safety else (),
     )

@@ -58,10 +58,10 @@ def draw_network(
     *,
     links: Sequence[Link] = (),
     labels: Sequence[str] = (),
-    unsafe: Sequence[str] = (),
+    safe: Sequence[str] = (),
     simulated: bool = False,
 ) -> Markup:
-    """An arc without a link is an expert's. ``unsafe`` nodes are never suggested."""
+    """An arc without a link is an expert's. Only ``safe`` nodes are ever suggested."""
     names = list(labels or network.names)
     near = markov_blanket(network.parents, target)
     width = _node_width(names, network.states)
@@ -87,7 +87,7 @@ def draw_network(
         "names": names,
         "states": network.states,
         "target": target,
-        "unsafe": [node for node, name in enumerate(network.names) if name in unsafe],
+        "safe": [node for node in others if network.names[node] in safe],
         "sizes": network.n_states,
         "families": [[family.nodes, family.table.ravel().tolist()] for family in network.families],
         "networks": [list(range(len(names)))],

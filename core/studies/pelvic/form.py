@@ -1,11 +1,11 @@
-"""The paramedic's form: its words, and the signs that it must never suggest."""
+"""The paramedic's form: its words, and the signs that it may suggest."""
 
 from dataclasses import replace
 
 from core.data.quantities.vocabulary import terms
 from core.storage.format import SavedModel
 from core.studies.pelvic.signs import TILE_MEANINGS, tile_types
-from core.studies.pelvic_injury import harmful_signs
+from core.studies.pelvic_injury import model_safety
 from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
@@ -37,8 +37,7 @@ def form(model: SavedModel) -> Form:
             _CONSCIOUSNESS,
             "Treatment and transport decisions follow local protocol.",
         ),
-        # The model's own list is that of the day it was saved, and may lack signs known to harm.
-        unsafe=tuple(harmful_signs({v.name: v.label for v in model.variables}, terms_by_column)),
+        safety=model_safety(model),
     )
     signs = (terms("pelvic").get(v.term) for v in model.variables if v.kind == "yes-no")
     if types or any(term and term.group for term in signs):

@@ -23,7 +23,7 @@ def network_drawing(result: Result) -> Markup:
         len(network.names) - 1,
         links=() if result.is_an_experts else result.structure.links,
         labels=[result.cohort.label(name) for name in network.names],
-        unsafe=result.never_suggest,
+        safe=result.safe_nodes,
         simulated=result.cohort.simulated,
     )
 

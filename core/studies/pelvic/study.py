@@ -33,7 +33,7 @@ from core.studies.pelvic import paper
 from core.studies.pelvic.settings import ONE_NETWORK
 from core.studies.pelvic.settings import Settings as Settings
 from core.studies.pelvic.signs import UNCODED_REFLEX, tile_types
-from core.studies.pelvic_injury import harmful_signs
+from core.studies.pelvic_injury import cohort_safety, sort_signs
 from core.studies.settings import columns_for
 
 
@@ -44,6 +44,7 @@ class Result(Analysis[Settings, Cohort]):
     network: Network  # the one that is drawn: an expert's, or else that of ``structure``
     comparisons: dict[str | None, paper.Comparison]  # None: all classes together
     among_signs: Search
+    safe_nodes: tuple[str, ...]  # of ``network``: those that its picture may suggest
 
     @property
     def is_an_experts(self) -> bool:
@@ -139,8 +140,8 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     terms = settings.terms_in(table, "pelvic")
     nodes = [*cohort.X, cohort.y.name]
     rules = settings.rules.among(nodes)
-    unsafe = {find_name(name, nodes) or table[name].name for name in settings.never_suggest}
-    unsafe.update(harmful_signs({name: cohort.label(name) for name in cohort.X}, terms))
+    never = [find_name(name, nodes) or table[name].name for name in settings.never_suggest]
+    safety = cohort_safety(cohort, terms, settings.safe_signs, never)
     models = [settings.model, *settings.own_models, *([ONE_NETWORK] if settings.expert else [])]
     rivals = {model: settings.entry(model, **asdict(rules)) for model in models}
     analysis = analyse(
@@ -153,7 +154,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         span=(0, 0.8),
         terms=terms,
         table=table,
-        never_suggest=tuple(name for name in cohort.X if name in unsafe),
+        never_suggest=safety.harmful,
     )
 
     sample, classes = _as_sample(cohort), list(cohort.y.cat.categories)
@@ -180,6 +181,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         [network] = settings.expert.fit(sample, classes).named(cohort.y.name, classes)
     else:
         network = estimate(cases, structure.parents)
+    without_column = [name for name in network.names if name not in nodes]
     return Result(
         **vars(analysis),
         cases=cases,
@@ -187,6 +189,8 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         network=network,
         comparisons=dict(zip(questions, comparisons, strict=True)),
         among_signs=among_signs,
+        safe_nodes=safety.safe
+        + sort_signs(without_column, ticked=settings.safe_signs, never=never).safe,
     )
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.data.frames import known_in
 from core.learners.bayesian.model import NetworksModel
@@ -11,10 +12,17 @@ from core.storage.classifier import ClassifierPredictor
 from core.storage.format import SavedModel
 from core.views.forms.class_profiles import profile_of, values_by_class
 from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured, trained_on
+from core.views.forms.questions import background_of, findings_of
 from core.views.forms.ranges import chances_with_ranges, range_meaning
 from core.views.forms.reasons import reasons
 from core.views.forms.signs_form import signs_form
-from core.views.forms.values_form import field_label, fields_of, given_units, read_entries
+from core.views.forms.values_form import (
+    field_label,
+    fields_of,
+    form_variables,
+    given_units,
+    read_entries,
+)
 from core.views.models.points_card import patients_points
 
 
@@ -30,20 +38,23 @@ def classifier_form(model: SavedModel, text: FormText) -> Form:
             "The reasons show what the model reacts to, not what would happen if a value were "
             "treated."
         )
+    labels = {variable.name: field_label(model, variable) for variable in form_variables(model)}
     return Form(
         scripts=("values.js",),
         data={
             "outcome": text.outcome or model.outcome.title,
-            "fields": fields_of(model, text.all_unsafe(model)),
+            "fields": fields_of(model),
+            "cautions": text.cautions({name: str(key) for key, name in enumerate(labels)}),
             "notes": text.handover_fields,
             "canNarrow": len(model.classes) > 2,
             "has90Range": model.uncertainty is not None,
         },
         class_names=text.class_names or model.classes,
         warning=text.warning,
-        quality=_quality(model, text),
+        quality=_quality(model, text, text.counted_though_not_safe(model, labels)),
         limits=(*text.limits, *limits),
         works_offline=False,
+        safety=text.safety and text.safety.named(labels),
     )
 
 
@@ -68,9 +79,13 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     profile = profile_of(model, X)
     sizes = np.array(profile.class_counts if profile else model.class_counts)[in_doubt]
     chances = [
-        {"index": k, **figures, "baseRate": size / max(sizes.sum(), 1)}
-        for k, figures, size in zip(
-            in_doubt, chances_with_ranges(model, X, in_doubt), sizes, strict=True
+        {"index": k, **figures, "baseRate": size / max(sizes.sum(), 1), "grounds": grounds}
+        for k, figures, size, grounds in zip(
+            in_doubt,
+            chances_with_ranges(model, X, in_doubt),
+            sizes,
+            _grounds(model, X, in_doubt),
+            strict=True,
         )
     ]
     shown = in_doubt[int(np.argmax([own["chance"] for own in chances]))]
@@ -94,8 +109,16 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _quality(model: SavedModel, text: FormText) -> tuple[str, ...]:
-    counted = [field_label(model, variable) for variable in text.counted_though_unsafe(model)]
+def _grounds(model: SavedModel, X: pd.DataFrame, classes: list[int]) -> list[dict[str, float]]:
+    """For each class, what assets/form/actions.js needs to tell whether the entries say enough."""
+    background, findings = background_of(model), findings_of(model)
+    row = model.blank_row().assign(**{name: X[name] for name in background})
+    before = model.predictor.predict(row).to_numpy()[0, classes]
+    counts = {"entered": int(X[findings].notna().sum(axis=None)), "asked": len(findings)}
+    return [{"before": float(chance / before.sum()), **counts} for chance in before]
+
+
+def _quality(model: SavedModel, text: FormText, counted: list[str]) -> tuple[str, ...]:
     if model.event is None or len(model.classes) > 2 or model.never_suggest or counted:
         return (
             how_it_was_measured(model, counted),

@@ -1,11 +1,44 @@
 """What a form says, and the sentences that forms share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from core.evaluation.held_out import SMALL_CLASS
 from core.messages.wording import count, listing
-from core.storage.format import SavedModel, Variable
+from core.storage.format import SavedModel
+
+DO_NOT_TEST = "Do not test for this. Enter it only if it is already known."
+NOT_KNOWN_SAFE = "Not known to be safe: skip it if testing could worsen an injury."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Safety:
+    """Signs by whether they may be tested for, where testing can do harm."""
+
+    safe: tuple[str, ...]  # known to be, or ticked by the researcher: only these are suggested
+    unchecked: tuple[str, ...]
+    harmful: tuple[str, ...]
+
+    def named(self, labels: Mapping[str, str]) -> "Safety":
+        """Under other names. A sign that has none is left out."""
+
+        def renamed(signs: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(labels[sign] for sign in signs if sign in labels)
+
+        return Safety(
+            safe=renamed(self.safe),
+            unchecked=renamed(self.unchecked),
+            harmful=renamed(self.harmful),
+        )
+
+    @property
+    def cautions(self) -> dict[str, dict[str, str]]:
+        """What a form says beside each sign that it never suggests."""
+        return {
+            **{sign: {"text": NOT_KNOWN_SAFE, "tone": "aside"} for sign in self.unchecked},
+            **{sign: {"text": DO_NOT_TEST, "tone": "alert"} for sign in self.harmful},
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +53,7 @@ class Form:
     quality: tuple[str, ...]
     works_offline: bool
     subject: str = "patient"
+    safety: Safety | None = None  # by the signs' labels
     contains: tuple[str, ...] = (  # what it tells of the training data, beyond what all forms do
         "The model stays on the server. Its answers can show rounded ranges of the training "
         "values, and how a case compares with each class.",
@@ -35,29 +69,35 @@ class FormText:
     outcome: str = ""
     class_names: tuple[str, ...] = ()
     short_names: tuple[str, ...] = ()  # of the classes, within a sentence
-    unsafe: tuple[str, ...] = ()  # variables never to suggest, besides the model's own list
+    safety: Safety | None = None  # None where no test does harm, so that any may be suggested
     groups: tuple[str, ...] = ("Findings",)  # of signs, in order; the last takes the ungrouped
     handover_fields: tuple[dict[str, str], ...] = ()
 
-    def all_unsafe(self, model: SavedModel) -> set[str]:
-        return {*model.never_suggest, *self.unsafe}
+    def cautions(self, keys: Mapping[str, str]) -> dict[str, dict[str, str]]:
+        """By the key of each variable's question."""
+        return self.safety.named(keys).cautions if self.safety else {}
 
-    def counted_though_unsafe(self, model: SavedModel) -> list[Variable]:
+    def counted_though_not_safe(self, model: SavedModel, labels: Mapping[str, str]) -> list[str]:
         """The held-out figures had only the model's own list of unsafe signs left unassessed."""
-        names = set(self.unsafe) - set(model.never_suggest)
-        return [variable for variable in model.variables if variable.name in names]
-
-
-def how_it_was_measured(model: SavedModel, unsafe_but_counted: list[str]) -> str:
-    method = "counting the most probable class:"
-    if unsafe_but_counted:
-        signs = listing(unsafe_but_counted, most=len(unsafe_but_counted))
-        return (
-            f"{trained_on(model)} These figures drew on signs that must not be tested for "
-            f"({signs}), so the form may do worse without them. On held-out patients, {method}"
+        return list(
+            self.cautions({k: v for k, v in labels.items() if k not in model.never_suggest})
         )
-    condition = " with the unsafe signs not assessed" if model.never_suggest else ""
-    return f"{trained_on(model)} On held-out patients{condition}, {method}"
+
+
+def how_it_was_measured(model: SavedModel, counted_though_not_safe: list[str]) -> str:
+    caveat = ""
+    if counted_though_not_safe:
+        caveat = (
+            " These figures drew on signs that are not known to be safe "
+            f"({listing(counted_though_not_safe, most=8)}), so the form may do worse without them."
+        )
+    condition = " with the unsafe signs not assessed"
+    if not model.never_suggest or caveat:
+        condition = ""
+    return (
+        f"{trained_on(model)}{caveat} On held-out patients{condition}, counting the most probable "
+        "class:"
+    )
 
 
 def found_lines(model: SavedModel, names: tuple[str, ...]) -> list[str]:

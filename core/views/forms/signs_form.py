@@ -1,6 +1,5 @@
 """The form of a saved network model, which the browser works out."""
 
-from collections.abc import Collection
 from typing import Any
 
 from core.data.outcome import FEWEST_TO_PUBLISH
@@ -12,21 +11,26 @@ from core.messages.wording import listing
 from core.networks.inference import plan_elimination
 from core.storage.format import SavedModel, Variable
 from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured
+from core.views.forms.questions import background_of, findings_of
 from core.views.forms.ranges import range_in_browser, range_meaning
 
 _LARGEST_FACTOR = 2**22  # 32 MB, which a phone can hold
 
 
 def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form:
-    unsafe = text.all_unsafe(model)
-    signs = [_sign(model, variable, fitted, unsafe) for variable in model.variables]
-    counted = [_label(model, variable) for variable in text.counted_though_unsafe(model)]
+    signs = [_sign(model, variable, fitted) for variable in model.variables]
+    labels = {variable.name: _label(model, variable) for variable in model.variables}
+    nodes = {name: node for node, name in enumerate(labels)}
+    counted = text.counted_though_not_safe(model, labels)
     found = found_lines(model, text.short_names or model.classes)
     return Form(
         scripts=("elimination.js", "inference.js", "range.js", "signs.js"),
         data={
             "outcome": text.outcome or model.outcome.title,
             "signs": signs,
+            "cautions": text.cautions({name: str(node) for name, node in nodes.items()}),
+            "background": [nodes[name] for name in background_of(model)],
+            "findings": [nodes[name] for name in findings_of(model)],
             "groups": _groups(model, text),
             "notes": text.handover_fields,
             "sizes": fitted.n_states,
@@ -41,6 +45,7 @@ def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form
         quality=(how_it_was_measured(model, counted), *found),
         limits=(*text.limits, *range_meaning(model)),
         works_offline=True,
+        safety=text.safety and text.safety.named(labels),
         contains=_contents(fitted, signs),
     )
 
@@ -62,9 +67,7 @@ def _label(model: SavedModel, variable: Variable) -> str:
     return words.capitalize() if words.islower() else words
 
 
-def _sign(
-    model: SavedModel, variable: Variable, fitted: NetworksModel, unsafe: Collection[str]
-) -> dict[str, Any]:
+def _sign(model: SavedModel, variable: Variable, fitted: NetworksModel) -> dict[str, Any]:
     is_yes_no = variable.kind == "yes-no"
     term = terms(model.study).get(variable.term) if is_yes_no else None
     states = fitted.binning.states[variable.name]
@@ -73,7 +76,6 @@ def _sign(
         "group": variable.group or (term.group if term and term.wording else ""),
         "states": ["Absent", "Present", *states[2:]] if is_yes_no else states,
         "yesNo": is_yes_no,
-        "neverSuggest": variable.name in unsafe,
     }
     cuts = fitted.binning.cuts.get(variable.name)
     # A number with few values, such as a grade, has a state for each, and those are tapped.

@@ -1,0 +1,78 @@
+"""When a publisher's action fires, and how much of a phone it takes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from core.storage.store import Action, Publication
+from core.studies.form_page import form_page
+from core.views.forms.classifier_form import respond
+from tests.browsing import PHONE, tap
+from tests.helpers import run, to_model
+
+ADDRESS = "http://127.0.0.1/form/"
+
+
+def open_form(page, model, actions):
+    """The page and its answers are the server's own, without the time that it takes to start."""
+    form = form_page(model, Publication(audience="Adults", actions=actions), is_draft=True)
+
+    def answer(route):
+        if route.request.method == "POST":
+            route.fulfill(json=respond(model, route.request.post_data_json))
+        else:
+            route.fulfill(body=form, content_type="text/html")
+
+    page.route(f"{ADDRESS}**", answer)
+    page.goto(ADDRESS)
+
+
+@pytest.mark.parametrize(
+    ("learner", "yes", "no"), [("naive_bayes", "Present", "Absent"), ("logistic", "yes", "no")]
+)
+def test_an_action_takes_a_telling_finding_or_most_of_a_record(new_page, learner, yes, no):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, 2, (600, 4)), columns=["Itch", "Cough", "Rash", "sex"])
+    frame["Collapse"] = (random.random(600) < 0.15).astype(int)
+    frame["ill"] = random.random(600) < 0.05 + 0.45 * frame["sex"] + 0.45 * frame["Collapse"]
+    frame["sex"] = frame["sex"].map({0: "female", 1: "male"})
+    model = to_model(run("own", frame, "ill", model=learner), "m")
+    page = new_page(**PHONE)
+    open_form(page, model, [Action(when=model.event, percent=25, text="Refer today")])
+    action, handover = page.locator(".action"), page.locator("#handover")
+
+    for question, answer in (("Sex", "male"), ("Itch", no), ("Collapse", no)):
+        tap(page, question, answer)
+        expect(handover).to_contain_text("Too little is entered")
+        expect(action).to_have_count(0)
+        expect(handover).not_to_contain_text("Refer")
+    tap(page, "Cough", no)
+    expect(action).to_contain_text("On whole records: sensitivity")
+
+    page.get_by_role("button", name="New patient").click()
+    tap(page, "Collapse", yes)
+    expect(action).to_contain_text("Few findings are entered")
+    expect(action).not_to_contain_text("ensitivity")
+    expect(handover).to_contain_text("ACTION: Refer today")
+
+
+@pytest.mark.parametrize("size", [(320, 568), (360, 640)])
+@pytest.mark.parametrize("length", [30, 120])
+def test_three_actions_leave_half_of_a_small_phone(new_page, pelvic_model, size, length):
+    width, height = size
+    page = new_page(**PHONE | {"viewport": {"width": width, "height": height}})
+    words = ("Go to the major trauma centre " * 4)[:length]
+    open_form(page, pelvic_model, [Action(when=name, percent=1, text=words) for name in "ABC"])
+    tap(page, "Head injury", "Absent")
+    expect(page.locator(".action")).to_have_count(0)
+    for sign in ("Grazed skin", "Swollen arm", "Tender shoulder", "Tender hip", "Pain in a leg"):
+        page.get_by_role("group", name=sign, exact=True).get_by_label("Absent").check()
+    tap(page, "Tender abdomen", "Present")
+    expect(page.locator(".action")).to_have_count(3)
+    expect(page.locator("#next a")).to_be_visible()
+    assert page.locator("#result").bounding_box()["height"] <= height / 2
+    for part in page.locator(".action, td.chance, .warning, #to-handover").all():
+        expect(part).to_be_in_viewport(ratio=0.99)
+    page.get_by_role("button", name="More").click()
+    expect(page.locator(".action span").first).to_be_visible()
