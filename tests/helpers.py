@@ -1,5 +1,7 @@
 """Small builders that many tests share."""
 
+import gzip
+
 import numpy as np
 import pandas as pd
 
@@ -54,6 +56,11 @@ def shuffled(frame, outcome, seed):
     return frame.assign(
         **{outcome: np.random.default_rng(seed).permutation(frame[outcome].to_numpy())}
     )
+
+
+def stored_bytes(path):
+    """The largest frozen files are kept compressed."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
 def as_if_real(study):

@@ -16,9 +16,10 @@ from core.storage.scoring import read_cases, score
 from core.storage.store import ModelStore, why_not_publishable
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
-from tests.helpers import as_if_real, run, to_model
+from tests.helpers import as_if_real, run, stored_bytes, to_model
 
 FIXTURES = Path(__file__).parent / "format_1"
+RELEASED = sorted(Path(__file__).parent.glob("format_*/*.bedside.json*"))
 
 
 def test_a_reloaded_model_predicts_as_before(pelvic_result, pelvic_model):
@@ -29,14 +30,13 @@ def test_a_reloaded_model_predicts_as_before(pelvic_result, pelvic_model):
     )
 
 
-@pytest.mark.parametrize(
-    "path", sorted(FIXTURES.glob("*.bedside.json")), ids=lambda path: path.name
-)
-def test_format_1_files_open_whole_and_predict_as_they_did(path):
-    model = load_model(path.read_bytes())
-    assert model.to_bytes() == path.read_bytes()
-    assert model.id == json.loads(path.read_bytes())["sha256"][:16]
-    cases = FIXTURES / f"{model.study}.csv"
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_released_files_open_whole_and_predict_as_they_did(path):
+    data = stored_bytes(path)
+    model = load_model(data)
+    assert model.to_bytes() == data
+    assert model.id == json.loads(data)["sha256"][:16]
+    cases = path.with_name(f"{path.name.partition('.')[0]}.csv")
     expected = (
         pd.read_csv(cases)
         .filter(like="expected ")
