@@ -18,6 +18,7 @@ from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 
 _LONGEST = 2000
+_CODE_DIGITS = 4  # as in 9999. A longer number may be a record's, or a date as Excel counts them
 
 
 class Relation(StrEnum):
@@ -77,10 +78,28 @@ class Rule:
         return f"{self.column} {self.relation} {', '.join(map(_written, self.values))}".rstrip()
 
     def without_identifiers(self, table: Table) -> "Rule":
-        """For a report, which travels."""
-        if self.values and table[self.column].kind is Kind.IDENTIFIER:
+        """For a report, a model or a saved study, which travel."""
+        column = table[self.column]
+        if any(self._may_name_a_patient(column.as_read or column, v) for v in self.values):
             return replace(self, values=("…",))
         return self
+
+    def _may_name_a_patient(self, column: Column, value: str) -> bool:
+        """A level, a limit, a month or a year describes a kind of patient. All else may be one."""
+        is_limit = self.relation in ORDERINGS
+        if column.kind in (Kind.YES_NO, Kind.CATEGORY, Kind.CONSTANT):
+            return False
+        if column.kind is Kind.NUMBER:
+            is_distinctive = column.values.nunique() > column.values.count() / 2
+            return not is_limit and is_distinctive and len(re.sub(r"\D", "", value)) > _CODE_DIGITS
+        if column.kind is not Kind.DATE:
+            return True
+        period = self._period(value)
+        if period.freqstr != "D":
+            return False
+        day = period.start_time
+        is_someones = any((days == day).any() for days in possible_days(column.values))
+        return not is_limit or (is_someones and not (day.is_month_start or day.is_month_end))
 
     def check(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """For each row: whether it meets the rule, and whether it fails for being blank."""

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions
+from core.data.rules import select
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.storage.format import load_model
@@ -75,3 +76,37 @@ def test_a_remark_becomes_a_level_only_if_the_user_says_so():
     assert column(*cells).question.option == "strays"
     assert values(column(*cells, strays="missing"))[-2:] == ["ICU", None]
     assert values(column(*cells, strays="levels")) == cells
+
+
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [
+        ("born != 1950-03-17", "born != …"),
+        ("born not in 1950-03-17, 1950-03-28", "born not in …"),
+        ("born > 1950-03-17", "born > …"),
+        ("born > 1950-03-18", "born > 1950-03-18"),
+        ("born < 1953", "born < 1953"),
+        ("born != 1951-02", "born != 1951-02"),
+        ("serial day != 18339", "serial day != …"),
+        ("pulse != 999", "pulse != 999"),
+        ("kin != Ann Berg", "kin != …"),
+    ],
+)
+def test_a_rule_that_may_name_a_patient_keeps_its_values_to_itself(clinic, rule, shown):
+    clinic["born"] = pd.date_range("1950-03-17", periods=120, freq="11D")
+    clinic["serial day"] = np.random.default_rng(0).permutation(18339 + 11 * np.arange(120))
+    clinic["kin"] = ["Ann Berg", *(f"Kin {a}{b}" for a in "abcdefghijklmnopq" for b in "rstuvwx")]
+    [step] = select(table_of(clinic), [rule]).exclusions
+    assert step.requirement == shown
+    assert step.is_criterion == (shown == rule)
+
+
+def test_a_date_of_birth_reaches_no_model_form_or_report(clinic):
+    clinic["born"] = pd.date_range("1950-03-17", periods=120, freq="11D")
+    settings = {"outcome": "ill", "model": "penalised", "where": ["born != 1950-03-28"]}
+    done = run_study(Specification(study="own", settings=settings), "a", table_of(clinic), Runner())
+    model = done.to_model("m")
+    assert model.rows == 119
+    for text in model.to_bytes(), form_page(model, None).encode():
+        assert b"1950-03" not in text
+    assert b"1950-03" not in files.html(report_of(done), Runner())
