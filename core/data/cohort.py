@@ -44,6 +44,12 @@ class Cohort:
     merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here
     recorded_flags: Mapping[str, str] = field(default_factory=dict)  # predictor -> of which column
     measured: Measured | None = None  # where the study converts units
+    unpooled: pd.DataFrame | None = None  # X with what only a few patients have, if they differ
+
+    @property
+    def as_recorded(self) -> pd.DataFrame:
+        """The predictors to describe and to draw. No model is to learn from them."""
+        return self.X if self.unpooled is None else self.unpooled
 
     def as_given(self, name: str) -> tuple[str, Callable[[Any], Any]]:
         """A predictor's title, and what turns its values back into the unit that the user gave.

@@ -36,10 +36,10 @@ class Explored:
     @classmethod
     def of(cls, table: Table, cohort: Cohort) -> "Explored":
         rows = cohort.X.index
-        predictors = [name for name in cohort.X if name in cohort.sources]
+        predictors = [name for name in cohort.as_recorded if name in cohort.sources]
         columns = {cohort.y.name: cohort.y}
         for name in predictors:
-            columns[name] = cohort.as_given(name)[1](cohort.X[name])
+            columns[name] = cohort.as_given(name)[1](cohort.as_recorded[name])
         labels = {name: cohort.label(name) for name in columns}
         for name in _described(table):
             if name not in columns:

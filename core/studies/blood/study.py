@@ -92,7 +92,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     )
 
     sexes = levels_of(cohort.X, cohort.sex)
-    values = cohort.X[_values(cohort)].to_numpy(float)
+    values = cohort.as_recorded[_values(cohort)].to_numpy(float)
     y = cohort.y.cat.codes.to_numpy(np.intp)
     steps = np.linspace(0.5, 1, len(set(sexes)) + 1)
     paper = {
