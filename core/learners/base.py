@@ -1,7 +1,7 @@
 """The contract of a learner: its settings, what it accepts, and its stored form."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_origin, get_type_hints
 
 import numpy as np
@@ -46,6 +46,11 @@ class Sample:
     def of(cls, cohort: Cohort) -> Self:
         classes, y = as_classes(cohort.y)
         return cls(X=cohort.X, y=y, n_classes=len(classes), groups=cohort.groups)
+
+    @cached_property
+    def patients(self) -> np.ndarray:
+        """Each row's group, numbered from zero."""
+        return np.asarray(pd.factorize(self.groups)[0])
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])

@@ -7,7 +7,8 @@ better on held-out patients, and the reference's posterior says how near.
 assets/form/range.js repeats ``bounds`` for the forms that work in the browser.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -59,10 +60,18 @@ class Uncertainty(Record):
     flexibility: float = Field(ge=1)  # the model's degrees of freedom over the reference's
 
     @classmethod
-    def fit(cls, sample: Sample, learner: Learner[Any], held_out_losses: np.ndarray) -> Self:
+    def fit(
+        cls,
+        sample: Sample,
+        learner: Learner[Any],
+        held_out_losses: np.ndarray,
+        *,
+        without: Collection[str] = (),
+    ) -> Self:
         """``learner`` was fitted to ``sample``.
 
         ``held_out_losses`` has its log-loss for each row, or NaN if the row was never held out.
+        The reference learns nothing of the predictors ``without``.
         """
         random = np.random.default_rng(0)
         patient = np.unique(sample.groups, return_inverse=True)[1]
@@ -71,7 +80,7 @@ class Uncertainty(Record):
         sample, held_out_losses = sample.take(rows), held_out_losses[rows]
 
         kept = learner.kept_
-        names = _within_limits(sample, kept)
+        names = _within_limits(replace(sample, X=sample.X.drop(columns=list(without))), kept)
         asked = _Terms.of(sample.X[[name for name in names if name in kept]])
         parts = [asked]
         if dropped := [name for name in names if name not in kept]:

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from core.data.frames import column_arrays
+from core.data.rare import well_filled
 from core.data.records import Record
 from core.learners.base import Sample
 from core.learners.coding import level_codes
@@ -22,11 +23,18 @@ class Binning(Record):
     cuts: dict[str, tuple[float, ...]]  # for each number, the lower bounds of all but the first
 
     @classmethod
-    def fit(cls, X: pd.DataFrame, bins: int) -> Self:
+    def fit(cls, X: pd.DataFrame, bins: int, patients: np.ndarray | None = None) -> Self:
+        """With ``patients``, no bin is left with only a few of them, whose rows it would hold."""
         states, cuts = {}, {}
         for name, column in X.items():
             if column.dtype == float:
-                states[name], cuts[name] = _bin(column.dropna().to_numpy(), bins)
+                values = column.to_numpy()
+                is_known = ~np.isnan(values)
+                states[name], cuts[name] = _bin(values[is_known], bins)
+                if patients is not None:
+                    kept = well_filled(cuts[name], values[is_known], patients[is_known])
+                    if kept != cuts[name]:
+                        states[name], cuts[name] = bin_labels(kept) if kept else ["any"], kept
             else:
                 states[name] = list(column.cat.categories) or ["unknown"]
         return cls.model_validate({"states": states, "cuts": cuts})

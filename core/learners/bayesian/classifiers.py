@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import Field
 
 from core.data.cohort import refuse_many_levels
+from core.data.rare import FEWEST_ALIKE
 from core.learners.base import Learner, Sample
 from core.learners.bayesian.binning import Binning
 from core.learners.bayesian.expert import Expert
@@ -34,7 +35,7 @@ class NetworkClassifier(Learner[NetworksModel]):
     bins: Annotated[int, Field(ge=2, le=10, title="Bins for a number")] = 3
 
     def learn(self, sample: Sample) -> NetworksModel:
-        binning = Binning.fit(sample.X, self.bins)
+        binning = Binning.fit(sample.X, self.bins, sample.patients)
         cases = binning.cases(sample, [str(name) for name in self.classes_])
         return NetworksModel.count(binning, cases, self._structures(cases))
 
@@ -141,7 +142,8 @@ class SingleNetworkClassifier(RuledClassifier):
         return [
             "The expert's network kept its arcs. Each of its tables was updated from the training "
             "rows in which all of that table's nodes were known, and the expert's opinion counted "
-            f"as {self.expert.weight:g} patients in each row of it."
+            f"as {self.expert.weight:g} patients in each row of it. Patients with a finding that "
+            f"under {FEWEST_ALIKE} had were not counted."
         ]
 
     def _structures(self, cases: Cases) -> list[Parents]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from core.data.rare import FEWEST_ALIKE, patients_by_code
 from core.data.words import NO, YES, find_name, fold
 from core.learners.base import Sample
 from core.learners.bayesian.binning import Binning, bin_labels
@@ -89,6 +90,7 @@ class Expert:
             codes[:, : len(matched)] = binning.transform(sample.X)
             codes[:, -1] = sample.y
         n_states = [network.n_states[node] for node in nodes]
+        codes = _without_rare_findings(codes, n_states, sample.patients)
         families = []
         for family in (network.families[node] for node in nodes):
             members = tuple(nodes.index(node) for node in family.nodes)
@@ -105,6 +107,20 @@ class Expert:
             families=tuple(families),
             structures=(tuple(range(len(nodes))),),
         )
+
+
+def _without_rare_findings(
+    codes: np.ndarray, n_states: Sequence[int], patients: np.ndarray
+) -> np.ndarray:
+    """The rows that may be counted. Blanking a finding alone would show in the other tables."""
+    while True:
+        is_rare = np.zeros(len(codes), bool)
+        for column, states in zip(codes.T[:-1], n_states, strict=False):
+            few = patients_by_code(column, patients, states) < FEWEST_ALIKE
+            is_rare |= np.append(few, False)[column]
+        if not is_rare.any():
+            return codes
+        codes, patients = codes[~is_rare], patients[~is_rare]
 
 
 def _key(label: str) -> str:

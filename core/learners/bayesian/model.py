@@ -1,7 +1,8 @@
 """Fitted networks, stored as counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from math import prod
 from typing import Self
 
@@ -88,6 +89,45 @@ class NetworksModel(Fitted):
             Network(names, states, tuple(families[at] for at in chosen))
             for chosen in self.structures
         ]
+
+    def rows_by_state(self, node: int) -> np.ndarray:
+        """A family counts only the rows that have all its signs, so the fullest one is taken."""
+        fullest = max((f.counts for f in self.families if f.nodes[-1] == node), key=sum)
+        return np.asarray(np.reshape(fullest, (-1, self.n_states[node])).sum(axis=0))
+
+    def without(self, withheld: Mapping[str, Collection[str]]) -> Self:
+        """As if these levels had been their sign's commonest. A sign that names none goes."""
+        names, n_states = list(self.binning.states), self.n_states
+        merges, states = {}, dict(self.binning.states)
+        for name, levels in withheld.items():
+            node = names.index(name)
+            is_kept = np.array([bool(levels) and state not in levels for state in states[name]])
+            commonest = self.rows_by_state(node).argmax()
+            is_kept[commonest] = True
+            into = np.where(is_kept, np.arange(len(is_kept)), commonest)
+            merges[node] = (into[:, None] == np.flatnonzero(is_kept)).astype(int)
+            states[name] = tuple(compress(states[name], is_kept))
+        gone = {names.index(name) for name, levels in withheld.items() if not levels}
+        left = [node for node in range(len(n_states)) if node not in gone]
+        families = {}
+        for at, family in enumerate(self.families):
+            if family.nodes[-1] not in gone:
+                counts = np.reshape(family.counts, [n_states[node] for node in family.nodes])
+                for axis, node in enumerate(family.nodes):
+                    if node in merges:
+                        counts = (counts.swapaxes(axis, -1) @ merges[node]).swapaxes(axis, -1)
+                nodes = tuple(left.index(node) for node in family.nodes if node not in gone)
+                families[at] = Counts(nodes=nodes, counts=counts.ravel().tolist())
+        place = {at: new for new, at in enumerate(families)}
+        return type(self)(
+            binning=Binning(
+                states={names[node]: states[names[node]] for node in left[:-1]},
+                cuts={name: own for name, own in self.binning.cuts.items() if name not in withheld},
+            ),
+            n_classes=self.n_classes,
+            families=tuple(families.values()),
+            structures=tuple(tuple(place[own[node]] for node in left) for own in self.structures),
+        )
 
     def encode(self, X: pd.DataFrame) -> np.ndarray:
         unknown = len(self.hidden) + 1

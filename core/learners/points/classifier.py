@@ -36,7 +36,8 @@ class PointsScore(Learner[Card]):
         asked: dict[Rule, np.ndarray] = {}
         for name, column in sample.X.items():
             if name not in self.never_kept:
-                asked |= rules_for(column, (self.conversions or {}).get(name, Conversion("")))
+                unit = (self.conversions or {}).get(name, Conversion(""))
+                asked |= rules_for(column, unit, sample.patients)
         if not asked:
             return Card(items=(), risks=class_shares(y, n_classes)[None], shares=np.ones(()))
         raw = np.column_stack(list(asked.values()))

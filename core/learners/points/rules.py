@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from core.data.quantities.units import Conversion
+from core.data.rare import FEWEST_ALIKE, well_filled
 
 _EDGES = (0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)  # a cut between each
-_FEWEST_ON_A_SIDE = 3
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,13 @@ class Rule:
     level: str | None = None
 
 
-def rules_for(column: pd.Series, unit: Conversion) -> dict[Rule, np.ndarray]:
+def rules_for(column: pd.Series, unit: Conversion, patients: np.ndarray) -> dict[Rule, np.ndarray]:
     """Each rule's answers: 1, 0, or NaN for a blank. Cuts are round in the user's ``unit``."""
     name, is_known = str(column.name), column.notna().to_numpy()
     if column.dtype == float:
         values = column.to_numpy()
-        cuts = (float(unit.apply(cut)) for cut in _round_cuts(unit.undo(values[is_known])))
+        cuts = [float(unit.apply(cut)) for cut in _round_cuts(unit.undo(values[is_known]))]
+        cuts = well_filled(cuts, values[is_known], patients[is_known])
         answers = {Rule(name, cut=cut): values >= cut for cut in cuts}
     else:
         levels = list(column.cat.categories)
@@ -34,7 +35,7 @@ def rules_for(column: pd.Series, unit: Conversion) -> dict[Rule, np.ndarray]:
     return {
         rule: np.where(is_known, holds, np.nan)
         for rule, holds in answers.items()
-        if _FEWEST_ON_A_SIDE <= holds.sum() <= is_known.sum() - _FEWEST_ON_A_SIDE
+        if FEWEST_ALIKE <= holds.sum() <= is_known.sum() - FEWEST_ALIKE
     }
 
 
