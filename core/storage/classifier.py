@@ -1,12 +1,14 @@
 """A saved classifier of any learner, ready for new patients."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 import pandas as pd
 
 from core.data.recording import was_recorded
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Recalibrated
+from core.storage.exposure import withheld
 from core.storage.format import SavedModel
 from core.storage.measured import MeasuredPredictor
 
@@ -22,6 +24,10 @@ class ClassifierPredictor(MeasuredPredictor):
         [chances] = self.predict(model.blank_row()).to_numpy()
         if model.uncertainty:
             model.uncertainty.bounds(model.blank_row(), chances, range(len(chances)))
+
+    @cached_property
+    def withheld(self) -> dict[str, frozenset[str]]:
+        return withheld(self.model, self.learned)
 
     @property
     def derived(self) -> Collection[str]:

@@ -19,10 +19,10 @@ from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Line
 from core.learners.uncertainty import Uncertainty
 from core.messages.errors import InputError
-from core.storage import format_1
+from core.storage import format_1, format_2
 from core.storage.thresholds import Thresholds
 
-FORMAT, VERSION = "bedside-model", 2
+FORMAT, VERSION = "bedside-model", 3
 SUFFIX = ".bedside.json"
 MAX_BYTES = 200 * 2**20
 
@@ -65,6 +65,7 @@ class Variable(Record):
     label: str = ""  # without a unit; empty where the paper's wording serves
     group: str = ""  # the heading on a form that the user chose for it
     recoding: Recoding | None = None
+    had_rare_levels: bool = False  # which are not named, so a new file's may be among them
 
     @property
     def title(self) -> str:
@@ -140,6 +141,7 @@ class SavedModel(Record):
     profiles: Profiles | None = None
     recalibration: Recalibration | None = None
     uncertainty: Uncertainty | None = None  # for a classifier's 90% range; format 1 has none
+    is_pooled: bool = False  # nothing in a classifier rests on a value that a few patients have
 
     @model_validator(mode="after")
     def _has_its_counts(self) -> Self:
@@ -214,9 +216,10 @@ def load_model(data: bytes) -> SavedModel:
     try:
         if file["sha256"] != _checksum(file["model"]):
             raise ValueError("the checksum differs")
-        model = SavedModel.model_validate(
-            format_1.upgraded(file["model"]) if version == 1 else file["model"]
-        )
+        content = file["model"]
+        for upgraded in (format_1.upgraded, format_2.upgraded)[max(version, 1) - 1 :]:
+            content = upgraded(content)
+        model = SavedModel.model_validate(content)
         vars(model)["file"] = file
         if model.study in STUDIES and (model.learner in LEARNERS or not model.classes):
             _ = model.predictor  # checks the parameters against the variables
