@@ -93,7 +93,7 @@ def test_the_file_holds_no_patient_rows():
     [
         (lambda data: data[: len(data) // 2], "damaged"),
         (lambda data: data.replace(b'"rows":172', b'"rows":173'), "damaged or has been edited"),
-        (lambda data: data.replace(b'"version":2', b'"version":3'), "newer Bedside"),
+        (lambda data: data.replace(b'"version":3', b'"version":4'), "newer Bedside"),
         (lambda _: b"\x80\x04cos\nsystem\n.", "not a Bedside model"),
         (lambda _: b"[" * 100_000, "not a Bedside model"),
     ],
