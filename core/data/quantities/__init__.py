@@ -1,1 +1,1 @@
-"""The papers' variables and their units."""
+"""Measurements, the papers' variables, and their units."""

@@ -1,19 +1,24 @@
-"""The papers' variables, from ``assets/variables``."""
+"""The catalogue of measurements, and the papers' variables, which draw on it."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from core import ASSETS
 
+CATALOGUE = "measurements"  # stands in for a study, to look a name up among all measurements
+
 
 @dataclass(frozen=True, kw_only=True)
 class Term:
-    """One variable of a paper. ``name`` is its English name, and its key."""
+    """A measurement, or one variable of a paper. ``name`` is its English name, and its key."""
 
     name: str
     also: Sequence[str] = ()
+    measures: str = (
+        ""  # the catalogue's entry, which gives it more names and the keys that it lacks
+    )
     group: str = ""
     wording: str = ""  # for a form, in plain words
     is_outcome: bool = False
@@ -32,5 +37,13 @@ class Term:
 
 @cache
 def terms(study: str) -> dict[str, Term]:
-    content = tomllib.loads((ASSETS / "variables" / f"{study}.toml").read_text("utf-8"))
-    return {name: Term(name=name, **entry) for name, entry in content.items()}
+    folder = ASSETS if study == CATALOGUE else ASSETS / "variables"
+    found = {}
+    for name, entry in tomllib.loads((folder / f"{study}.toml").read_text("utf-8")).items():
+        if "measures" in entry:
+            known = terms(CATALOGUE)[entry["measures"]]
+            also = (known.name, *known.also, *entry.get("also", ()))
+            found[name] = replace(known, name=name, **entry | {"also": also})
+        else:
+            found[name] = Term(name=name, **entry)
+    return found

@@ -1,7 +1,7 @@
 """Converting between units, and which unit a value or a column is likely to be in."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,16 @@ from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import AMOUNT, MASS, Unit, readings, same_unit, symbol
 from core.messages.wording import rounded
 
-_FAR_MORE_PLAUSIBLE = 5  # times nearer to the usual range, on a logarithmic scale
+FAR_MORE_PLAUSIBLE = 5  # times nearer to the usual range, on a logarithmic scale
 _CLEARLY_NEARER = math.log(1.25)
+# Units that are used in one another's place, whatever is being measured.
+_SIBLINGS = (
+    ("kg", "lb"), ("g", "mg"), ("cm", "mm", "m", "in"), ("µm", "nm", "mm"), ("°C", "°F"),
+    ("days", "weeks", "months", "years"), ("h", "min", "s"), ("mmHg", "kPa"), ("MPa", "GPa"),
+    ("L", "mL"), ("mg/dL", "mg/L", "g/L"), ("g/dL", "g/L"), ("µg/dL", "µg/L"),
+    ("ng/mL", "pg/mL"), ("mmol/L", "µmol/L"), ("nmol/L", "pmol/L"), ("U/L", "µkat/L"),
+    ("10⁹/L", "/µL"),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,32 @@ def offered(term: Term, *, usual_only: bool = False) -> list[Conversion]:
     return [found for unit in units if (found := conversion(unit, term.unit, term))]
 
 
+def siblings(unit: str) -> list[Conversion]:
+    """The alternatives to a unit of something that is no known measurement."""
+    family = next((family for family in _SIBLINGS if unit in family), ())
+    return [found for other in family if (found := conversion(other, unit))]
+
+
+def in_unit(term: Term, own: Conversion) -> Term:
+    """The same measurement, with its ranges and conversions in terms of another unit."""
+    if own.unit == term.unit:
+        return term
+    # Where one unit is all but universal, a table in another is so on purpose.
+    usual = [term.unit, *term.other_units] if term.other_units else []
+    rare = [unit for unit in [term.unit, *term.rare_units] if unit not in usual]
+    scales = {unit.unit: (unit.factor, unit.offset) for unit in offered(term)} | dict(term.scales)
+    return replace(
+        term,
+        unit=own.unit,
+        other_units=[unit for unit in usual if not same_unit(unit, own.unit)],
+        rare_units=[unit for unit in rare if not same_unit(unit, own.unit)],
+        scales={unit: (by / own.factor, own.undo(plus)) for unit, (by, plus) in scales.items()},
+        possible=[own.undo(end) for end in term.possible],
+        usual=[own.undo(end) for end in term.usual],
+        typical=term.typical and own.undo(term.typical),
+    )
+
+
 def is_possible(term: Term, values: Any) -> Any:
     """``values`` are in the term's unit. True for NaN too."""
     low, high = term.possible
@@ -72,7 +106,7 @@ def is_possible(term: Term, values: Any) -> Any:
 def is_likelier(term: Term, written: Any, given: Conversion, other: Conversion) -> Any:
     """Whether numbers that were written in ``given`` are far more plausible in ``other``."""
     here, there = (strangeness(term, unit.apply(written)) for unit in (given, other))
-    return _FAR_MORE_PLAUSIBLE * there < here
+    return FAR_MORE_PLAUSIBLE * there < here
 
 
 def is_slip(term: Term, written: Any, given: Conversion) -> Any:

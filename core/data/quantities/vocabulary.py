@@ -1,21 +1,22 @@
-"""Which of the papers' variables a column's name or label stands for."""
+"""Which measurement, or variable of a paper, a column's name or label stands for."""
 
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
 
 from core import ASSETS
-from core.data.quantities.terms import Term, terms
+from core.data.quantities.terms import CATALOGUE, Term, terms
 from core.data.quantities.unit_names import as_unit, readings, same_unit, split_unit
 from core.data.quantities.units import conversion
 from core.data.table import Table
 from core.data.words import fold, loose
 
-__all__ = ["STUDIES", "Term", "analyte", "recognise", "recognise_columns", "terms"]
+__all__ = ["STUDIES", "Term", "analytes", "recognise", "recognise_columns", "terms"]
 
 STUDIES = tuple(sorted(path.stem for path in (ASSETS / "variables").glob("*.toml")))
 
 _NUMBERING = re.compile(r"^\s*(\d+\s*[.)]|[①-⑳])\s*")
+_SPECIMEN = re.compile(r"(?i)^(serum|plasma|baseline|admission)[\W_]*")
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
 _CODING = re.compile(
     r"\d\s*=|=\s*\d|\b0\W+[^\W\d]+\W+1\b|\b1\W+[^\W\d]+\W+[02]\b|^\W*\d(\s*[-/,]\s*\d)+\W*$"
@@ -56,12 +57,12 @@ def recognise_columns(study: str, table: Table) -> dict[str, str]:
     return recognise(study, table.names, table.labels, units)
 
 
-def analyte(name: str) -> Term | None:
-    """The measurement that a name stands for, in whichever paper has it."""
-    for study in STUDIES:
-        if (found := _without_asides(study, name, None)) and terms(study)[found].possible:
-            return terms(study)[found]
-    return None
+def analytes(name: str, unit: str | None = None) -> list[Term]:
+    """The measurements that a name may stand for: bare "neutrophils" are a count or a share."""
+    name = _SPECIMEN.sub("", name)
+    units = [unit] if unit else [None, "%"]
+    found = (_without_asides(CATALOGUE, name, each and as_unit(each)) for each in units)
+    return [terms(CATALOGUE)[term] for term in dict.fromkeys(found) if term]
 
 
 @cache

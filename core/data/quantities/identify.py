@@ -1,0 +1,113 @@
+"""What a column measures, and in which unit, from its name and the size of its values."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.data.quantities.terms import Term
+from core.data.quantities.unit_names import same_unit
+from core.data.quantities.units import (
+    Conversion,
+    conversion,
+    in_unit,
+    is_possible,
+    offered,
+    plausible_units,
+)
+
+ANY_NUMBER = (-math.inf, math.inf)
+
+_SLACK = 1.5  # a range may end in a slip, or have been rounded outward
+_PERCENTAGE = re.compile(r"(?i)%|percent|(?<![a-z])pct[\W_]+[a-z]")
+# Percentages of a reference, which can be negative or pass 100.
+_OF_NO_WHOLE = re.compile(
+    r"(?i)chang|diff|delta|Δ|increas|decreas|gain|loss|growth|reduc|improv|error|deviat|variat"
+    r"|pred|expect|ideal|normal|baseline|control|activity|factor|viabil|recover|fev|fvc|dlco"
+    r"|strain|elongat|swell|shrink|expan|uptake|absor"
+)
+
+
+@dataclass(frozen=True)
+class Identity:
+    term: Term | None = None  # in the column's own unit, if both are beyond doubt
+    limits: tuple[float, float] = ANY_NUMBER  # of what is possible, in the column's own numbers
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """What a saved model keeps of a column's values."""
+
+    low: float
+    high: float
+    median: float | None = None
+
+    @property
+    def middle(self) -> float:
+        if self.median is not None:
+            return self.median
+        return math.sqrt(self.low * self.high) if self.low > 0 else (self.low + self.high) / 2
+
+
+def identify(name: str, unit: str, named: Sequence[Term], sizes: Sizes) -> Identity:
+    """``named`` is what the name may stand for. The values have the last word.
+
+    So a standardised age is no age, and a kiln's "temperature" is not a patient's.
+    """
+    # One negative value is a slip, but a column that is centred on zero has been transformed.
+    named = [term for term in named if term.possible[0] < 0 or sizes.middle >= -sizes.low]
+    possible = [
+        (term, own)
+        for term in named
+        for own in ([conversion(unit, term.unit, term)] if unit else offered(term))
+        if own and _can_hold(term, own, sizes)
+    ]
+    likely = possible if unit else [pair for pair in possible if _is_likely(*pair, sizes)]
+    if len(likely) == 1:
+        [(term, own)] = likely
+        if unit or own.unit not in term.rare_units:
+            term = in_unit(term, own)
+            return Identity(term, (term.possible[0], term.possible[1]))
+    if likely:
+        ends = [own.undo(end) for term, own in likely for end in term.possible]
+        return Identity(limits=(min(ends), max(ends)))
+    if _is_share_of_a_whole(name, unit, sizes):
+        return Identity(limits=(0, 100))
+    if possible and all(term.possible[0] >= 0 for term, _ in possible):
+        return Identity(limits=(0, math.inf))
+    return Identity()
+
+
+def _can_hold(term: Term, unit: Conversion, sizes: Sizes) -> bool:
+    is_fine = bool(is_possible(term, unit.apply(sizes.middle)))
+    return is_fine or (sizes.median is None and _has_possible_top(term, unit, sizes))
+
+
+def _has_possible_top(term: Term, unit: Conversion, sizes: Sizes) -> bool:
+    return bool(term.possible[0] <= unit.apply(sizes.high) <= _SLACK * term.possible[1])
+
+
+def _is_likely(term: Term, unit: Conversion, sizes: Sizes) -> bool:
+    """Whether a table that states no unit might be in this one."""
+    if sizes.median is not None and term.typical:
+        return unit in plausible_units(term, sizes.median)
+    # Older models have only the range, so any unit in which it meets the usual one may be right.
+    known = sizes if sizes.median is None else Sizes(sizes.median, sizes.median)
+    if term.usual and not _meets(term.usual, unit, known):
+        return False
+    # Ages that reach 216 may be months, however ordinary their median is in years.
+    if (sizes.median is None or term.rare_units) and not _has_possible_top(term, unit, sizes):
+        return False
+    if unit.unit not in term.rare_units:
+        return True
+    ordinary = (term.typical, term.typical) if term.typical else term.usual
+    return not any(_meets(ordinary, other, known) for other in offered(term, usual_only=True))
+
+
+def _meets(span: Sequence[float], unit: Conversion, sizes: Sizes) -> bool:
+    return bool(unit.apply(sizes.low) <= span[1] and span[0] <= unit.apply(sizes.high))
+
+
+def _is_share_of_a_whole(name: str, unit: str, sizes: Sizes) -> bool:
+    is_percentage = same_unit(unit, "%") if unit else bool(_PERCENTAGE.search(name))
+    return is_percentage and 0 <= sizes.low <= sizes.high <= 100 and not _OF_NO_WHOLE.search(name)
