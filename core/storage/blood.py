@@ -26,11 +26,11 @@ class Predictor(ClassifierPredictor):
                 elif isinstance(self.learned, Polynomials):
                     rows.refuse(row, "the sex is needed, since each has its own model")
         for variable in self.values:
-            low, high = variable.range or (-np.inf, np.inf)
+            low, high = self.training_range(variable, rows)
             values, margin = X[variable.name].to_numpy(), _FAR * (high - low)
             for at in np.flatnonzero((values < low - margin) | (values > high + margin)):
-                words = self.outside_range(variable, values[at], rows, "far outside")
-                rows.refuse(X.index[at], words or f"{variable.name} is outside the training range")
+                words = self.outside_range(variable, values[at], rows, is_far=True)
+                rows.refuse(X.index[at], words)
         wanted = len(self.values)
         known = np.isfinite(X[[variable.name for variable in self.values]].to_numpy()).sum(axis=1)
         for row, number in zip(X.index[known < wanted], known[known < wanted], strict=True):

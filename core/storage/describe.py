@@ -43,13 +43,17 @@ def describe_variable(
         unit=unit,
         file_unit=file_unit,
         stated_unit=stated_unit(source) if source and is_number else None,
-        median=None if file_unit is None else float(f"{values.median():.3g}"),
+        median=_median(values, digits=2 if file_unit is None else 3) if is_number else None,
         missing_codes=reading.missing,
         blank_means_no=is_read_as_yes_no and reading.blanks == "absent",
         label=label_of(source) if source and (reading.label or reading.cuts or not term) else "",
         group=reading.group,
         recoding=recoding,
     )
+
+
+def _median(values: pd.Series, digits: int) -> float | None:
+    return float(f"{values.median():.{digits}g}") if values.count() else None
 
 
 def _describe_recoding(source: Column) -> Recoding | None:

@@ -1,7 +1,9 @@
 """Which unit a column of a file to be scored is in."""
 
 import numpy as np
+import pandas as pd
 
+from core.data.cells.spellings import Spellings
 from core.data.quantities.column_units import (
     UNKNOWN,
     ask_unit,
@@ -11,15 +13,21 @@ from core.data.quantities.column_units import (
     stated_unit,
 )
 from core.data.quantities.terms import Term
-from core.data.quantities.unit_names import split_unit
-from core.data.quantities.units import Conversion, conversion, middle, offered, plausible_units
+from core.data.quantities.unit_names import readings, same_unit, split_unit
+from core.data.quantities.units import (
+    Conversion,
+    conversion,
+    middle,
+    offered,
+    plausible_units,
+    strangeness,
+)
 from core.data.table import Column, Question
 from core.data.words import loose
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.storage.quantities import Quantity
+from core.storage.quantities import LARGEST_FRACTION, Quantity
 
-_LARGEST_FRACTION = 1.5
 _ENOUGH_TO_TELL_BY_SIZE = 20
 _LIKE_THE_TRAINING_MEDIAN = np.log(1.5)
 
@@ -33,21 +41,27 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
     is_namesake = loose(column.name) == loose(variable.name) and variable.range is not None
     # The same heading means what it meant in training, where it may not have been read as a unit.
     is_only_in_name = stated == split_unit(column.name)[1] and not column.options.unit
-    if _was_read_as_a_fraction(quantity, column):
+    if quantity.may_be_a_fraction and stated == "%" and column.values.median() > LARGEST_FRACTION:
         return Conversion("%", 0.01)
     if is_namesake and is_only_in_name and variable.stated_unit is None:
         stated = None
     if column.options.unit == UNKNOWN:
         return quantity.as_trained
-    if not (quantity.unit or quantity.term):
-        return (stated and _to_the_evident_unit(quantity, stated)) or quantity.as_trained
+    if not (quantity.unit or quantity.papers_term):
+        return _ask_if_as_trained(column, stated) if stated else quantity.as_trained
     term = quantity.term
-    if term and own_term and own_term.name != term.name and not is_namesake:
+    if (
+        quantity.papers_term
+        and term
+        and own_term
+        and own_term.name != term.name
+        and not is_namesake
+    ):
         term = own_term
     written = column.values.dropna().to_numpy()
 
     if stated:
-        unit = conversion(stated, quantity.unit, term or quantity.analyte)
+        unit = conversion(stated, quantity.unit, term) if term else quantity.conversion(stated)
         if unit is None:
             raise InputError(
                 f"The unit of {quote(column.name)}, {quote(stated)}, cannot be converted to the "
@@ -68,23 +82,34 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
     is_old_helper = not variable.follows_coding and variable.range is None
     if is_old_helper and fits(term, written, quantity.as_trained, is_confirmed=True):
         return quantity.as_trained
+    if not (is_namesake or quantity.papers_term or term.typical) and term.rare_units:
+        # Nothing but the usual range tells such a measurement's units apart.
+        likely = [u for u in offered(term) if not strangeness(term, u.apply(middle(written)))]
+        if likely and likely != [quantity.as_trained]:
+            return ask_unit(column, possible_units(term, written), or_none=False)
     return _unstated(quantity, column, term, quantity.as_trained if is_namesake else None)
 
 
-def _was_read_as_a_fraction(quantity: Quantity, column: Column) -> bool:
-    """A model of format 1 learned 0.317 from an Excel cell that showed 31.7%."""
-    variable = quantity.variable
-    if variable.follows_coding or quantity.term or not variable.range or column.unit != "%":
-        return False
-    return bool(variable.range[1] <= _LARGEST_FRACTION < column.values.median())
+def check_cells_agree(quantity: Quantity, column: Column, cells: pd.Series) -> None:
+    """A unit that is set for a column overrules its cells only where they cannot be right."""
+    chosen = column.options.unit
+    if not chosen or chosen == UNKNOWN or not (own := Spellings(cells).unit):
+        return
+    unit, term = quantity.conversion(own), quantity.term
+    is_wrong = term and unit and not fits(term, column.values.dropna().to_numpy(), unit)
+    if readings(own) and not (same_unit(own, chosen) or is_wrong):
+        raise InputError(
+            f"{quote(column.name)} is set to {chosen}, but its cells say {own}. Correct either."
+        )
 
 
-def _to_the_evident_unit(quantity: Quantity, stated: str) -> Conversion | None:
-    """Training stated no unit, but ages from 18 to 90 were years, and so 6 months is not 6."""
-    if not (quantity.analyte and quantity.variable.range):
-        return None
-    units = plausible_units(quantity.analyte, sum(quantity.variable.range) / 2)
-    return conversion(stated, units[0].unit, quantity.analyte) if len(units) == 1 else None
+def _ask_if_as_trained(column: Column, stated: str) -> Question:
+    text = (
+        f"{quote(column.name)} is in {stated}, which cannot be converted, as the training table "
+        "did not state its unit. If that was another, convert the column first, or train again "
+        "with the unit stated."
+    )
+    return Question("unit", text, {UNKNOWN: f"Training was in {stated} too"})
 
 
 def _unstated(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.unit_names import split_unit
+from core.data.quantities.vocabulary import analytes
 from core.data.sexes import sex_codes, sex_of
 from core.data.table import Column, find_name
 from core.data.words import NO, YES, fold, loose, plain
@@ -22,7 +23,7 @@ _SIGNS = re.compile(r"[<>≤≥+]|-(?![\w\s])|(?<=\d)[.,](?=\d)")
 def match_columns(
     model: SavedModel, names: Sequence[str], terms: Mapping[str, str]
 ) -> dict[str, str]:
-    """Variable -> column: by name, else as the same variable of the paper, else in another unit."""
+    """Variable -> column: by name, as the paper's variable, in another unit, or by a synonym."""
     wanted = [*model.variables, *model.predictor.helper_variables, model.outcome]
     columns = {v.name: name for v in wanted if (name := _namesake(v.name, names))}
     known = vocabulary(model.study)
@@ -35,7 +36,8 @@ def match_columns(
             name = by_term.get(twins.get(variable.term, ""))
         quantity = model.predictor.quantities.get(variable.name)
         if not name and (quantity := quantity or before_cutting(variable, model.study)):
-            name = _in_another_unit(quantity, [n for n in names if n not in columns.values()])
+            spare = [n for n in names if n not in columns.values()]
+            name = _in_another_unit(quantity, spare) or _same_measurement(model, quantity, spare)
         if name and name not in columns.values():
             columns[variable.name] = name
     return columns
@@ -73,7 +75,7 @@ def _namesake(wanted: str, names: Sequence[str]) -> str | None:
 
 def _in_another_unit(quantity: Quantity, names: Sequence[str]) -> str | None:
     """ "Weight (kg)" for "Weight (lb)", but not "neutrophils (%)" for a count."""
-    if quantity.term or not quantity.unit:
+    if quantity.papers_term:
         return None
     fitting = []
     for name in names:
@@ -81,6 +83,17 @@ def _in_another_unit(quantity: Quantity, names: Sequence[str]) -> str | None:
         is_alike = loose(bare) == loose(quantity.bare_name) and _namesake(
             quantity.bare_name, [bare]
         )
-        if is_alike and (unit is None or quantity.conversion(unit)):
+        if is_alike and (not (unit and quantity.unit) or quantity.conversion(unit)):
             fitting.append(name)
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _same_measurement(model: SavedModel, quantity: Quantity, names: Sequence[str]) -> str | None:
+    """ "Creatinine (mg/dL)" for "CREA", unless the model or the file has two of them."""
+    if quantity.papers_term or not (term := quantity.term):
+        return None
+    others = (own for own in model.predictor.quantities.values() if own is not quantity)
+    if any(own.term and own.term.name == term.name for own in others):
+        return None
+    fitting = [name for name in names if [each.name for each in analytes(name)] == [term.name]]
     return fitting[0] if len(fitting) == 1 else None

@@ -11,7 +11,6 @@ import pandas as pd
 from core.data import Table
 from core.data.frames import column_arrays
 from core.data.quantities.units import Conversion
-from core.messages.ranges import outward
 from core.storage.format import SavedModel, Variable
 from core.storage.quantities import Quantity
 
@@ -20,9 +19,7 @@ class RowNotes:
     """What there is to say about each row, and which rows cannot be scored."""
 
     def __init__(self, *, is_public: bool = False) -> None:
-        self.is_public = (
-            is_public  # so the ends of a range, which are patients' values, are rounded
-        )
+        self.is_public = is_public  # so a range's ends, which are patients' values, are rounded
         self.units: dict[str, Conversion] = {}  # variable -> what it was given in, to show it in
         self.notes: dict[int, list[str]] = defaultdict(list)
         self.reasons: dict[int, list[str]] = defaultdict(list)
@@ -106,27 +103,27 @@ class BasePredictor:
         numbers = column_arrays(X)
         for variable in self.model.variables:
             if variable.range and variable.name not in skip:
-                (low, high), values = variable.range, numbers[variable.name]
-                for at in np.flatnonzero((values < low) | (values > high)):
-                    if words := self.outside_range(variable, values[at], rows):
-                        rows.outside.add(X.index[at])
-                        rows.note(X.index[at], words)
+                quantity, values = self.quantities[variable.name], numbers[variable.name]
+                low, high = self.training_range(variable, rows)
+                for at in np.flatnonzero((values < max(low, quantity.near[0])) | (values > high)):
+                    rows.outside.add(X.index[at])
+                    rows.note(X.index[at], self.outside_range(variable, values[at], rows))
+
+    def training_range(self, variable: Variable, rows: RowNotes) -> tuple[float, float]:
+        shown = self.quantities[variable.name].shown_range
+        return (shown if rows.is_public else variable.range) or (-np.inf, np.inf)
 
     def outside_range(
-        self, variable: Variable, value: float, rows: RowNotes, how: str = "outside"
-    ) -> str | None:
-        """Words for a value beyond the training range; None if it is within the range as shown."""
-        assert variable.range
-        unit = self.unit_of(variable.name, rows)
-        low, high = variable.range
-        if rows.is_public:
-            low, high = map(unit.apply, outward(unit.undo(low), unit.undo(high)))
+        self, variable: Variable, value: float, rows: RowNotes, *, is_far: bool = False
+    ) -> str:
+        """Words for a value beyond the training values, if not their range as it is shown."""
+        quantity, unit = self.quantities[variable.name], self.unit_of(variable.name, rows)
+        said = f"{quantity.label} {unit.show(value, 6)} is"
+        low, high = self.training_range(variable, rows)
         if low <= value <= high:
-            return None
-        return (
-            f"{self.quantities[variable.name].label} {unit.show(value, 6)} is {how} the training "
-            f"range, {unit.show_range(low, high)}"
-        )
+            return f"{said} far below all training values"
+        how = "far outside" if is_far or quantity.is_far(value) else "outside"
+        return f"{said} {how} the training range, {unit.show_range(low, high)}"
 
     def as_probabilities(self, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(probabilities, index, [f"p_{name}" for name in self.model.classes])

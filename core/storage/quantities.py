@@ -1,10 +1,12 @@
 """A saved model's numbers with their units: what a form and a file both convert and check by."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from core.data.quantities.identify import Identity, Sizes, identify
 from core.data.quantities.terms import Term, terms
 from core.data.quantities.unit_names import same_unit, split_unit, symbol
 from core.data.quantities.units import (
@@ -13,12 +15,15 @@ from core.data.quantities.units import (
     is_likelier,
     is_possible,
     offered,
+    siblings,
     strangeness,
 )
-from core.data.quantities.vocabulary import analyte
+from core.data.quantities.vocabulary import analytes
+from core.messages.ranges import outward, round_below
 from core.storage.format import Variable
 
 _AROUND_THE_MEDIAN = 1.5
+LARGEST_FRACTION = 1.5
 
 
 @dataclass(frozen=True)
@@ -27,36 +32,44 @@ class Quantity:
     study: str
 
     @cached_property
+    def papers_term(self) -> Term | None:
+        """The paper's variable, if training converted the column to the paper's unit."""
+        return None if self.variable.file_unit is None else terms(self.study)[self.variable.term]
+
+    @cached_property
     def term(self) -> Term | None:
-        """The paper's variable, if the model reads it in the paper's unit."""
-        if self.variable.file_unit is None:
-            return None
-        term, median = terms(self.study)[self.variable.term], self.variable.median
-        if not (term.usual and median) or term.usual[0] <= median <= term.usual[1]:
+        """What is measured, in the unit that the model reads, if both are known."""
+        term, median = self._identity.term, self.variable.median
+        if not (term and term.usual and median) or term.usual[0] <= median <= term.usual[1]:
             return term
         # What was usual among the training patients is never doubted.
         low = min(term.usual[0], median / _AROUND_THE_MEDIAN)
         return replace(term, usual=(low, max(term.usual[1], median * _AROUND_THE_MEDIAN)))
 
     @cached_property
-    def analyte(self) -> Term | None:
-        """What is being measured, where that is known, whatever unit the model reads."""
-        return self.term or analyte(self.variable.term or self.variable.name)
-
-    @cached_property
     def unit(self) -> str:
-        """What the model reads; empty if nobody said."""
-        if self.term:
-            return self.term.unit
-        stated, in_name = self.variable.stated_unit or "", split_unit(self.variable.name)[1]
-        return symbol(in_name if in_name and same_unit(in_name, stated) else stated)
+        """What the model reads; empty if nobody said, and its values do not tell."""
+        return self.term.unit if self.term else self._stated_unit
+
+    @property
+    def is_inferred(self) -> bool:
+        """Whether the unit was told from the training values, as the table stated none."""
+        return bool(self.unit and self.variable.range and not self._stated_unit)
+
+    @property
+    def may_be_a_fraction(self) -> bool:
+        """A model of format 1 learned 0.317 from an Excel cell that showed 31.7%."""
+        variable = self.variable
+        if variable.follows_coding or self.papers_term or not variable.range:
+            return False
+        return variable.range[1] <= LARGEST_FRACTION
 
     @cached_property
     def label(self) -> str:
         """Its name without a unit, since it may be shown in another."""
         if self.variable.label:
             return self.variable.label
-        return self.term.name if self.term else self.bare_name
+        return self.papers_term.name if self.papers_term else self.bare_name
 
     @property
     def bare_name(self) -> str:
@@ -71,29 +84,68 @@ class Quantity:
     def offered(self) -> dict[str, Conversion]:
         """The units on a form, with the training table's first."""
         own = self.as_trained
-        others = [u for u in offered(self.term) if u.factor != own.factor] if self.term else []
+        units = offered(self.term) if self.term else siblings(self.unit)
+        others = (unit for unit in units if not math.isclose(unit.factor, own.factor))
         return {unit.unit: unit for unit in [own, *others]}
 
-    def conversion(self, given: str) -> Conversion | None:
-        return conversion(given, self.unit, self.analyte)
-
-    def refusals(self, written: np.ndarray, given: Conversion) -> dict[int, str]:
-        """Position -> why no patient can have that value."""
-        if self.term:
-            is_wrong = ~is_possible(self.term, given.apply(written))
-        else:
-            is_wrong = (written < 0) & (self.was_never_negative and self.analyte is not None)
-        return {int(at): self._why_not(written[at], given) for at in np.flatnonzero(is_wrong)}
+    @cached_property
+    def rivals(self) -> list[Conversion]:
+        """The units that a value may have been meant in."""
+        if self.term is None:
+            return []
+        rare = self.term.rare_units
+        return [u for u in self.offered.values() if u.unit not in rare or u == self.as_trained]
 
     @property
-    def was_never_negative(self) -> bool:
-        return self.variable.range is not None and self.variable.range[0] >= 0
+    def limits(self) -> tuple[float, float]:
+        """Of what is possible."""
+        return self._identity.limits
+
+    @cached_property
+    def shown_range(self) -> tuple[float, float] | None:
+        """The training range for strangers, rounded in one unit so that two tell no more."""
+        if self.variable.range is None:
+            return None
+        own = self.as_trained
+        low, high = map(own.apply, outward(*map(own.undo, self.variable.range)))
+        return float(low), float(high)
+
+    @cached_property
+    def near(self) -> tuple[float, float]:
+        """Beyond these ends a value is far from all training values.
+
+        That is half the range away, or under half of the least value, which a range that is rounded
+        to zero does not show. Both rest on rounded figures, as a form gives them away.
+        """
+        if not (self.variable.range and self.shown_range):
+            return -math.inf, math.inf
+        low, high = self.shown_range
+        margin, least = (high - low) / 2, self.variable.range[0]
+        floor = round_below(least) / 2 if least > 0 else 0 if least == 0 else -math.inf
+        return max(low - margin, floor), high + margin
+
+    def is_far(self, value: float) -> bool:
+        return bool(value < self.near[0] or value > self.near[1])
+
+    def conversion(self, given: str) -> Conversion | None:
+        return conversion(given, self.unit, self.term or next(iter(self._named), None))
+
+    def refusals(self, written: np.ndarray, given: Conversion) -> dict[int, str]:
+        """Position -> why nothing can have that value."""
+        values, (low, high) = given.apply(written), self.limits
+        is_wrong = (values < low) | (values > high)
+        return {int(at): self._why_not(written[at], given) for at in np.flatnonzero(is_wrong)}
+
+    def what_is_possible(self, given: Conversion) -> str:
+        if math.isinf(self.limits[1]):
+            return "it is never negative"
+        return f"it runs from {given.show_range(*self.limits)}"
 
     def likelier_units(self, written: np.ndarray, given: Conversion) -> dict[int, str]:
         """Position -> an offered unit in which that value is far more plausible."""
         found: dict[int, str] = {}
         if self.term and strangeness(self.term, given.apply(written)).any():
-            for other in self._rivals:
+            for other in self.rivals:
                 if other.factor != given.factor:
                     positions = np.flatnonzero(is_likelier(self.term, written, given, other))
                     found = dict.fromkeys(positions.tolist(), other.unit) | found
@@ -103,14 +155,33 @@ class Quantity:
         return f"{self.label} {value:.6g} {given.unit} would be unusual: is it in {other}?"
 
     @cached_property
-    def _rivals(self) -> list[Conversion]:
-        rare = self.term.rare_units if self.term else ()
-        return [u for u in self.offered.values() if u.unit not in rare or u == self.as_trained]
+    def _stated_unit(self) -> str:
+        variable = self.variable
+        stated, in_name = variable.stated_unit or "", split_unit(variable.name)[1]
+        # Format 1 did not keep a unit that only the heading stated.
+        if not (stated or variable.follows_coding or (in_name == "%" and self.may_be_a_fraction)):
+            stated = in_name or ""
+        return symbol(in_name if in_name and same_unit(in_name, stated) else stated)
+
+    @cached_property
+    def _named(self) -> list[Term]:
+        """The measurements that its label, its paper or its name say that it is."""
+        names = (self.variable.label, self.variable.term, self.variable.name)
+        return next(filter(None, (analytes(name, self._stated_unit) for name in names)), [])
+
+    @cached_property
+    def _identity(self) -> Identity:
+        variable = self.variable
+        if term := self.papers_term:
+            return Identity(term, (term.possible[0], term.possible[1]))
+        if variable.range is None:
+            return Identity()
+        sizes = Sizes(*variable.range, variable.median)
+        return identify(f"{variable.name} {variable.label}", self._stated_unit, self._named, sizes)
 
     def _why_not(self, value: float, given: Conversion) -> str:
         said = f"{self.label} cannot be {value:.6g} {given.unit}".strip()
-        if self.term is None:
-            return f"{said}: it is never negative"
-        if fitting := [u.unit for u in self._rivals if is_possible(self.term, u.apply(value))]:
+        term = self.term
+        if fitting := [u.unit for u in self.rivals if term and is_possible(term, u.apply(value))]:
             return f"{said}: is it in {' or '.join(fitting)}?"
-        return f"{said}: it runs from {given.show_range(*self.term.possible)}"
+        return f"{said}: {self.what_is_possible(given)}"

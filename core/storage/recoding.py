@@ -39,6 +39,7 @@ def before_cutting(variable: Variable, study: str) -> Quantity | None:
     number = Variable(
         name=variable.name,
         kind="number",
+        label=variable.label,
         range=(cuts[0], cuts[-1]),
         stated_unit=variable.recoding.unit,
     )
@@ -53,7 +54,13 @@ def in_models_levels(column: Column, variable: Variable, study: str) -> Column:
         unit = file_unit(quantity, column, None)
         if isinstance(unit, Question):
             return replace(column, question=unit)
-        values = banded(unit.apply(values), variable.recoding.cuts)
+        impossible = values.index[list(quantity.refusals(values.to_numpy(), unit))]
+        column = replace(
+            column, unread=pd.concat([column.unread, values[impossible].map(written).astype("str")])
+        )
+        values = banded(
+            unit.apply(values.mask(values.index.isin(impossible))), variable.recoding.cuts
+        )
     elif column.kind is Kind.NUMBER:
         values = values.astype("category").cat.rename_categories(written)
     names = [variable.recoding.names.get(level, level) for level in values.cat.categories]

@@ -11,6 +11,7 @@ from sklearn.metrics import r2_score
 from core.data import Column, ColumnOptions, Kind, ReadOptions
 from core.data.cells.names import may_name_an_identifier, names_an_identifier
 from core.data.cohort import FEWEST_PATIENTS
+from core.data.quantities.column_units import stated_unit
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion, is_slip
 from core.data.quantities.vocabulary import recognise
@@ -24,7 +25,7 @@ from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
 from core.storage.external import External, validate
-from core.storage.file_units import file_unit
+from core.storage.file_units import check_cells_agree, file_unit
 from core.storage.format import SavedModel, Variable
 from core.storage.matching import in_models_sexes, match_columns
 from core.storage.predictor import NewCases, RowNotes
@@ -76,6 +77,8 @@ def read_cases(
     read, units = {column.name: column for column in table.columns}, {}
     for name, variable in found.items():
         quantity = model.predictor.quantities.get(variable.name)
+        if variable is model.outcome and variable.kind == "number":
+            quantity = Quantity(variable, model.study)
         if name in recoded:
             read[name] = in_models_sexes(read[name], variable)
         elif in_file[name].recoding:
@@ -85,6 +88,7 @@ def read_cases(
             if isinstance(unit, Question):
                 read[name] = replace(read[name], question=unit)
             else:
+                check_cells_agree(quantity, read[name], file.layout.body[name])
                 units[variable.name] = unit
     table = replace(table, columns=tuple(read.values()))
     return NewCases(table, columns, terms, attachments or {}, units)
@@ -103,11 +107,7 @@ def checked_predictors(
         )
     X, notes = predictor.conform(_predictors(model, cases, rows), cases, rows)
     X = predictor.check(X, rows)
-    notes += [
-        f"{quote(cases.columns[name])} was read in {unit.unit}."
-        for name, unit in cases.units.items()
-        if unit.factor != 1
-    ]
+    notes += _notes_on_units(model, cases)
     if renamed := [
         f"{quote(own)} as {quote(name)}"
         for name, own in cases.columns.items()
@@ -148,7 +148,8 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
             f"{count(len(rows.refused), 'row')} could not be scored; see the column “note”."
         )
     if not model.classes and model.outcome.name in cases.columns:
-        notes += _check_intervals(table[cases.columns[model.outcome.name]].values, predictions)
+        measured = table[cases.columns[model.outcome.name]].values
+        notes += _check_intervals(cases.units[model.outcome.name].apply(measured), predictions)
     external = None
     if model.classes and model.outcome.name in cases.columns:
         external = validate(model, cases, X, predictions, runner or Runner())
@@ -179,6 +180,23 @@ def _identifiers(cases: NewCases, taken: list[str]) -> dict[str, pd.Series]:
         return column.kind is Kind.IDENTIFIER
 
     return {c.name: c.values for c in cases.table.columns if identifies(c) and c.name not in taken}
+
+
+def _notes_on_units(model: SavedModel, cases: NewCases) -> list[str]:
+    notes = []
+    for name, unit in cases.units.items():
+        quantity, column = model.predictor.quantities.get(name), cases.table[cases.columns[name]]
+        is_stated = bool(stated_unit(column))
+        how = "" if is_stated else ", by the size of its values"
+        said = f"{quote(column.name)} was read in {unit.unit}"
+        if quantity and quantity.is_inferred and (is_stated or unit != quantity.as_trained):
+            notes.append(
+                f"{said}{how}. The training table stated no unit: {quantity.as_trained.unit} was "
+                "inferred from its values."
+            )
+        elif unit.factor != 1:
+            notes.append(f"{said}{'' if quantity and unit == quantity.as_trained else how}.")
+    return notes
 
 
 def _notes_on_validation(external: External | None, scored: int) -> list[str]:

@@ -69,7 +69,7 @@ def test_a_blank_column_an_absent_one_and_a_missing_code_are_all_unknown(model):
 
 def test_rows_that_cannot_be_scored_keep_their_place(model):
     frame = scored(
-        model, "id,age,pain,fever\n1,70,Sever,no\n,,,\n3,7o,None,no\n4,200,None,no\n5,50,None,2\n"
+        model, "id,age,pain,fever\n1,70,Sever,no\n,,,\n3,7o,None,no\n4,110,None,no\n5,50,None,2\n"
     ).frame
     assert frame["p_yes"].notna().tolist() == [False, False, False, True, False]
     likelier = "yes" if frame["p_yes"].iloc[3] > 0.5 else "no"

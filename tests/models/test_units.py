@@ -218,27 +218,30 @@ def test_a_value_in_the_wrong_field_is_queried_and_one_tap_settles_it(model):
     sure = {f"{query['key']}.sure": query["sure"]}
     assert "chances" in answer(model, {"LDL cholesterol": "4.5"}, **sure)
     assert "query" in answer(model, {"LDL cholesterol": "4.4"}, **sure)
-    assert "chances" in answer(model, {"LDL cholesterol": ("4.5", "mmol/L")})
+    assert "chances" in answer(model, {"LDL cholesterol": ("3.5", "mmol/L")})
 
 
 @pytest.mark.parametrize(
     "typed",
     [{"Haemoglobin": "22"}, {"Haemoglobin": ("6.0", "g/dL")}, {"White cell count": "620"}],
 )
-def test_a_very_sick_patient_is_not_queried(model, typed):
-    assert "chances" in answer(model, typed)
+def test_a_very_sick_patient_is_not_taken_for_a_slip_of_unit(model, typed):
+    query = answer(model, typed)["query"]
+    assert "unit" not in query
+    assert "chances" in answer(model, typed, **{f"{query['key']}.sure": query["sure"]})
 
 
 def test_a_negative_value_is_refused_or_queried(model):
     assert "cannot be -40" in answer(model, {"Total bilirubin": "-40"})["refusal"]
-    assert "never negative in training" in answer(model, {"Ferritin": "-40"})["query"]["text"]
+    assert "cannot be -40" in answer(model, {"Ferritin": "-40"})["refusal"]
+    assert "far from all training values" in answer(model, {"Grip": "-40"})["query"]["text"]
 
 
 def test_values_come_back_in_the_unit_that_they_were_typed_in(model):
-    found = answer(model, {"Haemoglobin": ("6.0", "g/dL"), "Grip": "60"})
-    assert found["notes"][0].startswith("Haemoglobin 6 g/dL is outside the training range, 1")
+    found = answer(model, {"Haemoglobin": ("9.0", "g/dL"), "Grip": "60"})
+    assert found["notes"][0].startswith("Haemoglobin 9 g/dL is outside the training range, 1")
     assert found["notes"][0].endswith(" g/dL.")
-    assert {"Haemoglobin 6 g/dL", "Grip 60 lb"} <= {r["name"] for r in found["details"]["rows"]}
+    assert {"Haemoglobin 9 g/dL", "Grip 60 lb"} <= {r["name"] for r in found["details"]["rows"]}
 
 
 def test_an_unknown_unit_is_refused_and_not_taken_for_the_usual_one(model):
@@ -257,4 +260,4 @@ def test_a_label_has_the_unit_that_the_size_of_the_values_told(result):
 def test_every_field_says_its_unit(model):
     units = {field["label"]: field["units"] for field in fields_of(model)}
     assert units["LDL cholesterol"][:2] == ["mg/dL", "mmol/L"]
-    assert (units["Grip"], units["TG/HDL ratio"]) == (["lb"], ["both in mmol/L"])
+    assert (units["Grip"], units["TG/HDL ratio"]) == (["lb", "kg"], ["both in mmol/L"])

@@ -173,6 +173,13 @@ class Spellings:
         own = valid & np.isin(self.units, [self.units[self._own_unit], *self.conversions])
         # A bare number may be in either of two units, and 0.42 among percentages may be 42%.
         are_fractions = self.unit == "%" and (self.numerals.values("point")[bare] < 1).all()
-        if self.conversions or (are_fractions and not self._are_alike(own, bare)):
+        is_headed_otherwise = readings(self._stated_unit) and not same_unit(
+            self._stated_unit, self.unit
+        )
+        if (
+            self.conversions
+            or is_headed_otherwise
+            or (are_fractions and not self._are_alike(own, bare))
+        ):
             return np.asarray(own)
         return np.asarray(own | bare)

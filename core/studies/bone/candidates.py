@@ -29,6 +29,9 @@ def grid_for(model: SavedModel, grid: pd.DataFrame | None = None) -> pd.DataFram
 def with_file(model: SavedModel, grid: pd.DataFrame, cases: NewCases) -> pd.DataFrame:
     """The grid and the file's rows, which replace those of the same names. Typos come along."""
     X, _, _ = checked_predictors(model, cases)
+    for name, unit in cases.units.items():
+        if name in X:  # an impossible number comes along too, and is refused in the ranking
+            X[name] = X[name].fillna(unit.apply(cases.table[cases.columns[name]].values))
     added = X.dropna(axis="columns", how="all").apply(material_names)
     for variable, column in cases.columns.items():
         if variable in X and len(unread := cases.table[column].unread):
@@ -70,6 +73,11 @@ def rank_candidates(
         X.loc[unstated, name] = value
         for row in unstated:
             rows.note(row, f"{name} taken as {value if isinstance(value, str) else rounded(value)}")
+    for name, quantity in predictor.quantities.items():
+        if name not in predictor.derived:
+            X[name] = predictor.convert(
+                name, X[name].to_numpy(), quantity.as_trained, X.index, rows
+            )
     X = predictor.check(X, rows)
     predicted = predictor.predict(X[~X.index.isin(rows.refused)], target)
     stated = [v.name for v in model.variables if v.term in CONDITIONS]

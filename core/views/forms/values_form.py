@@ -11,11 +11,11 @@ from core.data.cells.numerals import parse_numerals
 from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
 from core.data.words import plain
-from core.messages.ranges import outward_text
 from core.messages.wording import listing, quote
 from core.storage.format import SavedModel, Variable
 from core.storage.predictor import RowNotes
 from core.storage.quantities import Quantity
+from core.views.forms.number_fields import number_field
 
 # What nearly everyone types, and only has one reading. The tables' reader takes the rest.
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15}|,[0-9]{1,2})?")
@@ -45,17 +45,14 @@ def fields_of(model: SavedModel, unsafe: Collection[str] = ()) -> list[dict[str,
     for at, variable in enumerate(variables):
         term = vocabulary.get(variable.term)
         quantity = model.predictor.quantities.get(variable.name)
-        units = _units(model, quantity) if quantity else []
-        needs_hint = variable.range and not (quantity.term and quantity.unit)
         fields.append(
             {
                 "key": str(at),
                 "label": field_label(model, variable),
                 "group": variable.group or (term and term.group) or ungrouped,
                 "levels": _answers(variable),
-                "units": units,
                 "isUnsafe": variable.name in unsafe,
-                "hint": outward_text(*variable.range) if variable.range and needs_hint else "",
+                **(_number_field(model, quantity) if quantity else {"units": []}),
             }
         )
     order = ["Patient", *dict.fromkeys(term.group for term in vocabulary.values())]
@@ -104,10 +101,13 @@ def read_entries(
         if len(rows.reasons.get(0, ())) > refusals:
             wrong.append(key)
 
+    # The wrong unit would explain a refusal. Nobody need confirm a number only to have it refused.
+    queries.sort(key=lambda query: "unit" not in query)
+    is_unit_in_doubt = queries and "unit" in queries[0]
+    X = None if rows.refused or is_unit_in_doubt else predictor.check(_one_row(model, values), rows)
     if queries and not rows.refused:
         query = queries[0]
         return None, {"refusal": _sentence(query["text"]), "wrong": [query["key"]], "query": query}
-    X = None if rows.refused else predictor.check(_one_row(model, values), rows)
     if rows.refused:
         return None, {"refusal": " ".join(map(_sentence, rows.reasons[0])), "wrong": wrong}
     return X, {"notes": list(map(_sentence, rows.notes[0]))}
@@ -125,22 +125,24 @@ def _one_row(model: SavedModel, values: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns, _ROW)
 
 
-def _units(model: SavedModel, quantity: Quantity) -> list[str]:
-    if not (quantity.term and quantity.term.parts_in):
-        return list(filter(None, quantity.offered))
-    # A ratio that came ready-made is in whatever its maker used.
-    is_known = model.predictor.is_worked_out(quantity.term.name)
-    return [f"both in {quantity.term.parts_in}" if is_known else "in the training table's units"]
+def _number_field(model: SavedModel, quantity: Quantity) -> dict[str, Any]:
+    field, term = number_field(quantity), quantity.term
+    if term and term.parts_in:
+        # A ratio that came ready-made is in whatever its maker used.
+        is_known = model.predictor.is_worked_out(term.name)
+        unit = f"both in {term.parts_in}" if is_known else "in the training table's units"
+        return field | {"units": [unit]}
+    # A known measurement's unit says all that its range would.
+    return field | {"hint": ""} if term and quantity.unit else field
 
 
 def _query(quantity: Quantity, written: np.ndarray, unit: Conversion) -> dict[str, Any] | None:
     """What to ask of a number that is possible, but more likely a slip."""
     if other := quantity.likelier_units(written, unit).get(0):
         return {"text": quantity.doubt(written[0], unit, other), "unit": other}
-    if written[0] < 0 and quantity.was_never_negative:
-        return {
-            "text": f"{quantity.label} was never negative in training: is {written[0]:g} right?"
-        }
+    if quantity.is_far(unit.apply(written)[0]):
+        said = f"{quantity.label} {written[0]:.6g} {unit.unit}".strip()
+        return {"text": f"{said} is far from all training values: is it right?"}
     return None
 
 
