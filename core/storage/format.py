@@ -58,7 +58,9 @@ class Variable(Record):
     unit: str = ""  # of ``range``, and of what the model reads
     file_unit: str | None = None  # of the training table's column; None if that was not known
     stated_unit: str | None = None  # as the training table wrote it, known to Bedside or not
-    median: float | None = None  # only with a known unit, to tell a new file's unit
+    is_unit_unknown: bool = False  # the user said so, and so none is inferred
+    median: float | None = None  # rounded; it tells the unit of the training table and of a file
+    least: float | None = None  # if above 0, rounded down coarsely: ``range`` may be rounded to 0
     missing_codes: tuple[str, ...] = ()
     blank_means_no: bool = False
     follows_coding: bool = True  # whether "(0=yes, 1=no)" in its name was applied

@@ -120,7 +120,7 @@ class Quantity:
         if not (self.variable.range and self.shown_range):
             return -math.inf, math.inf
         low, high = self.shown_range
-        margin, least = (high - low) / 2, self.variable.range[0]
+        margin, least = (high - low) / 2, self.variable.least or self.variable.range[0]
         floor = round_below(least) / 2 if least > 0 else 0 if least == 0 else -math.inf
         return max(low - margin, floor), high + margin
 
@@ -177,7 +177,8 @@ class Quantity:
         if variable.range is None:
             return Identity()
         sizes = Sizes(*variable.range, variable.median)
-        return identify(f"{variable.name} {variable.label}", self._stated_unit, self._named, sizes)
+        found = identify(f"{variable.name} {variable.label}", self._stated_unit, self._named, sizes)
+        return Identity(limits=found.limits) if variable.is_unit_unknown else found
 
     def _why_not(self, value: float, given: Conversion) -> str:
         said = f"{self.label} cannot be {value:.6g} {given.unit}".strip()
