@@ -7,6 +7,7 @@ from core import ASSETS
 from core.server.access import Access
 from core.server.config import apply_settings
 from core.server.gate import Gate
+from core.server.libraries import await_libraries
 from core.server.routes import routes
 from core.server.state import lifespan
 from core.studies import STUDIES
@@ -25,6 +26,8 @@ def main() -> None:
     dress_page(page.title)
     admit()
     greet(page.url_path)
+    if page.url_path:  # the home page shows its cards first
+        await_libraries()
     page.run()
 
 

@@ -6,6 +6,7 @@ import tomllib
 import streamlit as st
 
 from core import ASSETS
+from core.server.libraries import await_libraries
 from core.studies import STUDIES, Study
 from core.ui.session import desk_of
 from core.views.templates import asset, render
@@ -61,6 +62,7 @@ with places[len(STUDIES)].container(border=True, height="stretch", gap="xsmall")
     published = st.container(gap="xsmall")
 
 # Imported late, so that all above is on screen before the numerical libraries have loaded.
+await_libraries()
 from core.ui.published import list_published  # noqa: E402
 from core.ui.saved_studies import list_saved_studies  # noqa: E402
 

@@ -14,6 +14,7 @@ import networkx as nx
 import numpy as np
 
 from core.data.formats.delimited import decode_text
+from core.execution.imports import import_in_turn
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.networks.estimation import as_table
@@ -24,6 +25,7 @@ from core.networks.network import Family, Network, arcs_of, graph_of, parents_fi
 FORMATS = {"bif": "BIF", "xml": "XMLBIF", "xdsl": "GeNIe (XDSL)", "net": "Hugin (NET)"}
 MAX_NODES = 250
 MAX_BYTES = 5 * 2**20
+_PGMPY = "pgmpy.readwrite"  # which loads all of it that is used here
 _ROUNDING = 0.02  # how far a row of typed probabilities may be from adding up to one
 _STRING_OR_COMMENT = re.compile(r'"((?:[^"\\]|\\.)*)"|%.*')
 
@@ -43,6 +45,7 @@ def read_network(name: str, data: bytes) -> Network:
     reader = next((read for mark, read in readers.items() if re.search(mark, text)), None)
     if reader is None:
         raise InputError(f"{quote(name)} is not a network in {listing(FORMATS.values())} format.")
+    import_in_turn(_PGMPY)
     try:
         return _from_pgmpy(reader(text))
     except InputError:
@@ -62,6 +65,7 @@ def write_network(network: Network, suffix: str, *, simulated: bool) -> str:
         tuple(tuple(identifiers(labels)) for labels in network.states),
         network.families,
     )
+    import_in_turn(_PGMPY)
     model = to_pgmpy(spelt)
     model.name = "bedside_simulated" if simulated else "bedside"
     from pgmpy import readwrite

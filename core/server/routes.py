@@ -9,6 +9,7 @@ from starlette.responses import FileResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from core import ASSETS
+from core.server.libraries import await_libraries
 
 _LARGEST_BODY = 100_000
 
@@ -41,14 +42,16 @@ def routes() -> list[Route]:
 def _forms(name: str) -> Callable[[Request], Awaitable[Response]]:
     """The handlers load the numerical libraries, so they are imported late and run off the loop."""
 
+    def answer(request: Request) -> Response:
+        await_libraries()
+        return import_module("core.server.forms").answer(name, request)
+
     async def endpoint(request: Request) -> Response:
         request.state.body = b""
         async for chunk in request.stream():
             request.state.body += chunk
             if len(request.state.body) > _LARGEST_BODY:
                 return PlainTextResponse("The request is too large.", 413)
-        return await run_in_threadpool(
-            lambda: import_module("core.server.forms").answer(name, request)
-        )
+        return await run_in_threadpool(answer, request)
 
     return endpoint

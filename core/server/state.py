@@ -2,17 +2,16 @@
 
 import asyncio
 import secrets
-import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib import import_module
 
 from core.execution.jobs import Jobs
 from core.execution.workers import workers
 from core.server import sign_in
 from core.server.access import Access
+from core.server.libraries import start_loading
 from core.server.workspace import Workspaces
 
 WORKSPACES = Workspaces()
@@ -35,7 +34,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     if not Access.from_settings().is_public or sign_in.is_set_up():
         queue.workers.warm_up("core.evaluation.held_out")
     # While the user reads the home page, so that the first result need not wait for imports.
-    threading.Thread(target=import_module, args=("core.server.forms",), daemon=True).start()
+    start_loading()
     try:
         yield
     finally:

@@ -16,7 +16,7 @@ def without_openmp(monkeypatch):
     def fail(name):
         raise OSError("Library not loaded: libomp.dylib")
 
-    monkeypatch.setattr(one_by_one, "import_module", fail)
+    monkeypatch.setattr(one_by_one, "import_in_turn", fail)
 
 
 def test_the_paper_preset_says_what_to_install():

@@ -1,7 +1,6 @@
 """The methods that other libraries fit. X and Y arrive centred, and Y scaled."""
 
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -11,6 +10,7 @@ from sklearn.linear_model import enet_path
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from core.execution.imports import import_in_turn
 from core.messages.errors import InputError
 
 Predict = Callable[[np.ndarray], np.ndarray]
@@ -31,7 +31,7 @@ LIGHTGBM = {
 def load_library(name: str) -> ModuleType:
     """Only when a method needs it, so that all else works where it cannot load."""
     try:
-        return import_module(name)
+        return import_in_turn(name)
     except ImportError:
         remedy = f"Install it with “pip install {name}”"
     except (OSError, ValueError):  # XGBoost's own error is a ValueError

@@ -1,5 +1,6 @@
 """The files that a report can become. Matplotlib loads only when a picture is wanted."""
 
+from core.execution.imports import import_in_turn
 from core.execution.runner import Runner
 from core.views.report.document import Document
 from core.views.report.html import as_html
@@ -10,12 +11,8 @@ def html(document: Document, runner: Runner) -> bytes:
 
 
 def word(document: Document, runner: Runner) -> bytes:
-    from core.views.report.word import as_word
-
-    return as_word(document, runner)
+    return import_in_turn("core.views.report.word").as_word(document, runner)
 
 
 def figures(document: Document, runner: Runner) -> bytes:
-    from core.views.report.figures import as_figures
-
-    return as_figures(document, runner)
+    return import_in_turn("core.views.report.figures").as_figures(document, runner)
