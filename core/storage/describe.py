@@ -12,6 +12,7 @@ from core.data.labels import label_of
 from core.data.quantities.column_units import stated_unit
 from core.data.quantities.measures import Measured
 from core.data.quantities.vocabulary import terms as vocabulary
+from core.data.rare import pool_of
 from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.learners.polynomial.model import levels_of
 from core.storage.format import Profile, Profiles, Recoding, SavedModel, Use, Variable
@@ -70,6 +71,16 @@ def _describe_recoding(source: Column) -> Recoding | None:
     )
 
 
+def _pooled(variable: Variable, recorded: pd.Series) -> Variable:
+    """Without the names of its rare levels. The level that they joined is still read as its own."""
+    now = {level: level for level in variable.levels}
+    now |= {level: pool_of(level) for level in recorded.cat.categories if pool_of(level) in now}
+    recoding = variable.recoding or Recoding(kind="category", names={old: old for old in now})
+    names = {old: now[new] for old, new in recoding.names.items() if new in now}
+    recoding = recoding.model_copy(update={"names": names})
+    return variable.model_copy(update={"recoding": recoding, "had_rare_levels": True})
+
+
 def describe_classifier(
     cohort: Cohort,
     held_out: HeldOut,
@@ -87,7 +98,9 @@ def describe_classifier(
         column = values.name
         term, file_unit = terms.get(column, ""), file_units.get(column)
         unit = "" if file_unit is None else vocabulary(study)[term].unit
-        return describe_variable(values, cohort.sources.get(column), term, unit, file_unit)
+        variable = describe_variable(values, cohort.sources.get(column), term, unit, file_unit)
+        recorded = cohort.as_recorded.get(column, values)
+        return variable if recorded.dtype == values.dtype else _pooled(variable, recorded)
 
     return SavedModel(
         study=study,

@@ -256,7 +256,11 @@ def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFr
             f"one of {listing(map(quote, variable.levels))}" if variable.levels else "a number"
         )
         for row, text in column.unread.items():
-            rows.refuse(row, f"{quote(text)} in {quote(column.name)} is not {expected}")
+            stray = f"{quote(text)} in {quote(column.name)} is not {expected}"
+            if variable.had_rare_levels:
+                rows.note(row, f"{stray}, so it counts as unknown")
+            else:
+                rows.refuse(row, stray)
     return X
 
 

@@ -16,6 +16,7 @@ from core.data.cohort import AnyCohort
 from core.data.folds import check_enough
 from core.data.outcome import with_event, with_rare_classes_merged
 from core.data.quantities.measures import Measured
+from core.data.rare import pooled_columns, with_rare_values_pooled
 from core.data.recording import notes_on_blanks, with_informative_blanks
 from core.data.repeats import with_equal_rows_together
 from core.evaluation.diagnostic import Rehearsal
@@ -81,6 +82,11 @@ class ClassifierSettings(StudySettings):
         for learner in LEARNERS.values():
             own = learner.settings()().model_dump(mode="json") | own
         return own
+
+    @property
+    def levels_are_given(self) -> bool:
+        """By an expert, whose model keeps even the rare ones and learns nothing from their rows."""
+        return False
 
     def learner_types(self) -> list[type[Learner[Any]]]:
         """Those whose settings bear on a run: the chosen one, and the study's own."""
@@ -199,15 +205,20 @@ class Analysis(Generic[S, C]):
     def rehearse(self, runner: Runner) -> Rehearsal:
         return rehearse(self.chosen, self.cohort, self.splits, runner)
 
-    def uncertainty(self) -> Uncertainty:
+    def uncertainty(self) -> Uncertainty | None:
         """It is worked out when first asked for, since only a form or a saved model needs it."""
         memory = self.held_out.worked_out
         if Uncertainty not in memory:
             losses = np.full(len(self.cohort.y), np.nan)
             repeats = log_losses(self.held_out.probabilities[MODEL], self.held_out.y)
             losses[self.splits.tested] = repeats.mean(axis=0)
-            memory[Uncertainty] = Uncertainty.fit(Sample.of(self.cohort), self.classifier, losses)
-        return cast(Uncertainty, memory[Uncertainty])
+            rare = pooled_columns(self.cohort) if self.settings.levels_are_given else {}
+            memory[Uncertainty] = (
+                Uncertainty.fit(Sample.of(self.cohort), self.classifier, losses, without=rare)
+                if set(self.classifier.kept_) - set(rare)
+                else None
+            )
+        return cast(Uncertainty | None, memory[Uncertainty])
 
     def to_model(self, name: str) -> SavedModel:
         model = describe_classifier(
@@ -223,6 +234,7 @@ class Analysis(Generic[S, C]):
             parameters=self.classifier.model_.model_dump(mode="json"),
             never_suggest=self.never_suggest,
             uncertainty=self.uncertainty(),
+            is_pooled=True,
         )
         return asking_only(model, self.classifier.kept_)
 
@@ -236,6 +248,8 @@ def finish_cohort(cohort: AnyCohort, table: Table, settings: ClassifierSettings)
     cohort = with_event(cohort, settings.event)
     cohort = with_informative_blanks(cohort, settings.informative_blanks)
     check_enough(cohort.y.cat.codes.to_numpy(), cohort.groups)
+    if not settings.levels_are_given:
+        cohort = with_rare_values_pooled(cohort)
     _check_width(cohort)
     settings.entry(settings.model).learner.check_suits(cohort.X, len(cohort.y.cat.categories))
     notes = notes_on_blanks(cohort)

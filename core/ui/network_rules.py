@@ -87,7 +87,7 @@ def _nodes(page: StudyPage) -> list[str]:
         cohort = page.cohort()
     except InputError:  # the Data step says what is wrong, which may be a rule
         return list(dict.fromkeys(_rules(page).names))
-    return [*cohort.X, cohort.y.name]
+    return [*cohort.as_recorded, cohort.y.name]
 
 
 def _adopt(page: StudyPage, rules: Rules) -> None:

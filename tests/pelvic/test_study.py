@@ -67,6 +67,13 @@ def test_a_sign_that_is_constant_among_the_rows_used_is_left_out():
     assert "rare" not in run("pelvic", frame, networks=2).cohort.X
 
 
+def test_the_papers_pictures_keep_a_sign_that_is_too_rare_for_the_model():
+    result = run("pelvic", as_if_real("pelvic").assign(burn=["yes"] + ["no"] * 171), networks=2)
+    assert "burn" in result.network.names
+    assert "burn" in result.summary()["networks"]["given"]["parents"]
+    assert "burn" not in result.to_model("m").to_bytes().decode()
+
+
 def test_the_example_has_the_papers_shape_and_says_simulated():
     result = run("pelvic", example(), networks=2)
     assert (result.held_out.counts.tolist(), result.cohort.X.shape) == ([9, 118, 45], (172, 18))

@@ -53,6 +53,10 @@ class Settings(ClassifierSettings):
         network = expert_network(self.expert_file, self.attachments, self.expert_tables)
         return Expert(network, self.expert_weight)
 
+    @property
+    def levels_are_given(self) -> bool:
+        return self.model == ONE_NETWORK and bool(self.expert_file)
+
     def attached_names(self) -> list[str]:
         return [self.expert_file] if self.expert_file else []
 

@@ -15,6 +15,7 @@ from core.data import (
     suggest_roles,
 )
 from core.data.cohort import left_out_note, without_flat_columns
+from core.data.rare import FEWEST_ALIKE, pooled_columns
 from core.data.words import find_name
 from core.execution.runner import Runner
 from core.learners.base import Sample
@@ -81,7 +82,7 @@ class Result(Analysis[Settings, Cohort]):
             "network": {"arcs": self._drawn_arcs()},
             "networks": networks,
             "merits": {
-                merit: dict(zip(self.cohort.X, values.tolist(), strict=True))
+                merit: dict(zip(self.cohort.as_recorded, values.tolist(), strict=True))
                 for merit, values in together.merits.items()
             },
         }
@@ -138,10 +139,11 @@ def prepare(table: Table, settings: Settings) -> Cohort:
 def run(table: Table, settings: Settings, runner: Runner) -> Result:
     cohort = prepare(table, settings)
     terms = settings.terms_in(table, "pelvic")
-    nodes = [*cohort.X, cohort.y.name]
-    rules = settings.rules.among(nodes)
+    drawn = replace(cohort, X=cohort.as_recorded)  # the paper draws even the rarest signs
+    nodes = [*drawn.X, cohort.y.name]
+    rules = settings.rules.among([*cohort.X, cohort.y.name])
     never = [find_name(name, nodes) or table[name].name for name in settings.never_suggest]
-    safety = cohort_safety(cohort, terms, settings.safe_signs, never)
+    safety = cohort_safety(drawn, terms, settings.safe_signs, never)
     models = [settings.model, *settings.own_models, *([ONE_NETWORK] if settings.expert else [])]
     rivals = {model: settings.entry(model, **asdict(rules)) for model in models}
     analysis = analyse(
@@ -154,10 +156,10 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         span=(0, 0.8),
         terms=terms,
         table=table,
-        never_suggest=safety.harmful,
+        never_suggest=tuple(name for name in safety.harmful if name in cohort.X),
     )
 
-    sample, classes = _as_sample(cohort), list(cohort.y.cat.categories)
+    sample, classes = _as_sample(drawn), list(cohort.y.cat.categories)
     learner = settings.configured(AveragedK2Classifier)
     cases = Binning.fit(sample.X, learner.bins).cases(sample, classes)
     questions: dict[str | None, int | None] = {None: None}
@@ -170,7 +172,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     )
     structure, among_signs, *comparisons = runner.run(
         [
-            partial(search, cases, rules.numbered(nodes)),
+            partial(search, cases, settings.rules.among(nodes).numbered(nodes)),
             partial(paper.among_signs, cases.codes, cases.n_states, max_parents=most),
             *(partial(compare, against_rest=k) for k in questions.values()),
         ],
@@ -209,8 +211,13 @@ def _fitted_to_the_expert(cohort: Cohort, settings: Settings) -> Cohort:
     expert = settings.expert
     if expert is None:
         return cohort
-    matched = expert.columns_among([*cohort.X, cohort.y.name])
     notes = list(cohort.notes)
+    if not settings.levels_are_given:  # the expert's network would not know a pooled level
+        pooled = [name for name, values in pooled_columns(cohort).items() if values.dtype != float]
+        if rare := list(expert.columns_among(pooled)):
+            notes.append(left_out_note(f"a level that under {FEWEST_ALIKE} patients have", rare))
+            cohort = replace(cohort, X=cohort.X.drop(columns=rare))
+    matched = expert.columns_among([*cohort.X, cohort.y.name])
     hidden = [
         name for node, name in enumerate(expert.network.names) if node not in matched.values()
     ]
@@ -232,7 +239,7 @@ def _with_rules_checked(cohort: Cohort, table: Table, settings: Settings) -> Coh
     """Refuse now what would stop the run later. A rule on a column that is left out lapses."""
     if settings.expert:
         settings.expert.fit(_as_sample(cohort), list(cohort.y.cat.categories))
-    nodes = [*cohort.X, cohort.y.name]
+    nodes = [*cohort.as_recorded, cohort.y.name]
     settings.rules.among(nodes).numbered(nodes).precedence(len(nodes))
     lapsed = [name for name in settings.rules.names if not find_name(name, nodes)]
     for name in lapsed:
