@@ -127,3 +127,16 @@ def test_running_out_of_memory_is_a_message(bedside, tmp_path, monkeypatch):
     status, out, error = bedside("fit pelvic t.csv --outcome 'Tile type' --workers 1")
     assert (status, out) == (2, "")
     assert error.endswith("There is not enough memory for this. Try fewer rows or columns.\n")
+
+
+def test_saving_merges_a_class_of_a_few_patients_or_is_refused(bedside, tmp_path):
+    rows = zip(range(30, 90), ["a", "b"] * 26 + ["c"] * 7 + ["d"], strict=True)
+    (tmp_path / "t.csv").write_text("age,site\n" + "".join(f"{age}.5,{y}\n" for age, y in rows))
+    fit = "fit own t.csv --outcome site --set model=naive_bayes --workers 1 --save m.json"
+    status, _, errors = bedside(f"{fit} --set merge_rare=false")
+    assert (status, (tmp_path / "m.json").exists()) == (2, False)
+    assert "merge_rare=true" in errors
+    status, _, errors = bedside(fit)
+    assert status == 0
+    assert "Merged “c” and “d”" in errors
+    assert json.loads((tmp_path / "m.json").read_text())["model"]["class_patients"] == [26, 26, 8]

@@ -10,6 +10,7 @@ from pathlib import Path
 from core.cli.inputs import attachments, read_bytes, read_options, study_settings
 from core.cli.output import print_json, tell
 from core.data import read_table
+from core.data.outcome import why_not_saveable
 from core.execution.runner import Runner
 from core.execution.workers import Workers
 from core.messages.errors import InputError
@@ -32,16 +33,23 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
     """With no pool, the work runs in this process."""
     study = STUDIES[arguments.study]
     settings = study_settings(study.code.method.Settings, arguments)
-    specification = Specification(
-        study=study.key, reading=read_options(arguments), settings=settings
-    )
+    reading = read_options(arguments)
     if arguments.held_out and not isinstance(settings, ClassifierSettings):
         raise InputError("This study takes no --held-out.")
     _check_writable(
         [arguments.save, arguments.report, arguments.figures, arguments.held_out], arguments.file
     )
-    table = read_table(read_bytes(arguments.file), specification.reading)
-    tell([*table.notes, *study.code.method.prepare(table, settings).notes])
+    table = read_table(read_bytes(arguments.file), reading)
+    cohort = study.code.method.prepare(table, settings)
+    if arguments.save and isinstance(settings, ClassifierSettings):
+        if (obstacle := why_not_saveable(cohort)) and "merge_rare" in settings.model_fields_set:
+            raise InputError(obstacle, "Give --set merge_rare=true, or do without --save.")
+        if obstacle:
+            tell([obstacle])
+            settings = settings.model_copy(update={"merge_rare": True})
+            cohort = study.code.method.prepare(table, settings)
+    tell([*table.notes, *cohort.notes])
+    specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:
         run = run_study(specification, arguments.file.name, table, runner)

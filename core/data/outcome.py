@@ -6,13 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from core.data.cohort import AnyCohort, Cohort
+from core.data.rare import FEWEST_ALIKE
 from core.data.table import find_name
 from core.data.words import NO, YES, fold
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
-
-FEWEST_TO_PUBLISH = 5  # patients in a class: with fewer, its counts describe individuals
 
 _WELL = re.compile(
     r"\b(normal|normo\w+|controls?|controlled|healthy|well|benign|alive|living|live[sd]?|surviv(ed|ors?|al)"
@@ -61,10 +60,23 @@ def rare_classes(cohort: Cohort) -> list[str]:
     """The classes to merge so that each has enough patients: the rare, and the next if need be."""
     patients = pd.Series(cohort.patients, cohort.y.index)
     sizes = patients.groupby(cohort.y, observed=True).nunique().sort_values(kind="stable")
-    rare = list(sizes.index[sizes < FEWEST_TO_PUBLISH])
-    if rare and patients[cohort.y.isin(rare)].nunique() < FEWEST_TO_PUBLISH:
+    rare = list(sizes.index[sizes < FEWEST_ALIKE])
+    if rare and patients[cohort.y.isin(rare)].nunique() < FEWEST_ALIKE:
         rare = list(sizes.index[: len(rare) + 1])
     return [name for name in cohort.y.cat.categories if name in rare]
+
+
+def why_not_saveable(cohort: Cohort) -> str:
+    """A model's counts and means for a class of a few patients are those patients' rows."""
+    if cohort.simulated or not (rare := rare_classes(cohort)):
+        return ""
+    reason = (
+        f"A saved model needs {FEWEST_ALIKE} patients in every class, or it could give away a "
+        "patient's record."
+    )
+    if len(rare) == len(cohort.y.cat.categories):
+        return f"{reason} Add more patients."
+    return f"{reason} Merging {listing(map(quote, rare))} into one class gives that."
 
 
 def with_rare_classes_merged(cohort: AnyCohort) -> AnyCohort:

@@ -9,7 +9,8 @@ import pandas as pd
 from core.data import Cohort, Role, suggest_roles
 from core.data.cohort import FEWEST_PATIENTS, join_rows
 from core.data.labels import labels_of
-from core.data.outcome import FEWEST_TO_PUBLISH, with_event
+from core.data.outcome import with_event
+from core.data.rare import FEWEST_ALIKE
 from core.data.roles import having
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.splits import Scheme, Splits, Way
@@ -45,15 +46,15 @@ class External:
         if self.is_training_table:
             return "A model cannot be recalibrated to the patients that it learned from."
         sizes = zip(self.model.classes, self.held_out.class_patients, strict=True)
-        if few := [quote(name) for name, patients in sizes if patients < FEWEST_TO_PUBLISH]:
+        if few := [quote(name) for name, patients in sizes if patients < FEWEST_ALIKE]:
             return (
-                f"Recalibration takes {FEWEST_TO_PUBLISH} patients of each class, and this file "
+                f"Recalibration takes {FEWEST_ALIKE} patients of each class, and this file "
                 f"has fewer of {listing(few)}."
             )
         # Else the new model would pass for publishable, and its parts describe those few.
-        if min(self.model.class_patients) < FEWEST_TO_PUBLISH:
+        if min(self.model.class_patients) < FEWEST_ALIKE:
             return (
-                f"A model that learned from fewer than {FEWEST_TO_PUBLISH} patients of a class "
+                f"A model that learned from fewer than {FEWEST_ALIKE} patients of a class "
                 "cannot be recalibrated. Merge its rare classes first."
             )
         return ""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from core.data.outcome import FEWEST_TO_PUBLISH
+from core.data.rare import FEWEST_ALIKE
 from core.data.records import Record
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
@@ -71,7 +71,7 @@ def title_of(model: SavedModel, publication: Publication | None) -> str:
 def rare_classes(model: SavedModel) -> dict[str, int]:
     """The classes that are too small to publish, each with its patients."""
     by_class = zip(model.classes, model.class_patients, strict=True)
-    return {name: patients for name, patients in by_class if patients < FEWEST_TO_PUBLISH}
+    return {name: patients for name, patients in by_class if patients < FEWEST_ALIKE}
 
 
 def why_not_publishable(model: SavedModel) -> str | None:
@@ -85,7 +85,7 @@ def why_not_publishable(model: SavedModel) -> str | None:
             else "Train it on more patients."
         )
         return (
-            f"A form needs {FEWEST_TO_PUBLISH} patients in every class, or it could give away a "
+            f"A form needs {FEWEST_ALIKE} patients in every class, or it could give away a "
             f"patient's record. Too few are in {sizes}. {remedy}"
         )
     if not model.use.loss_against_base_rate.is_below_zero:

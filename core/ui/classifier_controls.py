@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from core.data import Cohort, Column, Kind
-from core.data.outcome import FEWEST_TO_PUBLISH, rare_classes
+from core.data.outcome import rare_classes
+from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
 from core.messages.errors import InputError
-from core.messages.wording import listing, quote
 from core.studies.classification import ClassifierSettings
 from core.studies.holding_out import MOST_COMPARATORS
 from core.ui.page import StudyPage
@@ -54,20 +54,12 @@ def model_settings(page: StudyPage) -> None:
 
 
 def offer_merging(page: StudyPage, cohort: Cohort) -> None:
-    rare = rare_classes(cohort)
-    if not rare or len(rare) == len(cohort.y.cat.categories) or cohort.simulated:
-        return
-
     def merge() -> None:
         page.desk.choices["merge_rare"] = True
         page.start_run()
 
-    say(
-        f"A published form needs {FEWEST_TO_PUBLISH} patients in every class, or it could give "
-        f"away a patient's record. Merging {listing(map(quote, rare))} into one class gives that.",
-        "caution",
-    )
-    st.button("Merge the rare classes and run again", on_click=merge)
+    if len(rare_classes(cohort)) < len(cohort.y.cat.categories):
+        st.button("Merge the rare classes and run again", type="primary", on_click=merge)
 
 
 def _control(schema: dict[str, Any], binding: dict[str, Any]) -> None:
@@ -103,7 +95,7 @@ def _cohort_options(page: StudyPage, settings: ClassifierSettings) -> None:
             ),
         )
     if settings.merge_rare or (cohort and rare_classes(cohort)):
-        label = f"Merge the classes of under {FEWEST_TO_PUBLISH} patients"
+        label = f"Merge the classes of under {FEWEST_ALIKE} patients"
         st.checkbox(label, **page.setting("merge_rare"))
 
 

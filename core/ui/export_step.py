@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.outcome import why_not_saveable
 from core.messages.errors import InputError
 from core.storage.format import SUFFIX
 from core.studies.classification import Analysis
@@ -76,8 +77,10 @@ def _repeating(page: StudyPage, run: Run) -> None:
 def _model(page: StudyPage, run: Run) -> None:
     st.subheader("Model", anchor=False)
     say(page.study.code.model_holds)
-    if isinstance(run.result, Analysis):
+    if isinstance(run.result, Analysis) and (obstacle := why_not_saveable(run.result.cohort)):
+        say(obstacle, "caution")
         offer_merging(page, run.result.cohort)
+        return
     # In a form, so that a click carries the name as it has just been typed.
     with st.form(f"{page.study.key}.model.{run.id}", border=False):
         name = st.text_input("Name of the model", run.title, max_chars=100, width=420)
