@@ -5,7 +5,7 @@ but its counts and means do.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,14 @@ from core.learners.coding import Coding
 from core.learners.combined import CombinedModel
 from core.learners.fitted import Fitted
 from core.learners.gaussian import Gaussian
-from core.storage.format import SavedModel
+from core.storage.format import SavedModel, Variable
 
+Withheld = dict[str, frozenset[str]]  # variable -> its rare levels; with none, all of it
 Sizes = Iterator[tuple[str, str | None, float]]  # a variable, a level or None, and its rows
 _FEW = FEWEST_ALIKE - 0.5  # sizes from a mean are not whole
 
 
-def withheld(model: SavedModel, fitted: Fitted) -> dict[str, frozenset[str]]:
-    """Variable -> its rare levels. With none named, the variable as a whole is withheld."""
+def withheld(model: SavedModel, fitted: Fitted) -> Withheld:
     if model.is_pooled:
         return {}
     patients = model.recalibration.trained_on if model.recalibration else model.patients
@@ -40,6 +40,32 @@ def withheld(model: SavedModel, fitted: Fitted) -> dict[str, frozenset[str]]:
             is_whole = None in rare[variable.name] or len(variable.levels) - len(levels) < 2
             found[variable.name] = frozenset() if is_whole else levels
     return found
+
+
+def fit_to_hand_out(model: SavedModel, fitted: NetworksModel) -> tuple[SavedModel, NetworksModel]:
+    """For a form that carries the whole model: without what is withheld, and so without a range.
+
+    The range also knows the predictors that a short form dropped, and not how rare they were.
+    """
+    rare, own = withheld(model, fitted), model.uncertainty
+    if not rare and not (own and len(own.gaussian.mean) > len(own.coding.owners) + len(own.bent)):
+        return model, fitted
+    fitted = fitted.without(rare)
+    return model.changed(
+        variables=without(model.variables, rare),
+        parameters=fitted.model_dump(mode="json"),
+        uncertainty=None,
+        is_pooled=True,
+    ), fitted
+
+
+def without(variables: Iterable[Variable], rare: Withheld) -> tuple[Variable, ...]:
+    def narrowed(variable: Variable) -> Variable:
+        levels = tuple(level for level in variable.levels if level not in rare[variable.name])
+        return variable.model_copy(update={"levels": levels})
+
+    kept = (v for v in variables if v.name not in rare or rare[v.name])
+    return tuple(narrowed(v) if v.name in rare else v for v in kept)
 
 
 def _sizes(model: SavedModel, fitted: Fitted, patients: int) -> Sizes:

@@ -56,6 +56,11 @@ class BasePredictor:
     def __init__(self, model: SavedModel) -> None:
         self.model = model
 
+    @cached_property
+    def withheld(self) -> dict[str, frozenset[str]]:
+        """What a form must not ask about, since only a few patients had it."""
+        return {}
+
     @property
     def derived(self) -> Collection[str]:
         """The variables that nobody types."""

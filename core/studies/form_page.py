@@ -104,7 +104,8 @@ def form_page(
     ]
     classes = zip(form.class_names, model.class_counts, strict=False)
     data: dict[str, Any] = form.data | {
-        "id": model.id,
+        # Entries are kept by their questions' places, which move when some are withheld.
+        "id": model.id + "-short" * bool(model.predictor.withheld),
         "model": f"{title}, made {model.created:%d %b %Y} ({model.id[:8]})",
         "banner": banner,
         "warning": worded(form.warning),

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from core.data.rare import FEWEST_ALIKE
 from core.messages.errors import InputError
-from core.messages.wording import count, quote
+from core.messages.wording import count, listing, quote
 from core.server.access import Access, is_loopback
 from core.server.desk import Desk
 from core.server.forms import qr_code
@@ -43,6 +44,8 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
             else:
                 st.badge("Published", color="green")
         say(f"{_description(model)} {_ownership(store, model)}".strip(), "aside")
+        if model.classes and not model.is_pooled:
+            _advise_refitting(model)
         if record and obstacle:
             say(
                 f"It was published on {record.published:%d %b %Y}, but its form is no longer "
@@ -75,6 +78,19 @@ def deleted_models(store: ModelStore, desk: Desk) -> None:
                     _change(store.restore, model)
                 if st.button("Erase", key=f"erase.{model.id}", type="tertiary"):
                     _erase(store, model)
+
+
+def _advise_refitting(model: SavedModel) -> None:
+    advice = "Run its study again, and save the new model in its place."
+    if rare := model.predictor.withheld:
+        say(
+            f"Under {FEWEST_ALIKE} patients had a value of {listing(map(quote, rare))}, and the "
+            "model's file can give their records away. Its form no longer asks for those values. "
+            f"Do not pass the file on, and recall any offline forms. {advice}",
+            "caution",
+        )
+    else:
+        say(f"It was saved before rare values were kept out of models. {advice}", "aside")
 
 
 def _ownership(store: ModelStore, model: SavedModel) -> str:

@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from core.messages.errors import InputError
 from core.server.routes import routes
 from core.storage.format import SavedModel, load_model
 from core.storage.store import ModelStore, why_not_publishable
-from core.studies.form_page import contents_of, form_of, form_page, phrases_of
+from core.studies.form_page import form_of, form_page, phrases_of
 from tests.helpers import run, to_model
 from tests.serving import ROOT
 
@@ -71,7 +72,7 @@ def test_a_rare_class_is_named_with_the_remedy():
     )
 
 
-def test_a_form_holds_no_extreme_value_and_its_rare_findings_are_named():
+def test_a_form_holds_no_extreme_value_and_no_rare_finding():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"weight": [41.37, 183.91, *random.uniform(50, 99, 58).round(1)]})
     frame["burn"] = [1, 1] + [0] * 58
@@ -80,7 +81,7 @@ def test_a_form_holds_no_extreme_value_and_its_rare_findings_are_named():
     page = form_page(model, None)
     assert "41.37" not in page
     assert "183.91" not in page
-    assert "records have: Burn: Present (2)." in contents_of(model)[-1]
+    assert "Burn" not in page
 
 
 @pytest.mark.parametrize("study", ["pelvic", "blood", "atherosclerosis", "bone"])
@@ -143,3 +144,11 @@ def test_a_link_to_a_stopped_server_is_not_shown_as_live(home):
     page = saved_models_page()
     assert "example.org" not in page.code[0].value
     assert "bedside.example.org has stopped" in warnings_on(page)
+
+
+def test_the_card_of_a_released_model_says_to_refit_and_why():
+    path = Path(__file__).parents[1] / "models" / "format_2" / "logistic.bedside.json"
+    ModelStore().save(load_model(path.read_bytes()))
+    warning = warnings_on(saved_models_page())
+    assert "Under 5 patients had a value of “ward”, “HIV” and “dose”" in warning
+    assert "Run its study again" in warning

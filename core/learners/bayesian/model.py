@@ -73,6 +73,10 @@ class NetworksModel(Fitted):
         signs = (*self.binning.states.values(), *self.hidden.values())
         return [*map(len, signs), self.n_classes]
 
+    @property
+    def is_an_experts(self) -> bool:
+        return self.families[0].prior is not None
+
     @cached_property
     def networks(self) -> list[Network]:
         """A learner knows the classes only by number."""

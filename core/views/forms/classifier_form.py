@@ -30,6 +30,8 @@ def classifier_form(model: SavedModel, text: FormText) -> Form:
     """Networks are worked out in the browser, unless values need converting or deriving."""
     predictor: ClassifierPredictor = model.predictor
     needs_server = predictor.measured or predictor.derived
+    if isinstance(predictor.fitted, NetworksModel) and predictor.fitted.is_an_experts:
+        needs_server = needs_server or predictor.withheld  # its tables cannot be counted again
     if isinstance(predictor.fitted, NetworksModel) and not needs_server:
         return signs_form(model, predictor.fitted, text)
     limits = list(range_meaning(model))

@@ -2,22 +2,29 @@
 
 from typing import Any
 
-from core.data.outcome import FEWEST_TO_PUBLISH
 from core.data.quantities.vocabulary import terms
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.messages.ranges import outward
-from core.messages.wording import listing
 from core.networks.inference import plan_elimination
+from core.storage.exposure import fit_to_hand_out
 from core.storage.format import SavedModel, Variable
 from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured
 from core.views.forms.questions import background_of, findings_of
 from core.views.forms.ranges import range_in_browser, range_meaning
 
 _LARGEST_FACTOR = 2**22  # 32 MB, which a phone can hold
+_CONTENTS = (
+    "The whole model, so that it works without signal: the limits of each number's bins, and how "
+    "many training records had each combination of a few signs and the class. No sign or level is "
+    "one that under 5 patients had, but a combination can be as rare as one. For the range, it has "
+    "the signs' means and correlations, and a regression on them."
+)
 
 
 def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form:
+    if not model.is_pooled:
+        model, fitted = fit_to_hand_out(model, fitted)
     signs = [_sign(model, variable, fitted) for variable in model.variables]
     labels = {variable.name: _label(model, variable) for variable in model.variables}
     nodes = {name: node for node, name in enumerate(labels)}
@@ -46,7 +53,7 @@ def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form
         limits=(*text.limits, *range_meaning(model)),
         works_offline=True,
         safety=text.safety and text.safety.named(labels),
-        contains=_contents(fitted, signs),
+        contains=(_CONTENTS,),
     )
 
 
@@ -83,38 +90,6 @@ def _sign(model: SavedModel, variable: Variable, fitted: NetworksModel) -> dict[
         unit = model.predictor.quantities[variable.name].unit
         sign["typed"] = {"cuts": cuts, "unit": unit, "range": outward(*variable.range)}
     return sign
-
-
-def _contents(fitted: NetworksModel, signs: list[dict[str, Any]]) -> tuple[str, ...]:
-    contents = (
-        "The whole model, so that it works without signal: the limits of each number's bins, and "
-        "how many training records had each combination of a few signs and the class. Some of "
-        "these counts can be as low as one. For the range, it has the signs' means and "
-        "correlations, and a regression on them."
-    )
-    rare = [
-        f"{sign['label']}: {state} ({records})"
-        for node, sign in enumerate(signs)
-        for state, records in zip(sign["states"], _records_by_state(fitted, node), strict=True)
-        if 0 < records < FEWEST_TO_PUBLISH
-    ]
-    if not rare:
-        return (contents,)
-    return (
-        contents,
-        f"Findings that under {FEWEST_TO_PUBLISH} records have: {listing(rare, most=8)}. Someone "
-        "who knows such a patient could work out their class and other findings. To prevent "
-        "that, leave these columns out and run the study again.",
-    )
-
-
-def _records_by_state(fitted: NetworksModel, node: int) -> list[int]:
-    """A family counts only the records that have all its signs, so the fullest one is taken."""
-    fullest = max(
-        (family.counts for family in fitted.families if family.nodes[-1] == node), key=sum
-    )
-    states = fitted.n_states[node]
-    return [sum(fullest[state::states]) for state in range(states)]
 
 
 def _elimination_orders(fitted: NetworksModel) -> list[list[int]]:

@@ -1,7 +1,6 @@
 """Forms of typed values, which the server works out: their fields, and reading what was typed."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
 from core.data.words import plain
 from core.messages.wording import listing, quote
+from core.storage.exposure import without
 from core.storage.format import SavedModel, Variable
 from core.storage.predictor import RowNotes
 from core.storage.quantities import Quantity
@@ -34,10 +34,10 @@ def field_label(model: SavedModel, variable: Variable) -> str:
 def form_variables(model: SavedModel) -> list[Variable]:
     derived = model.predictor.derived
     typed = [variable for variable in model.variables if variable.name not in derived]
-    return [*typed, *model.predictor.helper_variables]
+    return [*without(typed, model.predictor.withheld), *model.predictor.helper_variables]
 
 
-def fields_of(model: SavedModel, unsafe: Collection[str] = ()) -> list[dict[str, Any]]:
+def fields_of(model: SavedModel) -> list[dict[str, Any]]:
     vocabulary, variables = terms(model.study), form_variables(model)
     chosen = list(dict.fromkeys(variable.group for variable in variables if variable.group))
     ungrouped = "Other" if chosen or any(variable.term for variable in variables) else "Values"
@@ -51,7 +51,6 @@ def fields_of(model: SavedModel, unsafe: Collection[str] = ()) -> list[dict[str,
                 "label": field_label(model, variable),
                 "group": variable.group or (term and term.group) or ungrouped,
                 "levels": _answers(variable),
-                "isUnsafe": variable.name in unsafe,
                 **(_number_field(model, quantity) if quantity else {"units": []}),
             }
         )
@@ -94,7 +93,7 @@ def read_entries(
             if query and entries.get(f"{key}.sure") != (sure := f"{text} {unit.unit}".strip()):
                 queries.append(query | {"key": key, "sure": sure})
         elif text in variable.levels:
-            values[name] = variable.levels.index(text)
+            values[name] = text
         else:
             levels = listing(map(quote, variable.levels))
             rows.refuse(0, f"the model is only for {variable.label or name} {levels}")
@@ -114,11 +113,12 @@ def read_entries(
 
 
 def _one_row(model: SavedModel, values: dict[str, Any]) -> pd.DataFrame:
-    """``values`` has a number as an array of one, and a level as its position."""
+    """``values`` has a number as an array of one."""
     columns: dict[str, Any] = {}
     for variable in [*model.variables, *model.predictor.helper_variables]:
         if variable.levels:
-            codes = [values.get(variable.name, -1)]
+            level = values.get(variable.name)
+            codes = [variable.levels.index(level) if level else -1]
             columns[variable.name] = pd.Categorical.from_codes(codes, dtype=variable.dtype)
         else:
             columns[variable.name] = values.get(variable.name, np.array([np.nan]))
