@@ -50,13 +50,7 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
     if not (quantity.unit or quantity.papers_term):
         return _ask_if_as_trained(column, stated) if stated else quantity.as_trained
     term = quantity.term
-    if (
-        quantity.papers_term
-        and term
-        and own_term
-        and own_term.name != term.name
-        and not is_namesake
-    ):
+    if quantity.papers_term and own_term and own_term.name != variable.term and not is_namesake:
         term = own_term
     written = column.values.dropna().to_numpy()
 
@@ -67,10 +61,8 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
                 f"The unit of {quote(column.name)}, {quote(stated)}, cannot be converted to the "
                 f"model's {quantity.unit or 'plain number'}. Convert the column first."
             )
-        is_doubted = term and len(written) and not column.options.unit
-        if term and is_doubted and not fits(term, written, unit) and possible_units(term, written):
-            # One or two wrong values are refused in their rows.
-            return doubt_stated(column, term, unit, or_none=False) if len(written) > 2 else unit
+        if term and not column.options.unit and _belies(term, written, unit):
+            return doubt_stated(column, term, unit, or_none=False)
         return unit
     if not len(written):
         return quantity.as_trained
@@ -88,6 +80,13 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
         if likely and likely != [quantity.as_trained]:
             return ask_unit(column, possible_units(term, written), or_none=False)
     return _unstated(quantity, column, term, quantity.as_trained if is_namesake else None)
+
+
+def _belies(term: Term, written: np.ndarray, stated: Conversion) -> bool:
+    """Whether a column is in another unit than it says. A few wrong values only lose their rows."""
+    if len(written) <= 2 or fits(term, written, stated) or not possible_units(term, written):
+        return False
+    return bool(term.other_units) or not fits(term, np.median(written, keepdims=True), stated)
 
 
 def check_cells_agree(quantity: Quantity, column: Column, cells: pd.Series) -> None:
