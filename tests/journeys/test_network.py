@@ -73,7 +73,7 @@ def alarm(shared):
 def test_the_browser_works_out_what_the_server_would(new_page, alarm):
     page, number = new_page(offline=True, **LAPTOP), alarm.names.index
     target = number("INTUBATION")
-    safe = set(alarm.names) - {"VENTALV"}
+    safe = set(alarm.names) - {"VENTTUBE"}
     page.set_content(
         f"{draw_network(alarm, target, safe=list(safe))}<script>{report_script()}</script>"
     )
@@ -212,4 +212,4 @@ def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, sh
     for sign, state in (("FIO2", "LOW"), ("VENTALV", "ZERO"), ("PVSAT", "HIGH")):
         tap(form, sign, state)
     expect(form.locator("#figures")).to_contain_text("impossible together")
-    expect(form.locator("#handover")).to_contain_text(re.compile("(?s)PVSAT: HIGH.*impossible"))
+    expect(form.locator("#handover")).to_contain_text(re.compile("PVSAT: HIGH.*impossible", re.S))
