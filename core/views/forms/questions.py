@@ -1,6 +1,7 @@
 """Which of a form's questions are findings, and which only say who the patient is."""
 
 import re
+from functools import lru_cache
 
 from core.data.labels import readable
 from core.data.quantities.vocabulary import recognise
@@ -15,6 +16,7 @@ def laboratory_variable(words: str) -> str:
     return found.get(words, "")
 
 
+@lru_cache(maxsize=4096)  # a form of typed values asks at every change
 def is_age_or_sex(words: str) -> bool:
     return bool(_AGE_OR_SEX.match(laboratory_variable(words) or readable(words)))
 
