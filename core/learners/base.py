@@ -116,7 +116,11 @@ class Learner(ClassifierMixin, BaseEstimator, Generic[F]):
         """The predictors of a short form, the most useful first."""
         allowed = sample.X.loc[:, ~sample.X.columns.isin(self.never_kept)]
         if allowed.empty:
-            raise InputError("No predictor is safe to ask for, so there can be no short form.")
+            raise InputError(
+                "No predictor is known to be safe to ask for, so there can be no short form. Tick "
+                "the safe ones under Data.",
+                "Name them with --set safe_signs.",
+            )
         return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.always_kept)
 
     def given(self, **facts: Any) -> Self:

@@ -283,13 +283,14 @@ def analyse(
     table: Table,
     measured: Measured | None = None,
     never_suggest: tuple[str, ...] = (),
+    never_kept: tuple[str, ...] = (),  # by a short form or a points score, besides those
 ) -> Analysis[S, C]:
     """The chosen model is tested and previewed first, and its rivals after it."""
     start, early, tested, end = (span[0] + (span[1] - span[0]) * at for at in (0, 0.2, 0.5, 1))
     facts = {
         "conversions": cohort.measured.conversions if cohort.measured else {},
         "groups_are_patients": cohort.groups_are_patients,
-        "never_kept": never_suggest,
+        "never_kept": never_suggest + never_kept,
     }
     chosen = replace(chosen, learner=chosen.learner.given(**facts))
     rivals = {key: replace(e, learner=e.learner.given(**facts)) for key, e in rivals.items()}

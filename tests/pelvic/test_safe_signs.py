@@ -85,6 +85,13 @@ def test_your_own_study_is_as_careful_if_it_is_of_pelvic_injury(learner, outcome
     assert cautions(model) == (expected if marked else {})
 
 
+@pytest.mark.parametrize("study", ["pelvic", "own"])
+def test_a_short_form_asks_for_a_sign_only_once_it_is_ticked(study):
+    for ticked, kept in (([], SIGNS[2]), (SIGNS[:1], SIGNS[0])):
+        settings = {"model": "naive_bayes", "networks": 2, "keep": 1, "safe_signs": ticked}
+        assert run(study, injuries(), "Tile", **settings).classifier.kept_ == [kept]
+
+
 def test_a_saved_model_is_judged_by_what_is_known_today(pelvic_model):
     old = load_model((ROOT / "tests/models/format_1/pelvic.bedside.json").read_bytes())
     assert len(old.never_suggest) == 3

@@ -79,4 +79,5 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         terms={},
         table=table,
         never_suggest=safety.harmful if safety else (),
+        never_kept=safety.unchecked if safety else (),
     )

@@ -34,7 +34,7 @@ from core.studies.pelvic import paper
 from core.studies.pelvic.settings import ONE_NETWORK
 from core.studies.pelvic.settings import Settings as Settings
 from core.studies.pelvic.signs import UNCODED_REFLEX, tile_types
-from core.studies.pelvic_injury import cohort_safety, sort_signs
+from core.studies.pelvic_injury import cohort_safety, is_pelvic_injury, sort_signs
 from core.studies.settings import columns_for
 
 
@@ -157,6 +157,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         terms=terms,
         table=table,
         never_suggest=tuple(name for name in safety.harmful if name in cohort.X),
+        never_kept=safety.unchecked if is_pelvic_injury(cohort.y.name, terms) else (),
     )
 
     sample, classes = _as_sample(drawn), list(cohort.y.cat.categories)
