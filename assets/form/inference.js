@@ -24,9 +24,11 @@ function mostInformative(bits) {
 }
 
 // Only an expert's network has zeros, which can rule a set of findings out.
-function showImpossible(entered) {
-  const message = "The model holds these findings to be impossible together, so it gives no result. Check them.";
+const IMPOSSIBLE = "The model holds these findings to be impossible together, so it gives no result. Check them.";
+
+function showNoResult(message, entered) {
   byId("figures").replaceChildren(element("p", { className: "alert" }, message));
+  document.querySelector(".suggested")?.classList.remove("suggested");
   byId("next").replaceChildren();
   byId("reasons").replaceChildren();
   showHandover([...entered, message], entered);

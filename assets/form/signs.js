@@ -2,14 +2,9 @@
 
 let latestUpdate = 0;
 
-const typedText = (node) => patient.entries[`${node}.typed`];
-
-// NaN unless it is one number beyond doubt: "1,200" could be 1.2 or 1200.
-function typedNumber(node) {
-  const text = (typedText(node) ?? "").normalize("NFKC").replace("−", "-");
-  const isNumber = /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/.test(text) && !/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text);
-  return isNumber ? Number(text.replace(",", ".")) : NaN;
-}
+// For each sign, its field if it is a number to type.
+const typedFields = () => DATA.signs.map(({ label, typed }, node) => typed && { ...typed, label, key: `${node}.typed` });
+const typedNumber = (node) => readTyped(typedFields()[node]).value;
 
 // Undefined for a sign that is not assessed.
 function stateOf(node) {
@@ -21,7 +16,8 @@ function stateOf(node) {
 
 function finding(node) {
   const { label, states, yesNo, typed } = DATA.signs[node];
-  if (typed) return `${label}: ${typedText(node)} ${typed.unit}`.trimEnd();
+  const field = typedFields()[node];
+  if (typed) return `${label}: ${patient.entries[field.key]} ${unitOf(field)}`.trimEnd();
   const state = worded(states[stateOf(node)]);
   return `${label}: ${yesNo ? state.toLowerCase() : state}`;
 }
@@ -32,7 +28,7 @@ function buildSigns() {
     const nodes = DATA.signs.flatMap((sign, node) => ((sign.group || worded(DATA.groups.at(-1))) === group ? [node] : []));
     return nodes.length ? [element("section", {}, element("h2", {}, group), ...nodes.map(signField))] : [];
   });
-  byId("inputs").replaceChildren(...sections);
+  byId("inputs").replaceChildren(...sections, ...inferredUnitsNote(typedFields().filter(Boolean)));
 }
 
 function signField(node) {
@@ -45,22 +41,25 @@ function signField(node) {
 }
 
 function typedField(node) {
-  const { label, typed: { unit, range: [low, high] } } = DATA.signs[node];
-  const input = element("input", { id: `typed-${node}`, inputMode: low < 0 ? "text" : "decimal", autocomplete: "off", placeholder: `${low} to ${high}`, value: typedText(node) ?? "" });
-  const doubt = element("p", { className: "alert" });
-  doubt.setAttribute("role", "status");
-  const showDoubt = () => {
-    const value = typedNumber(node);
-    const isUnread = Boolean(typedText(node)) && Number.isNaN(value);
-    input.setAttribute("aria-invalid", isUnread);
-    doubt.textContent = "";
-    if (isUnread) doubt.textContent = "Not counted. Type one number, without a unit or a thousands mark.";
-    if (value < low || value > high) doubt.textContent = `Outside the training range, ${`${low} to ${high} ${unit}`.trimEnd()}. Check the number and its unit.`;
-  };
-  input.oninput = () => { patient.enter(`${node}.typed`, input.value.trim() || null); showDoubt(); updateSigns(); };
-  showDoubt();
-  return element("div", { id: `entry-${node}`, className: "field typed" },
-    element("label", { htmlFor: input.id }, label), doubt, element("div", {}, input, element("span", { className: "aside" }, unit)));
+  const made = Object.assign(numberField(typedFields()[node], `typed-${node}`, updateSigns), { id: `entry-${node}` });
+  made.classList.add("typed");
+  made.lastChild.before(element("p", { id: `doubt-${node}`, className: "alert", role: "status" }));
+  return made;
+}
+
+// Marks each typed number, and returns those that stand in the way of a result.
+function checkTyped() {
+  const readings = typedFields().flatMap((field, node) => (field ? [{ node, field, ...readTyped(field) }] : []));
+  for (const { node, field, value, note } of readings) {
+    byId(`typed-${node}`).ariaInvalid = entered(field) && Number.isNaN(value);
+    byId(`doubt-${node}`).textContent = note ?? "";
+  }
+  return readings.filter(({ refusal }) => refusal);
+}
+
+function showRefusal({ field, refusal, query }, entries) {
+  showNoResult(refusal, entries);
+  if (query) byId("figures").append(answersTo(field, query, updateSigns));
 }
 
 // For each class, what actions.js needs to tell whether the entries say enough.
@@ -75,19 +74,22 @@ async function updateSigns() {
   const assessed = [...DATA.signs.keys()].filter((node) => stateOf(node) !== undefined);
   const findings = Object.fromEntries(assessed.map((node) => [node, stateOf(node)]));
   showAge();
-  const unassessed = DATA.signs.filter((_, node) => !(node in findings)).map((sign) => sign.label);
-  const entered = [
-    "Findings:", ...(assessed.length ? assessed.map((node) => `  ${finding(node)}`) : ["  none"]),
+  const refused = checkTyped();
+  const given = [...DATA.signs.keys()].filter((node) => node in findings || refused.some((reading) => reading.node === node));
+  const unassessed = DATA.signs.filter((_, node) => !given.includes(node)).map((sign) => sign.label);
+  const entries = [
+    "Findings:", ...(given.length ? given.map((node) => `  ${finding(node)}`) : ["  none"]),
     `${worded("Not assessed")}: ${unassessed.join("; ") || "none"}`,
   ];
+  if (refused.length) return showRefusal(refused.find(({ query }) => !query) ?? refused[0], entries);
   const results = chances(findings);
-  if (Number.isNaN(results[0].chance)) return showImpossible(entered);
+  if (Number.isNaN(results[0].chance)) return showNoResult(IMPOSSIBLE, entries);
   const answers = DATA.signs.map((sign, node) => (sign.typed ? typedNumber(node) : stateOf(node)));
   const ends = DATA.uncertainty ? ranges(answers, results.map(({ chance }) => chance)) : [];
   const grounds = DATA.actions.length ? groundsOf(findings) : [];
   const rows = results.map((result, k) => ({ ...DATA.classes[k], ...result, ...ends[k], grounds: grounds[k] }));
   showChances(DATA.outcome, rows);
-  showHandover([...entered, `${DATA.outcome}:`, ...chanceLines(rows)], entered);
+  showHandover([...entries, `${DATA.outcome}:`, ...chanceLines(rows)], entries);
   showNext(undefined);
   showReasons([], assessed.length);
 

@@ -4,66 +4,18 @@
 const TYPING_PAUSE = 300;
 let latestChange = 0;
 
-// A number is stored with its unit. Until one is typed, the unit is the one last chosen on this device.
-const UNITS_KEY = `bedside-units-${DATA.id}`;
-const chosenUnits = new Map(onDevice((store) => JSON.parse(store.getItem(UNITS_KEY))));
-const unitKey = (field) => `${field.key}.unit`;
-const unitOf = (field) => [patient.entries[unitKey(field)], chosenUnits.get(field.key)].find((unit) => field.units.includes(unit)) ?? field.units[0] ?? "";
-const entered = (field) => field.key in patient.entries;
-
-function onDevice(action) {
-  try {
-    return action(localStorage);
-  } catch {
-    return null; // storage is blocked, so the units last until a reload
-  }
-}
-
 function buildFields() {
   const sections = [...new Set(DATA.fields.map((field) => field.group))].map((group) => {
     const fields = DATA.fields.filter((field) => field.group === group).map(fieldFor);
     return element("section", {}, element("h2", {}, group), element("div", { className: "fields" }, ...fields));
   });
-  byId("inputs").replaceChildren(...sections, ...(DATA.canNarrow ? [narrowing()] : []));
+  byId("inputs").replaceChildren(...sections, ...inferredUnitsNote(DATA.fields), ...(DATA.canNarrow ? [narrowing()] : []));
 }
 
 function fieldFor(field) {
-  const made = field.levels.length ? choices(field.key, field.label, field.levels.map((level) => [level, level]), "Not known", updateValues) : numberField(field);
+  const made = field.levels.length ? choices(field.key, field.label, field.levels.map((level) => [level, level]), "Not known", updateValues) : numberField(field, `entry-${field.key}`, updateValues);
   if (field.isUnsafe) warnAgainstTesting(made);
   return made;
-}
-
-function numberField(field) {
-  const input = element("input", { id: `entry-${field.key}`, inputMode: field.hint.startsWith("-") ? "text" : "decimal", autocomplete: "off", placeholder: field.hint, value: patient.entries[field.key] ?? "" });
-  input.oninput = () => {
-    const text = input.value.trim() || null;
-    if (field.units.length > 1) patient.enter(unitKey(field), text && unitOf(field));
-    patient.enter(`${field.key}.sure`, null);
-    patient.enter(field.key, text);
-    updateValues();
-  };
-  let unit = element("span", { className: "aside" }, unitOf(field));
-  if (field.units.length > 1) {
-    unit = element("select", { id: `unit-${field.key}`, ariaLabel: `Unit of ${field.label}` }, ...field.units.map((name) => new Option(name, name, false, name === unitOf(field))));
-    unit.onchange = () => chooseUnit(field, unit.value);
-  }
-  return element("div", { className: "field" }, element("label", { htmlFor: input.id }, field.label), element("div", {}, input, unit));
-}
-
-function chooseUnit(field, unit) {
-  chosenUnits.set(field.key, unit);
-  onDevice((store) => store.setItem(UNITS_KEY, JSON.stringify([...chosenUnits])));
-  if (entered(field)) patient.enter(unitKey(field), unit);
-  byId(`unit-${field.key}`).value = unit;
-  updateValues();
-}
-
-// One tap settles a query, either way.
-function answersTo({ key, unit, sure }) {
-  const field = DATA.fields.find((each) => each.key === key);
-  const button = (text, onclick) => element("button", { type: "button", onclick }, text);
-  const confirm = button(`${sure} is right`, () => { patient.enter(`${key}.sure`, sure); updateValues(); });
-  return element("div", { className: "actions" }, ...(unit ? [button(`It is in ${unit}`, () => chooseUnit(field, unit))] : []), confirm);
 }
 
 function narrowing() {
@@ -97,7 +49,7 @@ function showAnswer({ waiting, refusal, query, wrong = [], notes = [], chances, 
   if (rows) showChances(DATA.outcome, rows);
   else if (waiting || refusal) byId("figures").replaceChildren(element("p", { className: refusal ? "alert" : "aside" }, refusal ?? waiting));
   else byId("figures").replaceChildren(element("table", {}, ...lines.map(([name, value]) => element("tr", {}, element("th", {}, name), element("td", { className: "chance" }, value)))));
-  if (query) byId("figures").append(answersTo(query));
+  if (query) byId("figures").append(answersTo(DATA.fields.find((field) => field.key === query.key), query, updateValues));
   const told = notes.length > 2 ? [notes[0], `${notes.length - 1} more warnings: see the handover.`] : notes;
   byId("figures").append(...told.map((note) => element("p", { className: "alert" }, note)));
   for (const field of DATA.fields) byId(`entry-${field.key}`).ariaInvalid = wrong.includes(field.key);

@@ -9,12 +9,13 @@ import pandas as pd
 from core.data import Cohort, Column, ColumnOptions, Kind
 from core.data.cells.recoding import unnamed_levels
 from core.data.labels import label_of
-from core.data.quantities.column_units import stated_unit
+from core.data.quantities.column_units import UNKNOWN, stated_unit
 from core.data.quantities.measures import Measured
 from core.data.quantities.vocabulary import terms as vocabulary
 from core.data.rare import pool_of
 from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.learners.polynomial.model import levels_of
+from core.messages.ranges import round_below
 from core.storage.format import Profile, Profiles, Recoding, SavedModel, Use, Variable
 from core.storage.thresholds import Thresholds
 
@@ -45,6 +46,8 @@ def describe_variable(
         file_unit=file_unit,
         stated_unit=stated_unit(source) if source and is_number else None,
         median=_median(values, digits=2 if file_unit is None else 3) if is_number else None,
+        least=round_below(values.min()) if is_number and values.min() > 0 else None,
+        is_unit_unknown=reading.unit == UNKNOWN,
         missing_codes=reading.missing,
         blank_means_no=is_read_as_yes_no and reading.blanks == "absent",
         label=label_of(source) if source and (reading.label or reading.cuts or not term) else "",

@@ -247,7 +247,7 @@ def test_a_binned_number_is_typed_with_its_unit(new_page, tmp_path):
     page = new_page(**PHONE)
     open_offline(page, model, tmp_path)
     expect(page.get_by_role("group", name="Grade").get_by_role("radio")).to_have_count(5)
-    field, handover = page.get_by_label("lactate"), page.locator("#handover")
+    field, handover = page.get_by_role("textbox", name="lactate"), page.locator("#handover")
     expect(field).to_have_attribute("placeholder", "0 to 9")
 
     cut = model.predictor.fitted.binning.cuts["lactate (mmol/L)"][0]
@@ -258,7 +258,7 @@ def test_a_binned_number_is_typed_with_its_unit(new_page, tmp_path):
         expected = model.predictor.predict(row).iloc[0]
         expect(page.locator("td.chance")).to_have_text([f"{share:.0%}" for share in expected])
         expect(handover).to_contain_text(f"{typed} mmol/L")
-    field.fill("45")
+    field.fill("9.5")
     expect(page.get_by_text("Outside the training range, 0 to 9 mmol/L")).to_be_visible()
     for unreadable in ("1,200", "high", "4 mg/dL"):
         field.fill(unreadable)

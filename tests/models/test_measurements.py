@@ -218,6 +218,13 @@ def test_an_impossible_value_is_not_put_in_a_band():
     assert frame["p_yes"].notna().tolist() == [False, True]
 
 
+def test_no_unit_is_inferred_against_the_users_word():
+    options = ReadOptions(columns={"CREA": ColumnOptions(unit="unknown")})
+    table = read_table(as_csv_file(ward()[["CREA", "ill"]]), options)
+    [field] = fields_of(run("own", table, "ill", model="penalised").to_model("m"))
+    assert field["units"] == []
+
+
 def test_a_standardised_age_is_no_age():
     frame = ward()[["Age", "CREA", "ill"]]
     frame = frame.assign(Age=(frame["Age"] - frame["Age"].mean()) / frame["Age"].std())

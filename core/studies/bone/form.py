@@ -14,7 +14,7 @@ from core.views.forms.values_form import fields_of, read_entries
 def form(model: SavedModel) -> Form:
     scores = model.held_out["model"]
     return Form(
-        scripts=("values.js",),
+        scripts=("numbers.js", "values.js"),
         data={"outcome": model.outcome.title, "fields": fields_of(model)},
         class_names=(),
         subject="material",

@@ -42,7 +42,7 @@ def classifier_form(model: SavedModel, text: FormText) -> Form:
         )
     labels = {variable.name: field_label(model, variable) for variable in form_variables(model)}
     return Form(
-        scripts=("values.js",),
+        scripts=("numbers.js", "values.js"),
         data={
             "outcome": text.outcome or model.outcome.title,
             "fields": fields_of(model),

@@ -5,11 +5,11 @@ from typing import Any
 from core.data.quantities.vocabulary import terms
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
-from core.messages.ranges import outward
 from core.networks.inference import plan_elimination
 from core.storage.exposure import fit_to_hand_out
 from core.storage.format import SavedModel, Variable
 from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured
+from core.views.forms.number_fields import checked_in_browser
 from core.views.forms.questions import background_of, findings_of
 from core.views.forms.ranges import range_in_browser, range_meaning
 
@@ -31,7 +31,14 @@ def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form
     counted = text.counted_though_not_safe(model, labels)
     found = found_lines(model, text.short_names or model.classes)
     return Form(
-        scripts=("elimination.js", "inference.js", "range.js", "signs.js"),
+        scripts=(
+            "elimination.js",
+            "inference.js",
+            "range.js",
+            "numbers.js",
+            "typed.js",
+            "signs.js",
+        ),
         data={
             "outcome": text.outcome or model.outcome.title,
             "signs": signs,
@@ -87,8 +94,9 @@ def _sign(model: SavedModel, variable: Variable, fitted: NetworksModel) -> dict[
     cuts = fitted.binning.cuts.get(variable.name)
     # A number with few values, such as a grade, has a state for each, and those are tapped.
     if cuts and variable.range and states[0].startswith("<"):
-        unit = model.predictor.quantities[variable.name].unit
-        sign["typed"] = {"cuts": cuts, "unit": unit, "range": outward(*variable.range)}
+        sign["typed"] = {"cuts": cuts} | checked_in_browser(
+            model.predictor.quantities[variable.name]
+        )
     return sign
 
 
