@@ -32,18 +32,21 @@ from core.views.tables import table_html
 
 def attachment_input(store: dict[str, Any], scope: str) -> None:
     """Keeps the files in ``store["attachments"]``."""
+    notice = f"{scope}.attachments.notice"
 
     def add(files: dict[str, bytes]) -> None:
         held = store.get("attachments", {})
         together = with_files(held, files)
         if sum(map(len, together.values())) > limits.MAX_BYTES:
-            st.toast(
+            st.session_state[notice] = (
                 f"Not added: the files may hold {limits.MAX_BYTES // limits.MEGABYTE} MB in all."
             )
             return
         store["attachments"] = together
         if twins := [quote(name) for name in files if together[name] != files[name]]:
-            st.toast(plain(f"Kept both files named {listing(twins)}. Remove any that is outdated."))
+            st.session_state[notice] = (
+                f"Kept both files named {listing(twins)}. Remove any that is outdated."
+            )
 
     def remove_all() -> None:
         for name in ("attachments", "matches", "readings"):
@@ -59,6 +62,8 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
             "JPEG or BMP."
         ),
     )
+    if told := st.session_state.pop(notice, None):
+        st.toast(plain(told))
     if files := store.get("attachments"):
         st.button(
             f"Remove all {len(files)} files" if len(files) > 1 else "Remove the file",

@@ -1,13 +1,15 @@
 """Taking a file from the browser, and asking how to read it."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data import ReadOptions, Table
 from core.data.formats.workbook import workbook_sheets
@@ -23,28 +25,40 @@ from core.ui.session import bound
 from core.ui.text import plain, say
 
 
+@dataclass
+class _Inbox:
+    """Hands each upload over once, though two runs of the page may hold it at the same time."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    taken: str = ""  # the key of the last uploader that was emptied
+
+
 def file_input(
     label: str, key: str, on_files: Callable[[dict[str, bytes]], None], **options: Any
 ) -> None:
-    """An uploader that hands over its files and lets go of them, so that they are held once."""
-    widget = f"{key}.upload{st.session_state.get(f'{key}.turn', 0)}"
+    """An uploader that hands over its files and lets go of them, so that they are held once.
 
-    def hand_over() -> None:
-        chosen = st.session_state[widget]
-        files = chosen if isinstance(chosen, list) else [chosen] if chosen else []
-        st.session_state[f"{key}.turn"] = st.session_state.get(f"{key}.turn", 0) + 1
-        if files:
-            on_files(_by_name(files))
+    Not by a callback: while a progress bar ticks, that can be cut short or called twice.
+    """
+    inbox = st.session_state.setdefault(f"{key}.inbox", _Inbox())
+    turn = st.session_state.get(f"{key}.turn", 0)
+    widget = f"{key}.upload{turn}"
+    if chosen := st.file_uploader(label, key=widget, **options):
+        files = chosen if isinstance(chosen, list) else [chosen]
+        with inbox.lock:
+            if inbox.taken != widget:
+                on_files(_by_name(files))
+                inbox.taken = widget
+        st.session_state[f"{key}.turn"] = turn + 1
         if context := get_script_run_ctx():
             for file in files:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-
-    st.file_uploader(label, key=widget, on_change=hand_over, **options)
+        st.rerun()
     if jobs().workers.is_remote:  # before the upload, since reading and scoring are work too
         say(f"Work runs {jobs().workers.place}.", "aside")
 
 
-def _by_name(files: Sequence[Any]) -> dict[str, bytes]:
+def _by_name(files: Sequence[UploadedFile]) -> dict[str, bytes]:
     """Files from two folders may share a name, and a browser does not tell their folders."""
     times: Counter[str] = Counter()
     named = {}
