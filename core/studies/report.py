@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from core import ASSETS, __version__
-from core.data.rules import parse_rule
 from core.messages.wording import count, listing, quote
 from core.studies.run import Run
+from core.studies.withholding import without_identifiers
 from core.views.blocks import Block, Listing, Text, reported
 from core.views.exploring.sections import report_blocks
 from core.views.report.document import Bullets, Command, Document, Part
@@ -91,18 +91,8 @@ def _repeating(run: Run) -> Part:
     versions |= {name: version(name) for name in _LIBRARIES}
     software = ", ".join(f"{name} {number}" for name, number in versions.items())
     record = f"{software}. SHA-256 of the values used: {run.result.cohort.sha256}"
-    return Part("To repeat this run", [Command(_command(run)), Text(record, "aside")])
-
-
-def _command(run: Run) -> str:
-    def shown(rule: str) -> str:
-        return str(parse_rule(rule, run.table.names).without_identifiers(run.table))
-
-    changes: dict[str, object] = {"where": tuple(map(shown, run.settings.where))}
-    if held_out := getattr(run.settings, "hold_out_where", ""):
-        changes["hold_out_where"] = shown(held_out)
-    settings = run.settings.model_copy(update=changes)
-    return run.specification.model_copy(update={"settings": settings}).command(run.file_name)
+    command = without_identifiers(run.specification, run.table).command(run.file_name)
+    return Part("To repeat this run", [Command(command), Text(record, "aside")])
 
 
 def _tripod(titles: list[str]) -> Part:

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.data import Table
 from core.evaluation.held_out import MODEL
@@ -15,6 +17,7 @@ from core.studies import STUDIES, Study
 from core.studies.preset import Findings, R
 from core.studies.settings import StudySettings
 from core.studies.specification import Specification
+from core.studies.withholding import gaps_in, require_no_gaps, without_identifiers
 from core.views.blocks import Block, Text
 
 
@@ -62,19 +65,18 @@ class Run:
     def record(self, name: str) -> RunRecord:
         cohort = self.result.cohort
         tested_on, draws = self.study.code.resampled(self.result)
-        pairing = _digest(*(np.asarray(part, float).tobytes() for part in tested_on))
         return RunRecord(
             id=self.id,
             name=name,
             file_name=self.file_name,
             table_sha256=cohort.sha256,
-            specification=self.specification.stored(),
+            specification=without_identifiers(self.specification, self.table).stored(),
             simulated=self.simulated,
             patients=len(np.unique(cohort.patients)),
             predictors=tuple(cohort.X),
             verdict=self.verdict().text,
             scores=self.result.held_out.scores()[MODEL],
-            pairing=f"{pairing}, seed {self.settings.seed}",
+            pairing=f"{_digest_of_rows(tested_on)}, seed {self.settings.seed}",
             draws={
                 measure: tuple(float(f"{x:.6g}") if np.isfinite(x) else None for x in values)
                 for measure, values in draws.items()
@@ -83,8 +85,14 @@ class Run:
 
 
 def run_study(specification: Specification, file_name: str, table: Table, runner: Runner) -> Run:
-    result = STUDIES[specification.study].code.method.run(table, specification.settings, runner)
-    chosen = json.dumps(specification.stored(), sort_keys=True)
+    require_no_gaps(specification)
+    code = STUDIES[specification.study].code
+    result = code.method.run(table, specification.settings, runner)
+    # An identifier could be found from a hash of it, so the rows that it picks stand in for it.
+    public = without_identifiers(specification, table)
+    chosen = json.dumps(public.stored(), sort_keys=True)
+    if gaps_in(public):
+        chosen += _digest_of_rows(code.resampled(result)[0])
     return Run(
         id=_digest(chosen.encode(), result.cohort.sha256.encode()),
         specification=specification,
@@ -92,6 +100,10 @@ def run_study(specification: Specification, file_name: str, table: Table, runner
         table=table,
         result=result,
     )
+
+
+def _digest_of_rows(tested_on: Iterable[ArrayLike]) -> str:
+    return _digest(*(np.asarray(part, float).tobytes() for part in tested_on))
 
 
 def _digest(*parts: bytes) -> str:

@@ -39,7 +39,7 @@ def inclusion_rules(page: StudyPage) -> None:
     key = f"{page.study.key}.where"
 
     def keep(kept: list[str]) -> None:
-        page.desk.choices["where"] = tuple(dict.fromkeys(kept))
+        page.desk.choices["where"] = tuple(kept)
         st.session_state[f"{key}.column"] = None
 
     with st.container():
@@ -52,10 +52,12 @@ def inclusion_rules(page: StudyPage) -> None:
                     type="tertiary",
                     icon=":material/close:",
                     on_click=keep,
-                    args=([other for other in rules if other != rule],),
+                    args=([*rules[:at], *rules[at + 1 :]],),
                 )
     new = rule_builder(table, key, "Keep the rows where" if not rules else "and where")
-    st.button("Add the rule", disabled=not new, on_click=keep, args=([*rules, new],))
+    st.button(
+        "Add the rule", disabled=not new or new in rules, on_click=keep, args=([*rules, new],)
+    )
     say("A row whose value is blank fails a rule, and is counted apart.", "aside")
 
 

@@ -55,7 +55,11 @@ def with_losses(
     if (words_for_missing := missing & ~column.blank).any():
         spelt = listing(map(quote, column.shown[words_for_missing].unique()))
         cells = count(column.cells(words_for_missing), "cell")
-        notes.append(Note(Topic.MISSING, f"{spelt} read as missing ({cells})."))
+        quoting = f"{spelt} read as missing ({cells})."
+        if result.options.missing:  # a code that the user gave may name a patient
+            notes.append(Note(Topic.MISSING, f"{cells} read as missing.", quoting))
+        else:
+            notes.append(Note(Topic.MISSING, quoting))
     strays = column.by_row(unread)
     question = result.question
     if len(strays):

@@ -1,0 +1,152 @@
+"""Choices that name a patient: they stay in memory, and what is stored shows a gap for each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from core.data import ColumnOptions, Table
+from core.data.rules import Relation, Rule, parse_rule
+from core.messages.errors import InputError
+from core.messages.wording import listing, quote
+from core.studies.specification import Specification
+
+GAP = "…"  # as a private rule shows its values
+_WITHHELD = "(withheld)"  # among a column's options, where "…" may be a real missing code
+_RULES = ("where", "hold_out_where")
+_OPTIONS = {"missing": "missing codes", "level_names": "names of the levels"}
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A choice that must be made again, or given up, before the study can run."""
+
+    setting: str  # or an option of ``column``
+    rule: str = ""
+    column: str = ""
+
+    def __str__(self) -> str:
+        if self.column:
+            return f"the {_OPTIONS[self.setting]} of {quote(self.column)}"
+        return f"the {'rule' if self.setting == 'where' else 'hold-out rule'} {quote(self.rule)}"
+
+
+def without_identifiers(specification: Specification, table: Table) -> Specification:
+    """For all that is stored or travels. ``Rule.without_identifiers`` says what is private."""
+    rules = {
+        setting: [_shown(rule, table) for rule in given]
+        for setting, given in _rules(specification).items()
+    }
+    columns = {
+        name: _without_cells(own, partial(_is_private, table, name))
+        for name, own in specification.reading.columns.items()
+    }
+    return _with_columns(_with_rules(specification, rules), columns)
+
+
+def gaps_in(specification: Specification) -> list[Gap]:
+    rules = [
+        Gap(setting, rule=rule)
+        for setting, given in _rules(specification).items()
+        for rule in given
+        if rule.endswith(GAP)
+    ]
+    return rules + [
+        Gap(option, column=name)
+        for name, own in specification.reading.columns.items()
+        for option in _OPTIONS
+        if _WITHHELD in getattr(own, option)
+    ]
+
+
+def require_no_gaps(specification: Specification) -> None:
+    if gaps := gaps_in(specification):
+        raise InputError(
+            f"What names a patient is never saved. First give {listing(map(str, gaps))} again."
+        )
+
+
+def filled(specification: Specification, gap: Gap, rule: str = "") -> Specification:
+    """With ``rule`` in the place of the gap, or with nothing there."""
+    if gap.column:
+        own = specification.reading.columns[gap.column]
+        if gap.setting == "missing":
+            own = replace(own, missing=tuple(code for code in own.missing if code != _WITHHELD))
+        else:
+            own = replace(
+                own, level_names={a: b for a, b in own.level_names.items() if a != _WITHHELD}
+            )
+        return _with_columns(specification, {gap.column: own})
+    rules = _rules(specification)[gap.setting]
+    rules[rules.index(gap.rule)] = rule
+    return _with_rules(specification, {gap.setting: list(filter(None, rules))})
+
+
+def filled_from(stored: Specification, current: Specification, table: Table) -> Specification:
+    """With each gap closed by the current choice that would leave such a gap, if there is one."""
+    typed = _rules(current)
+    for gap in gaps_in(stored):
+        if gap.column:
+            if given := getattr(current.reading.of(gap.column), gap.setting):
+                reading = stored.reading.with_column(gap.column, **{gap.setting: given})
+                stored = stored.model_copy(update={"reading": reading})
+        elif alike := [rule for rule in typed[gap.setting] if _shown(rule, table) == gap.rule]:
+            typed[gap.setting].remove(alike[0])
+            stored = filled(stored, gap, alike[0])
+    return stored
+
+
+def _shown(text: str, table: Table) -> str:
+    if text.endswith(GAP):
+        return text
+    try:
+        rule = parse_rule(text, table.names)
+    except InputError:  # nothing tells whom it names
+        return GAP
+    return str(replace(rule, values=(GAP,))) if _names_a_patient(rule, table) else text
+
+
+def _names_a_patient(rule: Rule, table: Table) -> bool:
+    try:
+        return rule.without_identifiers(table) != rule
+    except InputError:  # such as a date that is written another way
+        return True
+
+
+def _is_private(table: Table, name: str, *cells: str) -> bool:
+    return _WITHHELD in cells or _names_a_patient(Rule(name, Relation.IS, cells), table)
+
+
+def _without_cells(own: ColumnOptions, is_private: Callable[..., bool]) -> ColumnOptions:
+    codes = (_WITHHELD if is_private(code) else code for code in own.missing)
+    names = (
+        (_WITHHELD, _WITHHELD) if is_private(*pair) else pair for pair in own.level_names.items()
+    )
+    return replace(
+        own,
+        missing=tuple(dict.fromkeys(codes)),
+        level_names=dict(names),
+        levels=() if is_private(*own.levels) else own.levels,  # they only ever refuse a cell
+    )
+
+
+def _rules(specification: Specification) -> dict[str, list[str]]:
+    given = {setting: getattr(specification.settings, setting, "") for setting in _RULES}
+    return {
+        setting: list(filter(None, [rules] if isinstance(rules, str) else rules))
+        for setting, rules in given.items()
+    }
+
+
+def _with_rules(specification: Specification, rules: dict[str, list[str]]) -> Specification:
+    changes = {
+        setting: tuple(given) if setting == "where" else "".join(given)
+        for setting, given in rules.items()
+        if hasattr(specification.settings, setting)
+    }
+    settings = specification.settings.model_copy(update=changes)
+    return specification.model_copy(update={"settings": settings})
+
+
+def _with_columns(specification: Specification, columns: dict[str, ColumnOptions]) -> Specification:
+    reading = replace(specification.reading, columns={**specification.reading.columns, **columns})
+    return specification.model_copy(update={"reading": reading})
