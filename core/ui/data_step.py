@@ -115,7 +115,7 @@ def _offer_files(page: StudyPage) -> None:
             st.button("Use the simulated example", on_click=page.load_example)
         else:
             st.button(
-                "Close this table", type="tertiary", icon=":material/close:", on_click=desk.clear
+                "Close this table", type="tertiary", icon=":material/close:", on_click=desk.close
             )
         table_downloads(
             example.template(),

@@ -1,21 +1,19 @@
 """A study's page as its parts see it: the study, the browser's desk, and their widgets."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from core.data import Cohort, Table
-from core.execution.runner import Runner
+from core.data import Cohort
 from core.messages.errors import InputError
-from core.server.desk import Desk, Upload
+from core.server import keeping, running
+from core.server.desk import Change, Desk, Upload
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
-from core.studies.classification import Analysis
-from core.studies.run import Run, run_study
+from core.studies.run import Run
 from core.studies.settings import StudySettings
 from core.studies.specification import Specification
+from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress
 from core.ui.session import bound, desk_of, kept
 from core.ui.show import show
@@ -23,8 +21,6 @@ from core.views.blocks import Block
 from core.views.downloads import as_csv_file
 
 _OUTLAST_A_RUN = ("step", "section", "cohort", "explore", "variables")  # of a desk's view
-_RUNS_IN_MEMORY = 8
-_FITS_IN_MEMORY = 300
 
 
 @dataclass(frozen=True)
@@ -44,9 +40,7 @@ class StudyPage:
         return self.desk.upload
 
     def settings(self) -> StudySettings:
-        if "outcome" not in self.desk.choices:
-            self.desk.choices["outcome"] = self.study.code.method.default_outcome(self.upload.table)
-        return self.study.code.method.Settings(**self.desk.choices)
+        return keeping.settings_of(self.desk)
 
     def cohort(self) -> Cohort:
         """Of the table and the settings as they stand. It is prepared once for each."""
@@ -55,6 +49,7 @@ class StudyPage:
         if not (kept and kept[0] is table and kept[1] == settings):
             prepared: Cohort | InputError
             try:
+                require_no_gaps(self.specification())
                 prepared = self.study.code.method.prepare(table, settings)
             except InputError as error:
                 prepared = error
@@ -80,35 +75,27 @@ class StudyPage:
         return kept(self.desk.view, name, default, f"{self.study.key}.view")
 
     def specification(self) -> Specification:
-        reading = self.upload.options
-        return Specification(study=self.study.key, reading=reading, settings=self.settings())
+        return keeping.specification_of(self.desk)
 
     def start_run(self) -> None:
-        file = self.upload
-        work = partial(_run, self.specification(), file.name, file.table, self.desk.memory)
-        progress.start(self.desk, "run", work)
-        self.desk.view.pop("failure", None)
-        self.desk.view["step"] = "Results"
+        self._start(running.next_run(self.desk))
+
+    def run_again(self, run_id: str) -> None:
+        self._start(running.earlier_run(self.desk, run_id))
 
     def add_run(self, run: Run, record: RunRecord) -> None:
-        """A run that is repeated keeps its name, and counts once."""
-        desk = self.desk
-        named = record.model_copy(update={"name": f"Run {len(desk.records) + 1}"})
-        desk.records.setdefault(run.id, named)
-        desk.runs = dict([*desk.runs.items(), (run.id, run)][-_RUNS_IN_MEMORY:])
-        desk.before = None
-        self._show_run(run)
+        self.desk.add_run(run, record)
+        self.open_run(run.id)
 
     def open_run(self, run_id: str) -> None:
-        """One that is in memory no longer is run again."""
-        if run_id in self.desk.runs:
-            self._show_run(self.desk.runs[run_id])
-        else:
-            self.adopt(Specification.model_validate(self.desk.records[run_id].specification))
-            self.desk.view["runs_when_read"] = True
+        """Only what is shown changes. Of one that is in memory no longer, that is its record."""
+        desk, view = self.desk, self.desk.view
+        desk.run = desk.runs.get(run_id)
+        desk.view = {name: view[name] for name in view if name.split(".")[0] in _OUTLAST_A_RUN}
+        desk.view["opened_run"] = run_id
 
     def adopt(self, specification: Specification) -> None:
-        """Make a run's choices the page's."""
+        """Make these the page's choices."""
         desk, file = self.desk, self.upload
         if specification.reading != file.options:
             loading.load(desk, file.name, file.data, specification.reading)
@@ -116,6 +103,11 @@ class StudyPage:
             {"attachments": desk.choices["attachments"]} if desk.choices.get("attachments") else {}
         )
         desk.choices = dict(specification.settings) | attached
+
+    def go_back_to_settings(self, run: Run) -> None:
+        before = self.desk.snapshot()
+        self.adopt(run.specification)
+        self.desk.change = Change("The settings, labels and rules are this run's again.", before)
 
     def load_example(self) -> None:
         code = self.study.code
@@ -138,27 +130,10 @@ class StudyPage:
     def show(self, blocks: Iterable[Block], key: str, *, simulated: bool = False) -> None:
         show(blocks, key=f"{self.study.key}.{key}", simulated=simulated or self.is_simulated)
 
-    def _show_run(self, run: Run) -> None:
-        view = self.desk.view
-        self.desk.run = run
-        self.desk.view = {name: view[name] for name in view if name.split(".")[0] in _OUTLAST_A_RUN}
-
-
-def _run(
-    specification: Specification,
-    file_name: str,
-    table: Table,
-    memory: dict[Hashable, Any],
-    runner: Runner,
-) -> tuple[Run, RunRecord]:
-    for key in list(memory)[:-_FITS_IN_MEMORY]:
-        memory.pop(key, None)
-    run = run_study(specification, file_name, table, replace(runner, memory=memory))
-    if isinstance(run.result, Analysis):
-        # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
-        with suppress(ValueError):
-            run.result.uncertainty()
-    return run, run.record("")
+    def _start(self, work: running.Work) -> None:
+        progress.start(self.desk, "run", work)
+        self.desk.view.pop("failure", None)
+        self.desk.view["step"] = "Results"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,13 @@ import streamlit as st
 from core.storage.studies import RunRecord
 from core.studies.run import Run
 from core.ui.page import StudyPage
+from core.ui.saved_studies import study_store
 from core.ui.session import bound
 from core.ui.text import plain, say
 from core.views.results.runs import runs_blocks
 
 
-def choose_run(page: StudyPage, run: Run) -> None:
+def choose_run(page: StudyPage) -> None:
     """Shown only once there is a choice."""
     desk = page.desk
     if len(desk.records) > 1:
@@ -22,7 +23,7 @@ def choose_run(page: StudyPage, run: Run) -> None:
             format_func=lambda run_id: _distinct_name(page, desk.records[run_id]),
             label_visibility="collapsed",
             width=240,
-            **bound(f"{page.study.key}.run", run.id, page.open_run),
+            **bound(f"{page.study.key}.run", _opened(page).id, page.open_run),
         )
 
 
@@ -38,19 +39,34 @@ def compare_runs(page: StudyPage, run: Run) -> None:
 
 
 def earlier_runs(page: StudyPage) -> None:
-    """The runs of a saved study, which are in memory no longer."""
-    desk = page.desk
-    *_, last = records = list(desk.records.values())
-    say(last.verdict)
+    """What is kept of runs that are in memory no longer."""
+    desk, opened = page.desk, _opened(page)
+    records = list(desk.records.values())
+    say(opened.verdict)
     for record in records:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(plain(f"{record.name}, {record.made:%d %b %Y %H:%M}"), width=300)
-            if desk.saved_as:
+            name = plain(f"{record.name}, {record.made:%d %b %Y %H:%M}")
+            st.markdown(f"**{name}**" if record is opened else name, width=300)
+            if desk.saved_as and study_store().has_report(desk.saved_as, record.id):
                 st.link_button("Open its report", f"/report/{desk.saved_as}/{record.id}")
-            if desk.upload:
-                st.button("Run it again", key=record.id, on_click=page.open_run, args=(record.id,))
+            if record.id in desk.runs:
+                st.button("Show it", key=record.id, on_click=page.open_run, args=(record.id,))
+            elif desk.upload:
+                st.button(
+                    "Run it again",
+                    key=record.id,
+                    help="With its own settings, on the loaded table. Yours stay as they are.",
+                    on_click=page.run_again,
+                    args=(record.id,),
+                )
     if len(records) > 1:
-        page.show(runs_blocks(records, last), "runs", simulated=last.simulated)
+        page.show(runs_blocks(records, opened), "runs", simulated=opened.simulated)
+
+
+def _opened(page: StudyPage) -> RunRecord:
+    desk = page.desk
+    run_id = desk.run.id if desk.run else desk.view.get("opened_run", "")
+    return desk.records.get(run_id) or list(desk.records.values())[-1]
 
 
 def _rename(page: StudyPage, record: RunRecord, name: str) -> None:

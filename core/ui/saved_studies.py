@@ -3,15 +3,13 @@
 from functools import partial
 
 import streamlit as st
-from pydantic import ValidationError
 
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
 from core.server.access import Access
-from core.server.desk import Desk
+from core.server.keeping import reopen
 from core.storage.studies import SUFFIX, RunRecord, SavedStudy, StudyStore
 from core.studies import STUDIES
-from core.studies.specification import Specification
 from core.ui.session import desk_of
 from core.ui.text import plain, say
 from core.ui.upload import file_input
@@ -46,26 +44,6 @@ def list_saved_studies() -> None:
         say(*notice)
 
 
-def reopen(desk: Desk, study_id: str) -> None:
-    """Put a saved study on a desk, where it waits for its table. Other work there can be undone."""
-    if desk.saved_as == study_id:
-        return
-    store = study_store()
-    study, runs = store.load(study_id), store.runs(study_id)
-    try:
-        settings = Specification.model_validate(study.specification).settings
-    except ValidationError:
-        raise InputError("It has settings that this Bedside lacks. Upgrade Bedside.") from None
-    before = desk.copy() if desk.upload else None
-    desk.clear()
-    desk.saved_as, desk.awaited, desk.choices = study_id, study, dict(settings)
-    desk.records = {run.id: run for run in runs}
-    desk.written = {study_id: study, **desk.records}
-    if before and before.upload:
-        desk.before = before
-        desk.view["carried"] = f"This saved study took the place of {quote(before.upload.name)}."
-
-
 def _card(store: StudyStore, study_id: str, study: SavedStudy, runs: list[RunRecord]) -> None:
     with st.container(border=True, key=f"saved-{study_id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -79,7 +57,7 @@ def _card(store: StudyStore, study_id: str, study: SavedStudy, runs: list[RunRec
                 "Continue", key=f"open.{study_id}", type="primary"
             ):
                 try:
-                    reopen(desk_of(study.study), study_id)
+                    reopen(desk_of(study.study), store, study_id)
                     st.switch_page(f"pages/{study.study}.py")
                 except InputError as error:
                     say(f"It cannot be opened. {error}", "bad")
@@ -99,7 +77,10 @@ def _card(store: StudyStore, study_id: str, study: SavedStudy, runs: list[RunRec
 
 @st.dialog("Delete the study")
 def _delete(store: StudyStore, study_id: str, study: SavedStudy) -> None:
-    say(f"{quote(study.name)} and its reports will be deleted for good. Saved models stay.")
+    say(
+        f"{quote(study.name)} will be deleted for good, with its history and reports. "
+        "Saved models stay."
+    )
     if st.button("Delete it", type="primary"):
         try:
             store.delete(study_id)

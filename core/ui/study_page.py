@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.server.keeping import reopen
 from core.server.state import jobs
 from core.studies.classification import Analysis
 from core.studies.classifier_sections import first_blocks
@@ -15,9 +16,11 @@ from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step
 from core.ui.explore_step import explore_step
 from core.ui.export_step import export_step
+from core.ui.gaps import ask_again
+from core.ui.history import history
 from core.ui.page import Parts, StudyPage
 from core.ui.predict_step import predict_step
-from core.ui.saved_studies import reopen
+from core.ui.saved_studies import study_store
 from core.ui.session import name_tab
 from core.ui.show import show_section
 from core.ui.text import plain, say
@@ -30,6 +33,7 @@ def study_page(key: str, parts: Parts) -> None:
     page = StudyPage.open(key)
     desk = page.desk
     _catch_up(page)
+    problem = saving.keep_up_to_date(desk)
     st.title(plain(desk.choices.get("title") or page.study.title), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         step = st.segmented_control(
@@ -39,16 +43,24 @@ def study_page(key: str, parts: Parts) -> None:
             label_visibility="collapsed",
             **page.viewing("step", "Data"),
         )
-        if desk.run and step not in ("Data", "Explore"):
-            runs.choose_run(page, desk.run)
-        saving.save_button(page)
+        if desk.records and step not in ("Data", "Explore"):
+            runs.choose_run(page)
+        saving.save_button(desk, problem)
+        history(desk)
         if page.is_simulated:
             st.badge("Simulated data, not real cases", icon=":material/science:", color="orange")
     with st.container():  # always there, so that what is below keeps its place and state
-        name_tab(f"{key}.tab", study=desk.saved_as)
-        saving.keep_up_to_date(page)
+        name_tab(f"{key}.tab", study=desk.saved_as and f"{desk.saved_as}-{desk.state_id or ''}")
+        if problem:
+            say(problem, "bad")
         _show_news(page, parts, step)
+    _show_step(page, parts, step)
+    if not problem and saving.keep_up_to_date(desk):  # a step may change a choice as it is drawn
+        st.rerun()
 
+
+def _show_step(page: StudyPage, parts: Parts, step: str) -> None:
+    desk = page.desk
     if step == "Data":
         data_step(page, parts)
     elif step == "Explore":
@@ -75,9 +87,10 @@ def _catch_up(page: StudyPage) -> None:
     elif not st.session_state.get(f"warmed.{page.study.key}"):
         st.session_state[f"warmed.{page.study.key}"] = True
         jobs().workers.warm_up(f"core.studies.{page.study.key}.study")
-    if (study_id := st.session_state.pop("lost_study", None)) and not desk.upload:
+    if (lost := st.session_state.pop("lost_study", None)) and not desk.file_name:
+        study_id, _, state_id = lost.partition("-")
         with suppress(InputError):  # it was deleted, or is someone else's
-            reopen(desk, study_id)
+            reopen(desk, study_store(), study_id, state_id)
     loading.settle_reading(desk)
     if "read" not in desk.jobs and desk.view.pop("runs_when_read", False):
         page.start_run()
@@ -90,13 +103,14 @@ def _catch_up(page: StudyPage) -> None:
 
 def _show_news(page: StudyPage, parts: Parts, step: str) -> None:
     desk = page.desk
-    loading.show_carried(desk)
+    loading.show_change(desk)
     if desk.awaited:
         say(
             "This saved study has its choices and reports, but no patient's row. To go on "
             f"working, upload {quote(desk.awaited.file_name)} again, or a newer table like it.",
             "caution",
         )
+    ask_again(page)
     if "run" in desk.jobs:
         preview = partial(parts.preview or _first_result, page) if step == "Results" else None
         progress.follow(desk.jobs["run"], "run", preview)
@@ -110,7 +124,7 @@ def _warn_if_outdated(page: StudyPage, run: Run) -> None:
         with st.container(horizontal=True):
             st.button("Run again", type="primary", on_click=page.start_run)
             if run.settings != page.settings() and run.table.names == page.upload.table.names:
-                st.button("Go back to its settings", on_click=page.adopt, args=(run.specification,))
+                st.button("Go back to its settings", on_click=page.go_back_to_settings, args=(run,))
 
 
 def _first_result(page: StudyPage, progress: object) -> None:

@@ -30,6 +30,12 @@ def run(page):
     await_result(page)
 
 
+def fill(page, label, text):
+    page.get_by_role("textbox", name=label).fill(text)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
 def command(page):
     go_to(page, "Export")
     return page.get_by_text("bedside fit own").inner_text()
@@ -114,3 +120,67 @@ def test_a_corrected_table_keeps_the_work_and_runs_stand_side_by_side(new_page, 
     choose(page, "Run", "Run 1")
     settle(page)
     assert "ward.csv" in command(page)
+
+
+def test_no_tab_upload_or_click_loses_what_was_saved(new_page, server):
+    first = new_page()
+    open_ward(first, server.url)
+    patient = WARD["patient ID"][3]
+    first.get_by_text("Rows to include").click()
+    choose(first, "Keep the rows where", "patient ID")
+    choose(first, "Condition", "is not")
+    fill(first, "Value", patient)
+    press(first, "Add the rule")
+    run(first)
+
+    go_to(first, "Data")
+    press(first, "Close this table")
+    press(first, "Dismiss")
+    press(first, "History")
+    press(first, "Open it again")
+    press(first, "Save this study")
+    expect(first.locator(".stMarkdownBadge", has_text="Saved").first).to_be_visible()
+    first.get_by_text("Settings", exact=True).click()
+    fill(first, "Title of the study", "Later title")
+
+    second = first.context.new_page()
+    second.goto(f"{server.url}/own")
+    upload(second, ("other.csv", b"age (years),b\n1,2\n3,4\n"))
+    expect(second.get_by_text("The saved study is as you left it")).to_be_visible()
+    expect(second.get_by_role("button", name="It is the same study")).to_be_visible()
+
+    later = new_page()
+    later.goto(server.url)
+    expect(later.get_by_text("Later title")).to_be_visible()
+    press(later, "Continue")
+    expect(later.get_by_text("must type the rule “patient ID != …” again")).to_be_visible()
+    upload(later, ward())
+    expect(later.get_by_role("button", name="Run the study")).to_be_disabled()
+    fill(later, "patient ID != …", patient)
+    press(later, "Put the rule back")
+    expect(later.get_by_text("On 199 of the 200 rows")).to_be_visible()
+
+    press(later, "History")
+    later.get_by_role("combobox", name="Earlier states").click()
+    later.get_by_role("option", name="first saved").click()
+    settle(later)
+    press(later, "Go back to it")
+    expect(later.get_by_role("heading", name="Your own study")).to_be_visible()
+    press(later, "Undo")
+    expect(later.get_by_role("heading", name="Later title")).to_be_visible()
+    for path in server.log.parent.glob("home/studies/*/*/*/*.json"):
+        assert patient.encode() not in path.read_bytes()
+
+
+def test_uploads_during_a_run_show_no_fault(new_page, server):
+    page, whole = new_page(), as_if_real("own")
+    page.goto(f"{server.url}/own")
+    upload(page, ward(frame=whole))
+    for turn in range(8):
+        if not page.get_by_role("button", name="Cancel").count():
+            press(page, "Run the study")
+            go_to(page, "Data")
+        upload(page, ward(f"ward {turn}.csv", whole))
+        expect(page.get_by_role("heading", name=f"ward {turn}.csv")).to_be_visible()
+        settle(page)
+    assert "message withheld" not in server.log.read_text()

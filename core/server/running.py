@@ -1,0 +1,78 @@
+"""The work of a desk's run: with its choices, or with an earlier run's. Neither changes them."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from core.execution.runner import Runner
+from core.messages.errors import InputError
+from core.messages.wording import quote
+from core.server.desk import Desk, Upload
+from core.server.keeping import specification_of
+from core.storage.studies import RunRecord
+from core.studies.carrying import Earlier, read_like
+from core.studies.classification import Analysis
+from core.studies.run import Run, run_study
+from core.studies.specification import Specification
+from core.studies.withholding import filled_from
+
+_FITS_IN_MEMORY = 300
+
+Work = Callable[[Runner], tuple[Run, RunRecord]]
+
+
+def next_run(desk: Desk) -> Work:
+    assert desk.upload
+    return partial(_run, specification_of(desk), desk.upload, desk.memory)
+
+
+def earlier_run(desk: Desk, run_id: str) -> Work:
+    """On the table that is loaded. If that has changed, this makes a new run."""
+    assert desk.upload
+    return partial(
+        _run_again, desk.records[run_id], specification_of(desk), desk.upload, desk.memory
+    )
+
+
+def _run_again(
+    record: RunRecord,
+    current: Specification,
+    file: Upload,
+    memory: dict[Hashable, Any],
+    runner: Runner,
+) -> tuple[Run, RunRecord]:
+    try:
+        wanted = filled_from(
+            Specification.model_validate(record.specification), current, file.table
+        )
+        settings = wanted.settings
+        if attachments := getattr(current.settings, "attachments", None):
+            settings = settings.model_copy(update={"attachments": attachments})
+        if wanted.reading != file.options:
+            options, table = read_like(file.data, Earlier(wanted.reading, file.table.names))
+            file, memory = replace(file, options=options, table=table), {}
+        wanted = wanted.model_copy(update={"settings": settings, "reading": file.options})
+        return _run(wanted, file, memory, runner)
+    except (InputError, ValidationError) as error:
+        why = error if isinstance(error, InputError) else "It has settings that this Bedside lacks."
+        raise InputError(
+            f"{quote(record.name)} cannot be run on {quote(file.name)}. {why} "
+            "Your choices are as they were."
+        ) from None
+
+
+def _run(
+    specification: Specification, file: Upload, memory: dict[Hashable, Any], runner: Runner
+) -> tuple[Run, RunRecord]:
+    for key in list(memory)[:-_FITS_IN_MEMORY]:
+        memory.pop(key, None)
+    run = run_study(specification, file.name, file.table, replace(runner, memory=memory))
+    if isinstance(run.result, Analysis):
+        # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
+        with suppress(ValueError):
+            run.result.uncertainty()
+    return run, run.record("").model_copy(update={"file_sha256": file.sha256})
