@@ -13,9 +13,7 @@ function buildFields() {
 }
 
 function fieldFor(field) {
-  const made = field.levels.length ? choices(field.key, field.label, field.levels.map((level) => [level, level]), "Not known", updateValues) : numberField(field, `entry-${field.key}`, updateValues);
-  if (field.isUnsafe) warnAgainstTesting(made);
-  return made;
+  return field.levels.length ? choices(field.key, field.label, field.levels.map((level) => [level, level]), "Not known", updateValues) : numberField(field, `entry-${field.key}`, updateValues);
 }
 
 function narrowing() {

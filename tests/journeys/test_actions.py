@@ -1,4 +1,6 @@
-"""When a publisher's action fires, and how much of a phone it takes."""
+"""What a form advises: when an action fires, what not to test for, and the room it takes."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,10 @@ from playwright.sync_api import expect
 from core.storage.store import Action, Publication
 from core.studies.form_page import form_page
 from core.views.forms.classifier_form import respond
+from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
 from tests.helpers import run, to_model
+from tests.pelvic.test_safe_signs import injuries
 
 ADDRESS = "http://127.0.0.1/form/"
 
@@ -55,6 +59,18 @@ def test_an_action_takes_a_telling_finding_or_most_of_a_record(new_page, learner
     expect(action).to_contain_text("Few findings are entered")
     expect(action).not_to_contain_text("ensitivity")
     expect(handover).to_contain_text("ACTION: Refer today")
+
+
+@pytest.mark.parametrize("learner", ["naive_bayes", "logistic"])
+def test_a_caution_stands_beside_each_sign_that_is_not_safe(new_page, learner):
+    frame = injuries().assign(gap=np.linspace(0, 30, 150))
+    page = new_page(**PHONE)
+    open_form(page, to_model(run("own", frame, "Tile", model=learner), "m"), [])
+    expect(page.get_by_role("group", name="FABER")).to_contain_text(DO_NOT_TEST)
+    expect(page.get_by_role("group", name="Lateral compression")).to_contain_text(NOT_KNOWN_SAFE)
+    expect(page.locator(".field", has_text="gap")).to_contain_text(NOT_KNOWN_SAFE)
+    expect(page.locator(".caution")).to_have_count(4)
+    expect(page.locator("#next")).not_to_contain_text(re.compile("…|Lateral"))
 
 
 @pytest.mark.parametrize("size", [(320, 568), (360, 640)])
