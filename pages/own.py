@@ -14,7 +14,7 @@ def data(page: StudyPage) -> None:
     st.text_input(
         "Title of the study", max_chars=100, placeholder=page.study.title, **page.setting("title")
     )
-    unticked = Settings(**page.desk.choices | {"safe_signs": ()})
+    unticked = Settings.model_validate(page.desk.choices | {"safe_signs": ()})
     tick_safe_columns(page, lambda cohort: safety_of(cohort, page.upload.table, unticked))
 
 
