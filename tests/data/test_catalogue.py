@@ -68,3 +68,17 @@ def test_an_entry_holds_together_in_each_of_its_units(term):
 def test_a_unit_is_inferred_only_where_the_values_leave_one(name, sizes, unit):
     term = identify(name, "", analytes(name), sizes).term
     assert (term and term.unit) == unit
+
+
+@pytest.mark.parametrize(
+    ("heading", "name"),
+    [
+        ("HR (bpm)", "heart rate"),
+        ("pulse, beats per minute", "heart rate"),
+        ("RR (/min)", "respiratory rate"),
+        ("Hct (L/L)", "haematocrit"),
+        ("RR (ms)", None),
+    ],
+)
+def test_a_heading_is_read_with_its_unit(heading, name):
+    assert [term.name for term in analytes(heading)] == ([name] if name else [])

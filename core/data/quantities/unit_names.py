@@ -74,6 +74,11 @@ _DIVISORS = {
     "100ml": Unit("100 mL", 0.1, "volume"),
     "173m2": Unit("1.73 m²", 1, "body surface"),
 }
+# Not made of the units above.
+_WHOLE = {
+    **{rate: Unit(rate, 1, "rate") for rate in ("/min", "bpm", "beats/min", "breaths/min")},
+    "l/l": Unit("L/L", 1, "share"),
+}
 _DISSOLVED = (MASS, AMOUNT, "activity", "charge", "osmoles")
 _RUN_ON = {
     (MASS, MASS), (MASS, AMOUNT), (MASS, "area"), (MASS, TIME), (AMOUNT, AMOUNT), ("volume", TIME),
@@ -142,6 +147,8 @@ def readings(text: str) -> tuple[Unit, ...]:
     spelt = re.sub(r"^(m?g|gm) ?%$", r"\1/dl", spelt)
     spelt = re.sub(r"[ _]*/[/ _]*", "/", spelt)
     spelt = re.sub(r"[.^()]", "", spelt).strip(" _")
+    if not power and (whole := _WHOLE.get(spelt.replace("minute", "min"))):
+        return (whole,)
     if "/" in spelt:
         top, _, bottom = spelt.partition("/")
         return tuple(_quotients(_joined(top), _joined(bottom), power))
