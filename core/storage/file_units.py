@@ -25,6 +25,7 @@ from core.data.quantities.units import (
 from core.data.table import Column, Question
 from core.data.words import loose
 from core.messages.errors import InputError
+from core.messages.notes import Topic
 from core.messages.wording import quote
 from core.storage.quantities import LARGEST_FRACTION, Quantity
 
@@ -90,16 +91,20 @@ def _belies(term: Term, written: np.ndarray, stated: Conversion) -> bool:
 
 
 def check_cells_agree(quantity: Quantity, column: Column, cells: pd.Series) -> None:
-    """A unit that is set for a column overrules its cells only where they cannot be right."""
+    """The cells' unit is passed over only where it cannot be right, for one that is set."""
     chosen = column.options.unit
-    if not chosen or chosen == UNKNOWN or not (own := Spellings(cells).unit):
+    may_have_one = any(note.topic is Topic.UNITS for note in column.notes)
+    if chosen == UNKNOWN or not may_have_one or not (own := Spellings(cells).unit):
         return
-    unit, term = quantity.conversion(own), quantity.term
-    is_wrong = term and unit and not fits(term, column.values.dropna().to_numpy(), unit)
-    if readings(own) and not (same_unit(own, chosen) or is_wrong):
+    name, unit, term = quote(column.name), quantity.conversion(own), quantity.term
+    if not chosen and quantity.unit and unit is None:
         raise InputError(
-            f"{quote(column.name)} is set to {chosen}, but its cells say {own}. Correct either."
+            f"The cells of {name} say {quote(own)}, which cannot be converted to the model's "
+            f"{quantity.unit}. Convert the column first, or set its unit."
         )
+    is_wrong = term and unit and not fits(term, column.values.dropna().to_numpy(), unit)
+    if chosen and readings(own) and not (same_unit(own, chosen) or is_wrong):
+        raise InputError(f"{name} is set to {chosen}, but its cells say {own}. Correct either.")
 
 
 def _ask_if_as_trained(column: Column, stated: str) -> Question:

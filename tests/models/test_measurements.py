@@ -124,6 +124,7 @@ def test_a_stated_unit_is_converted_wherever_it_is_stated(study):
         ("Age,marker (mg/dL)\n50,20\n", {}, "did not state its unit"),
         ("Age,marker\n50,20 mg/dL\n", {}, "did not state its unit"),
         ("Age,Weight (kg)\n50,90\n", {}, "did not state its unit"),
+        ("Age,Drain (mL)\n50,2 pints\n", {}, "say “pints”"),
         ("Age,CREA\n50,80\n", {"CREA": "cm"}, "cannot be converted"),
         ("Age,CREA\n50,80 µmol/L\n", {"CREA": "mg/dL"}, "its cells say µmol/L"),
     ],
