@@ -143,9 +143,10 @@ def test_each_state_that_was_ever_saved_can_be_opened(store, seed):
         done.add(step)
 
         for each in desks:
-            if keeping.keep(each, store):  # the page says "Saved"
-                if (seen := (each.saved_as, each.state_id, *shown(each))) not in ever_saved:
-                    ever_saved.append(seen)
+            says_saved = keeping.keep(each, store)
+            seen = each.saved_as, each.state_id, *shown(each)
+            if says_saved and seen not in ever_saved:
+                ever_saved.append(seen)
         before, files = files, on_disk(store)
         assert files.items() >= before.items()
         for study_id, state_id, *choices, runs in ever_saved:
