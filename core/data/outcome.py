@@ -1,10 +1,12 @@
 """The classes of an outcome: which is the event, and merging the rare ones."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
+from core.data.cells.names import subject_of, words_of
 from core.data.cohort import AnyCohort, Cohort
 from core.data.rare import FEWEST_ALIKE
 from core.data.table import find_name
@@ -26,34 +28,41 @@ _ILL = re.compile(
     r"|异常|恶性|死亡|\b(бол[еь]н\w*|патолог\w*)"
 )
 _NEGATION = re.compile(r"^(?:(?:no|non|not|without|neg|tidak|без|не|нет)\b|无|無|非|未)")
-_WHEN = re.compile(r" (at|to|after) .*|( (d|days?|m|months?|y|years?))$")
+_MAY_BE_GOOD = re.compile(r"surviv|alive|living|censor|vital")
 _NEGATING_PREFIXES = ("no", "non", "not", "un", "a", "не")
 
 
-def default_event(sizes: pd.Series, outcome: str) -> str:
-    """Of two classes with these sizes: the one that sounds ill, or else the rarer."""
-    first, second = sizes.index
+def named_event(classes: Sequence[str], outcome: str) -> str | None:
+    """Of two classes, the one that sounds ill. None if the names do not tell."""
+    first, second = classes
     difference = _illness(first, second, outcome) - _illness(second, first, outcome)
     # "Low" sounds well beside "high", but not beside "normal".
     difference = difference or _is_normal(second) - _is_normal(first)
-    if difference:
-        return str(first if difference > 0 else second)
-    return str(first if sizes[first] < sizes[second] else second)
+    return (first if difference > 0 else second) if difference else None
+
+
+def default_event(sizes: pd.Series, outcome: str) -> str:
+    """Of two classes with these sizes: the one that sounds ill, or else yes, or else the rarer."""
+    guess = "yes" if "yes" in sizes else sizes[::-1].idxmin()
+    return named_event(list(sizes.index), outcome) or str(guess)
 
 
 def with_event(cohort: AnyCohort, wanted: str) -> AnyCohort:
     """Of more than two classes, none is the event unless it is named."""
     sizes = cohort.y.value_counts(sort=False)
     if not wanted:
-        is_binary = len(sizes) == 2
-        return replace(cohort, event=default_event(sizes, cohort.y.name) if is_binary else None)
-    event = find_name(wanted, sizes.index)
-    if event is None and list(sizes.index) == ["no", "yes"] and fold(wanted) in YES | NO:
-        event = "yes" if fold(wanted) in YES else "no"  # as the file spells it
-    if event is None:
+        if len(sizes) != 2:
+            return replace(cohort, event=None)
+        is_a_guess = named_event(list(sizes.index), cohort.y.name) is None
+        event = default_event(sizes, cohort.y.name)
+        return replace(cohort, event=event, is_event_a_guess=is_a_guess)
+    named = find_name(wanted, sizes.index)
+    if named is None and list(sizes.index) == ["no", "yes"] and fold(wanted) in YES | NO:
+        named = "yes" if fold(wanted) in YES else "no"  # as the file spells it
+    if named is None:
         classes = listing(map(quote, sizes.index), most=30)
         raise InputError(f"The event must be one of the classes, {classes}.")
-    return replace(cohort, event=event)
+    return replace(cohort, event=named)
 
 
 def rare_classes(cohort: Cohort) -> list[str]:
@@ -95,9 +104,14 @@ def with_rare_classes_merged(cohort: AnyCohort) -> AnyCohort:
 def _illness(name: str, other: str, outcome: str) -> int:
     """1 if the class sounds ill, -1 if it sounds well, and 0 if it says nothing."""
     if fold(name) in YES | NO:
+        if other.isdecimal() and fold(other) not in NO | YES:  # a 1 beside a 2
+            return 0
         has_it = 1 if fold(name) in YES else -1
-        is_good = _WELL.fullmatch(_WHEN.sub("", _words(outcome).removeprefix("is ")))
-        return -has_it if is_good else has_it
+        subject = " ".join(subject_of(outcome))
+        if _WELL.fullmatch(subject) or subject.endswith(" free"):
+            return -has_it
+        # Under "survival status", a 1 is as often a death as a survivor.
+        return 0 if _MAY_BE_GOOD.search(subject) and not _ILL.search(subject) else has_it
     words, others = _words(name), _words(other)
     if others and words in (prefix + others for prefix in _NEGATING_PREFIXES):
         return -(_sound(others) or 1)
@@ -106,8 +120,12 @@ def _illness(name: str, other: str, outcome: str) -> int:
     return -1 if words == "none" or words.endswith(" free") else _sound(words)
 
 
+def sounds_ill(name: str) -> bool:
+    return _sound(_words(name)) > 0
+
+
 def _is_normal(name: str) -> bool:
-    return "normal" in _words(name).split()
+    return "normal" in words_of(name)
 
 
 def _sound(words: str) -> int:
@@ -115,5 +133,4 @@ def _sound(words: str) -> int:
 
 
 def _words(name: str) -> str:
-    """Without numbers, which are codes, and with "noCAD" as two words."""
-    return " ".join(re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    return " ".join(words_of(name))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.outcome import default_event, with_event, with_rare_classes_merged
+from core.data.outcome import default_event, named_event, with_event, with_rare_classes_merged
 from core.messages.errors import InputError
 from tests.helpers import cohort_of
 
@@ -88,3 +88,18 @@ def test_the_event_can_be_named_as_the_file_spells_it():
 )
 def test_merging_leaves_five_patients_in_every_class(sizes, expected):
     assert with_rare_classes_merged(cohort_with(**sizes)).y.value_counts().to_dict() == expected
+
+
+@pytest.mark.parametrize(
+    ("outcome", "classes", "event"),
+    [
+        ("30-day survival", ["no", "yes"], "no"),
+        ("Event-free at 5 years", ["no", "yes"], "no"),
+        ("low_abi", ["no", "yes"], "yes"),
+        ("survival status", ["no", "yes"], None),
+        ("status", ["1", "2"], None),
+        ("diagnosis", ["B", "M"], None),
+    ],
+)
+def test_the_names_tell_the_event_or_else_say_that_they_do_not(outcome, classes, event):
+    assert named_event(classes, outcome) == event

@@ -26,9 +26,23 @@ _SHARED = re.compile(
     r"|surgeon|physician|provider|operator|device|type|group|stage|diag\w*|dx|icd\d*|tnm|atc|drg"
     r"|drug|procedure|test|item|source|disposition)($|[\W_]|id$)|^(hospital|study|visit|week|day)$"
 )
+_WHEN = re.compile(
+    r"[dhmwy]|is|at|by|in|to|after|within|one|five|hospital|icu|discharge"
+    r"|(hour|day|week|month|year|yr|mo)s?"
+)
 _AGE = re.compile(
     r"(patient.?)?age([\W_]+(at|on|in)[\W_].*)?|年龄|年齢|возраст|usia|umur|edad|alter"
 )
+
+
+def words_of(name: str) -> list[str]:
+    """Without numbers, so that "Death90d" is "death" and "d", and with "noCAD" as two."""
+    return re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def subject_of(name: str) -> list[str]:
+    """Its words without those that say when: "Death at 90 days" and "death28d" have one subject."""
+    return [word for word in words_of(name) if not _WHEN.fullmatch(word)]
 
 
 def names_an_identifier(name: str) -> bool:
