@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 import pandas as pd
+from scipy.stats import binom
 
 from core.data.cells.kinds import MAX_LEVELS
-from core.data.cells.names import names_something_shared
+from core.data.cells.names import names_something_shared, subject_of
 from core.data.options import Kind
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.shapes import redcap
@@ -23,7 +24,12 @@ _LEFT_OUT_KINDS = {
     Kind.CONSTANT: "one value only",
     Kind.EMPTY: "empty",
 }
+CHOSEN = "your choice"  # as the reason for a role
 _OUTCOME_NAME = re.compile(r"class|outcome|target|diagnosis|category|label|диагноз")
+_EVENT_NAME = re.compile(
+    r"^(vital )?status$|\b(outcome|event|death|died|dead|deceased|mortality|surviv(al|ed)|relapse"
+    r"|recur\w*|readmi\w*)$|исход|死亡|结局"
+)
 
 
 class Role(StrEnum):
@@ -49,7 +55,9 @@ def suggest_outcome(table: Table, study: str) -> str:
         and column.values.nunique() <= MAX_LEVELS / 2
     ]
     named = [name for name in possible if _OUTCOME_NAME.fullmatch(fold(name))]
-    return (named or possible or table.names)[-1]
+    events = [name for name in possible if _EVENT_NAME.search(" ".join(subject_of(name)))]
+    events.sort(key=lambda name: table[name].values.nunique() <= 3)
+    return (named or events or possible or table.names)[-1]
 
 
 def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Roles:
@@ -70,6 +78,8 @@ def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Rol
             roles[column.name] = Role.LEFT_OUT, "no name"
         elif of_classes and _gives_away(column.values, target.values):
             roles[column.name] = Role.LEFT_OUT, "each value gives the outcome away"
+        elif of_classes and _is_of_one_class(column.values, target.values):
+            roles[column.name] = Role.LEFT_OUT, "recorded for one class only"
         else:
             roles[column.name] = Role.PREDICTOR, ""
     # All that repeat: were only one chosen, a doubled sample number could displace the patient's.
@@ -89,7 +99,7 @@ def correct_roles(table: Table, suggested: Roles, corrections: Mapping[str, Role
         if name in chosen and chosen[name] is not role:
             if Role.OUTCOME in (role, chosen[name]):
                 raise InputError(f"{quote(name)} cannot be the outcome and have another role.")
-            roles[name] = chosen[name], "your choice"
+            roles[name] = chosen[name], CHOSEN
         elif role is Role.PATIENT and name not in chosen and Role.PATIENT in chosen.values():
             roles[name] = Role.LEFT_OUT, _LEFT_OUT_KINDS[Kind.IDENTIFIER]
     return roles
@@ -123,6 +133,18 @@ def _gives_away(values: pd.Series, outcome: pd.Series) -> bool:
         and len(both) - both["outcome"].value_counts().to_numpy().max(initial=0) >= 3
         and len(both) >= max(10, rows_per_level * len(pairs))
     )
+
+
+def _is_of_one_class(values: pd.Series, outcome: pd.Series) -> bool:
+    """As a cause of death is. Its values cannot tell the classes apart, and a blank must not."""
+    if not values.hasnans:
+        return False
+    recorded = outcome[values.notna()].value_counts()
+    if not recorded.any():
+        return False
+    rows, others = recorded.sum(), recorded.sum() - recorded.max()
+    usual = 1 - (outcome == recorded.idxmax()).sum() / outcome.count()
+    return bool(others <= 0.05 * rows * usual and binom.cdf(others, rows, usual) < 1e-7)
 
 
 def _repeats(column: Column) -> bool:
