@@ -1,7 +1,7 @@
 """Table -> the rows and columns that a study learns from."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -41,9 +41,11 @@ class Cohort:
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
     groups_are_patients: bool = True  # or else equal rows, of which each is a patient
     event: str | None = None  # the class whose risk is shown
+    is_event_a_guess: bool = False  # neither the user nor the names tell
     merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here
     recorded_flags: Mapping[str, str] = field(default_factory=dict)  # predictor -> of which column
     measured: Measured | None = None  # where the study converts units
+    left_out: Mapping[str, str] = field(default_factory=dict)  # would-be predictor -> why not
     unpooled: pd.DataFrame | None = None  # X with what only a few patients have, if they differ
 
     @property
@@ -114,10 +116,19 @@ def without_flat_columns(cohort: Cohort) -> Cohort:
     ]
     if len(flat) == cohort.X.shape[1]:
         raise InputError("No predictor varies among the rows that are used.")
-    if not flat:
+    return without(cohort, flat, "one value only among the rows used")
+
+
+def without(cohort: AnyCohort, names: Collection[str], reason: str) -> AnyCohort:
+    """With these predictors left out, and a note that says so."""
+    if not names:
         return cohort
-    note = left_out_note("one value only among the rows used", flat)
-    return replace(cohort, X=cohort.X.drop(columns=flat), notes=(*cohort.notes, note))
+    return replace(
+        cohort,
+        X=cohort.X.drop(columns=list(names)),
+        left_out={**cohort.left_out, **dict.fromkeys(names, reason)},
+        notes=(*cohort.notes, left_out_note(reason, names)),
+    )
 
 
 def refuse_many_levels(X: pd.DataFrame, most: int) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.data.cohort import AnyCohort, Cohort, left_out_note
+from core.data.cohort import AnyCohort, Cohort, without
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
@@ -28,19 +28,17 @@ def with_rare_values_pooled(cohort: AnyCohort) -> AnyCohort:
         return cohort
     flat = [name for name, values in changed.items() if values.nunique() < 2]
     flags = {flag: of for flag, of in cohort.recorded_flags.items() if not {flag, of} & {*flat}}
-    X = cohort.X.assign(**changed).drop(columns=[*{*flat, *cohort.recorded_flags} - {*flags}])
-    if not any(values.nunique() > 1 for _, values in X.items()):
+    X = cohort.X.assign(**changed).drop(columns=[*cohort.recorded_flags.keys() - {*flags, *flat}])
+    if not any(values.nunique() > 1 for name, values in X.items() if name not in flat):
         raise InputError(
             f"In every predictor, fewer than {FEWEST_ALIKE} patients differ from the rest, so a "
             "model would give their records away. Add more patients."
         )
-    notes = [_note(cohort.X[name], X[name]) for name in changed if name in X]
-    if flat:
-        why = f"under {FEWEST_ALIKE} patients have it, or differ from the rest"
-        notes.insert(0, left_out_note(why, flat))
-    return replace(
+    notes = [_note(cohort.X[name], X[name]) for name in changed if name in X and name not in flat]
+    cohort = replace(
         cohort, X=X, unpooled=cohort.X, recorded_flags=flags, notes=(*cohort.notes, *notes)
     )
+    return without(cohort, flat, f"under {FEWEST_ALIKE} patients have it, or differ from the rest")
 
 
 def pooled_columns(cohort: Cohort) -> dict[str, pd.Series]:

@@ -14,7 +14,7 @@ from core.data import (
     suggest_outcome,
     suggest_roles,
 )
-from core.data.cohort import left_out_note, without_flat_columns
+from core.data.cohort import without, without_flat_columns
 from core.data.rare import FEWEST_ALIKE, pooled_columns
 from core.data.words import find_name
 from core.execution.runner import Runner
@@ -212,12 +212,10 @@ def _fitted_to_the_expert(cohort: Cohort, settings: Settings) -> Cohort:
     expert = settings.expert
     if expert is None:
         return cohort
-    notes = list(cohort.notes)
     if not settings.levels_are_given:  # the expert's network would not know a pooled level
         pooled = [name for name, values in pooled_columns(cohort).items() if values.dtype != float]
-        if rare := list(expert.columns_among(pooled)):
-            notes.append(left_out_note(f"a level that under {FEWEST_ALIKE} patients have", rare))
-            cohort = replace(cohort, X=cohort.X.drop(columns=rare))
+        why = f"a level that under {FEWEST_ALIKE} patients have"
+        cohort = without(cohort, expert.columns_among(pooled), why)
     matched = expert.columns_among([*cohort.X, cohort.y.name])
     hidden = [
         name for node, name in enumerate(expert.network.names) if node not in matched.values()
@@ -228,12 +226,11 @@ def _fitted_to_the_expert(cohort: Cohort, settings: Settings) -> Cohort:
             "unknown, and no table that holds one is updated: "
             f"{listing(map(quote, hidden), most=12)}."
         )
-        notes.append(Note(Topic.LEFT_OUT, text))
+        cohort = replace(cohort, notes=(*cohort.notes, Note(Topic.LEFT_OUT, text)))
     unused = [name for name in cohort.X if name not in matched]
-    if unused and settings.model == ONE_NETWORK and len(unused) < cohort.X.shape[1]:
-        notes.append(left_out_note("not in the expert's network", unused))
-        cohort = replace(cohort, X=cohort.X.drop(columns=unused))
-    return replace(cohort, notes=tuple(notes))
+    if settings.model == ONE_NETWORK and len(unused) < cohort.X.shape[1]:
+        return without(cohort, unused, "not in the expert's network")
+    return cohort
 
 
 def _with_rules_checked(cohort: Cohort, table: Table, settings: Settings) -> Cohort:
