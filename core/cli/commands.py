@@ -14,6 +14,7 @@ from core.data.outcome import why_not_saveable
 from core.execution.runner import Runner
 from core.execution.workers import Workers
 from core.messages.errors import InputError
+from core.messages.wording import quote
 from core.storage.files import write_atomically
 from core.storage.format import SUFFIX, load_model
 from core.studies import STUDIES
@@ -49,6 +50,10 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
             settings = settings.model_copy(update={"merge_rare": True})
             cohort = study.code.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
+    if cohort.is_event_a_guess:
+        tell(
+            [f"The event is taken to be {quote(str(cohort.event))}: a guess. Name it with --event."]
+        )
     specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:

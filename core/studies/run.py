@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data import Table
+from core.data.doubts import require_none
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.storage.format import SavedModel
@@ -87,7 +88,9 @@ class Run:
 def run_study(specification: Specification, file_name: str, table: Table, runner: Runner) -> Run:
     require_no_gaps(specification)
     code = STUDIES[specification.study].code
-    result = code.method.run(table, specification.settings, runner)
+    settings = specification.settings
+    require_none(settings.doubts(table, code.method.prepare(table, settings)))
+    result = code.method.run(table, settings, runner)
     # An identifier could be found from a hash of it, so the rows that it picks stand in for it.
     public = without_identifiers(specification, table)
     chosen = json.dumps(public.stored(), sort_keys=True)

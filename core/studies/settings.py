@@ -5,9 +5,11 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.data import Role, Table
+from core.data import Cohort, Role, Table
+from core.data.doubts import Doubt, doubts_about
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.rules import Selection, select
+from core.data.words import find_name
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 
@@ -35,6 +37,11 @@ class StudySettings(BaseModel):
     def included(self, table: Table) -> Selection:
         """The rows that meet the rules. ``table`` is as it was read, in the user's units."""
         return select(table, self.where)
+
+    def doubts(self, table: Table, cohort: Cohort) -> list[Doubt]:
+        """What these choices leave open, and a run must not guess."""
+        used = (name for name, role in self.roles.items() if role is Role.PREDICTOR)
+        return doubts_about(table, cohort, {find_name(name, table.names) or name for name in used})
 
     def attached_names(self) -> list[str]:
         """The files that the run reads besides the table."""

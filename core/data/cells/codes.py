@@ -14,6 +14,7 @@ _NEGATIVE = (-9999, -999, -888, -99, -98, -97, -88, -77, -9, -8, -7, -2, -1)
 _LARGE = (777, 888, 996, 997, 998, 999, 999.9, 7777, 8888, 9997, 9998, 9999, 77777, 88888, 99999)
 _SMALL = (7, 8, 9, 77, 88, 97, 98, 99, 99.9)
 _USUAL = (*_NEGATIVE, *_SMALL, *_LARGE)
+NO_CODE = "none"  # as a column's missing code: its numbers are all real
 
 
 def suspected_code_notes(values: np.ndarray) -> list[Note]:
