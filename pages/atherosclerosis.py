@@ -1,7 +1,7 @@
 """The atherosclerosis study's page."""
 
-from core.ui.classifier_controls import choose_event, model_settings
+from core.ui.classifier_controls import model_settings
 from core.ui.page import Parts
 from core.ui.study_page import study_page
 
-study_page("atherosclerosis", Parts(data=choose_event, settings=model_settings))
+study_page("atherosclerosis", Parts(settings=model_settings))

@@ -5,7 +5,7 @@ import streamlit as st
 from core.data import Kind
 from core.studies.blood.cohort import APART, POOLED
 from core.studies.settings import columns_for
-from core.ui.classifier_controls import choose_event, model_settings
+from core.ui.classifier_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.study_page import study_page
 
@@ -24,4 +24,4 @@ def settings(page: StudyPage) -> None:
     st.checkbox("Every triple and pair, even above five classes", **page.setting("all_subsets"))
 
 
-study_page("blood", Parts(data=choose_event, settings=settings))
+study_page("blood", Parts(settings=settings))

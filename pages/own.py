@@ -3,14 +3,13 @@
 import streamlit as st
 
 from core.studies.own.study import Settings, safety_of
-from core.ui.classifier_controls import choose_event, model_settings
+from core.ui.classifier_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.safe_signs import tick_safe_columns
 from core.ui.study_page import study_page
 
 
 def data(page: StudyPage) -> None:
-    choose_event(page)
     st.text_input(
         "Title of the study", max_chars=100, placeholder=page.study.title, **page.setting("title")
     )

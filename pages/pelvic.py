@@ -6,7 +6,7 @@ from core.messages.wording import listing
 from core.studies.pelvic import study
 from core.studies.pelvic_injury import cohort_safety, sort_signs
 from core.studies.run import Run
-from core.ui.classifier_controls import choose_event, model_settings
+from core.ui.classifier_controls import model_settings
 from core.ui.expert_network import expert_panel, expert_weight
 from core.ui.network import explore_network, network_downloads
 from core.ui.network_rules import edit_rules
@@ -35,7 +35,6 @@ def settings(page: StudyPage) -> None:
 
 
 def data(page: StudyPage) -> None:
-    choose_event(page)
     expert_weight(page)
     table, never = page.upload.table, page.desk.choices.get("never_suggest", ())
     tick_safe_columns(

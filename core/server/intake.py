@@ -16,6 +16,8 @@ from core.studies.likeness import has_most_columns, has_most_rows
 from core.studies.specification import Specification
 from core.studies.withholding import gaps_in
 
+NEW_COLUMNS = "cohort.new_columns"  # in a desk's view, until the user has said what they are for
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -104,7 +106,9 @@ def _is_plainly_the_same(desk: Desk, new: Upload) -> bool:
 def _carry_on(desk: Desk, earlier: Earlier, new: Upload) -> None:
     before, saved = desk.snapshot(), desk.awaited
     carried = carry_over(STUDIES[desk.page], desk.choices, earlier, new.options, new.table)
-    desk.upload, desk.choices, desk.memory, desk.view = new, carried.choices, {}, {}
+    known = [name for name in earlier.columns if name not in desk.view.get(NEW_COLUMNS, ())]
+    view = {NEW_COLUMNS: [name for name in new.table.names if not find_name(name, known)]}
+    desk.upload, desk.choices, desk.memory, desk.view = new, carried.choices, {}, view
     told = f"Your choices and runs were carried over to {quote(new.name)}"
     told += f", but for {listing(carried.lost)}." if carried.lost else "."
     if saved:

@@ -26,16 +26,6 @@ _WAYS = {
 }
 
 
-def choose_event(page: StudyPage) -> None:
-    cohort = _cohort(page)
-    if cohort and cohort.event is not None:
-        st.selectbox(
-            "Event: the class whose risk is shown",
-            list(cohort.y.cat.categories),
-            **page.setting("event", cohort.event),
-        )
-
-
 def model_settings(page: StudyPage) -> None:
     """The model, a control for each setting of the learners in use, and the cohort's options."""
     settings = page.settings()

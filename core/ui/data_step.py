@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from core.data import Cohort, Role, Roles
+from core.data import Role, Roles
 from core.data.table import Unanswered
 from core.messages.errors import InputError
 from core.messages.notes import Note
 from core.messages.wording import count
 from core.server.state import jobs
 from core.ui import loading, upload
+from core.ui.doubts import ask_doubts
 from core.ui.notes import show_decisions, show_notes
 from core.ui.page import Parts, StudyPage
+from core.ui.question import show_question
 from core.ui.rules import inclusion_rules
-from core.ui.session import bound
 from core.ui.show import table_downloads
 from core.ui.text import plain, say
 from core.ui.variables.grid import variables_grid
@@ -31,11 +32,6 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         f"{table.source}.",
         "aside",
     )
-    _choose_outcome(page)
-    if parts.data:
-        with st.container():
-            parts.data(page)
-
     sheet = Sheet(page)
     roles: Roles = {}
     cohort, problem = None, None
@@ -44,11 +40,17 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         cohort = page.cohort()
     except InputError as error:
         problem = error
+    show_question(sheet, roles, cohort)
     # One container however much it holds: an expander below would close if its place changed.
     with st.container():
         is_asking = _ask(sheet, roles, problem)
         if problem and not is_asking:
             say(str(problem), "bad")
+        elif cohort and not is_asking:
+            ask_doubts(sheet)
+    if parts.data:
+        with st.container():
+            parts.data(page)
     with st.expander("Rows to include"):
         inclusion_rules(page)
     with st.expander("Settings"):
@@ -67,20 +69,11 @@ def data_step(page: StudyPage, parts: Parts) -> None:
             "Run the study",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=bool(problem) or is_reading,
+            disabled=bool(problem) or is_reading or page.has_open_questions,
             on_click=page.start_run,
         )
-        say(f"{_scope(cohort)} Work runs {jobs().workers.place}.", "aside")
+        say(f"Work runs {jobs().workers.place}.", "aside")
     _show_reading(sheet, [*(cohort.notes if cohort else ()), *table.all_notes], problem)
-
-
-def _scope(cohort: Cohort | None) -> str:
-    if cohort is None:
-        return ""
-    rows = count(cohort.rows_read, "row")
-    if cohort.source_rows < cohort.rows_read:
-        rows = f"{cohort.source_rows:,} of the {rows}"
-    return f"On {rows}, with {count(cohort.X.shape[1], 'predictor')}."
 
 
 def _ask(sheet: Sheet, roles: Roles, problem: InputError | None) -> bool:
@@ -132,28 +125,6 @@ def _offer_files(page: StudyPage) -> None:
                 type="tertiary",
                 icon=":material/download:",
             )
-
-
-def _choose_outcome(page: StudyPage) -> None:
-    choices = page.desk.choices
-
-    def change(outcome: str) -> None:
-        roles = {name: role for name, role in choices.get("roles", {}).items() if name != outcome}
-        for name in page.settings().tied_to_outcome:
-            choices.pop(name, None)
-        choices.update(outcome=outcome, roles=roles)
-
-    current = page.settings().outcome
-    options = list(
-        dict.fromkeys(
-            [*page.upload.table.names, page.study.code.method.default_outcome(page.upload.table)]
-        )
-    )
-    st.selectbox(
-        "Outcome: the column to predict",
-        options,
-        **bound(f"{page.study.key}.outcome", current, change),
-    )
 
 
 def _show_reading(sheet: Sheet, notes: list[Note], problem: InputError | None) -> None:

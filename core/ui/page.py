@@ -1,13 +1,17 @@
 """A study's page as its parts see it: the study, the browser's desk, and their widgets."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from core.data import Cohort
+from core.data.doubts import Doubt
 from core.messages.errors import InputError
 from core.server import keeping, running
 from core.server.desk import Change, Desk, Upload
+from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
 from core.studies.run import Run
@@ -15,6 +19,7 @@ from core.studies.settings import StudySettings
 from core.studies.specification import Specification
 from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress
+from core.ui.memory import remembered
 from core.ui.session import bound, desk_of, kept
 from core.ui.show import show
 from core.views.blocks import Block
@@ -58,6 +63,22 @@ class StudyPage:
             raise kept[2].with_traceback(None)
         return kept[2]
 
+    def doubts(self) -> list[Doubt]:
+        cohort, ask = self.cohort(), self.settings().doubts
+        work = partial(ask, self.upload.table, cohort)
+        return remembered(self.desk.view, "cohort.doubts", cohort, work)
+
+    def new_predictors(self) -> list[str]:
+        """Those that the table before lacked, until the user has seen them."""
+        new, chosen = self.desk.view.get(NEW_COLUMNS, ()), self.settings().roles
+        return [name for name in new if name in self.cohort().X and name not in chosen]
+
+    @property
+    def has_open_questions(self) -> bool:
+        with suppress(InputError):  # a run says what is wrong
+            return bool(self.cohort().is_event_a_guess or self.new_predictors() or self.doubts())
+        return False
+
     def setting(self, name: str, shown: Any = None) -> dict[str, Any]:
         """Widget arguments for one of the study's settings, whose value may be ``shown``."""
         value = getattr(self.settings(), name) if shown is None else shown
@@ -78,7 +99,10 @@ class StudyPage:
         return keeping.specification_of(self.desk)
 
     def start_run(self) -> None:
-        self._start(running.next_run(self.desk))
+        if self.has_open_questions:
+            self.desk.view["step"] = "Data"
+        else:
+            self._start(running.next_run(self.desk))
 
     def run_again(self, run_id: str) -> None:
         self._start(running.earlier_run(self.desk, run_id))

@@ -1,0 +1,151 @@
+"""The question that a study asks of its table, in a few lines that can each be changed."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.data import Cohort, Role, Roles
+from core.data.roles import CHOSEN
+from core.messages.errors import InputError
+from core.messages.wording import count, listing, quote
+from core.ui.page import StudyPage
+from core.ui.session import bound
+from core.ui.text import plain, say
+from core.ui.variables.sheet import Field, Sheet
+
+_MOST_NAMED = 12
+_OUTCOME_IS_CHOSEN = "cohort.outcome_is_chosen"
+
+
+def show_question(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
+    """As far as it is known: without a cohort, its parts are still there to be changed."""
+    with st.container(border=True, key="bedside-question"):
+        st.markdown("**The question**")
+        with st.container(horizontal=True):
+            _choose_outcome(sheet.page)
+            _choose_event(sheet.page, cohort)
+        if roles:
+            _patients(sheet, roles, cohort)
+            _predictors(sheet, roles, cohort)
+
+
+def _choose_outcome(page: StudyPage) -> None:
+    desk, table, method = page.desk, page.upload.table, page.study.code.method
+    settings, suggested = page.settings(), method.default_outcome(table)
+
+    def change(outcome: str) -> None:
+        usual: Roles = {}
+        with suppress(InputError):
+            usual = method.assign_roles(table, method.Settings(outcome=settings.outcome))
+        # What was known before one outcome need not be known before another.
+        vouched = {name for name, role in settings.roles.items() if role is Role.PREDICTOR}
+        lapsed = {outcome, *(name for name in _having(usual, Role.PREDICTOR) if name in vouched)}
+        for name in settings.tied_to_outcome:
+            desk.choices.pop(name, None)
+        roles = {name: role for name, role in settings.roles.items() if name not in lapsed}
+        desk.choices.update(outcome=outcome, roles=roles)
+        desk.view[_OUTCOME_IS_CHOSEN] = True
+
+    is_settled = desk.view.get(_OUTCOME_IS_CHOSEN) or desk.records or table.simulated
+    is_a_guess = settings.outcome == suggested and not is_settled
+    st.selectbox(
+        "Outcome: the column to predict" + " (a guess)" * is_a_guess,
+        list(dict.fromkeys([*table.names, suggested])),
+        width=420,
+        **bound(f"{page.study.key}.outcome", settings.outcome, change),
+    )
+
+
+def _choose_event(page: StudyPage, cohort: Cohort | None) -> None:
+    if cohort is None or cohort.event is None:
+        return
+    sizes = cohort.y.value_counts(sort=False)
+    st.selectbox(
+        "Event: the class whose risk is shown",
+        list(sizes.index),
+        index=None if cohort.is_event_a_guess else 0,
+        placeholder="asked below",
+        width=300,
+        **bound(
+            f"{page.study.key}.event",
+            None if cohort.is_event_a_guess else cohort.event,
+            lambda event: page.desk.choices.update(event=event or ""),
+        ),
+    )
+
+
+def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
+    page, named_by = sheet.page, _having(roles, Role.PATIENT)
+    unit, lead, rest = page.study.unit, "For", "the rows of the table."
+    if cohort:
+        rows = count(cohort.rows_read, "row")
+        if cohort.source_rows < cohort.rows_read:
+            rows = f"{cohort.source_rows:,} of the {rows}"
+        rest = f"{count(len(np.unique(cohort.patients)), unit)} in {rows}"
+        if cohort.event is not None and not cohort.is_event_a_guess:
+            events = len(np.unique(cohort.patients[cohort.y == cohort.event]))
+            rest += f", {events:,} of them with the event"
+        rest += "."
+    if named_by:
+        is_a_guess = any(roles[name][1] != CHOSEN for name in named_by)
+        rest += f" Rows with the same {listing(map(quote, named_by))} are one {unit}"
+        rest += " (a guess)." if is_a_guess else "."
+
+    def change(names: list[str]) -> None:
+        edits = dict.fromkeys(named_by, Role.LEFT_OUT) | dict.fromkeys(names, Role.PATIENT)
+        sheet.change((name, Field.ROLE, role) for name, role in edits.items())
+
+    with _line(lead, rest, f"Change the {unit}s"):
+        st.multiselect(
+            f"Column that names the {unit}",
+            [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
+            placeholder="none",
+            help=f"A {unit}'s rows are never split between learning and testing.",
+            **bound(f"{page.study.key}.patients", named_by, change),
+        )
+
+
+def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
+    chosen = _having(roles, Role.PREDICTOR)
+    used = [name for name in chosen if cohort is None or name in cohort.X]
+
+    def change(names: list[str]) -> None:
+        changed = set(names) ^ set(chosen)
+        sheet.change((name, Field.USE, name in names) for name in roles if name in changed)
+
+    names = listing(used, most=_MOST_NAMED)
+    text = f"{count(len(used), 'column')}: {names}." if used else "no column."
+    with _line("From", text, "Change the columns"):
+        st.multiselect(
+            "Columns to predict from",
+            [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
+            help="Only what is known when the prediction is wanted.",
+            **bound(f"{sheet.page.study.key}.predictors", chosen, change),
+        )
+    by_reason = defaultdict(list)
+    for name, (role, reason) in roles.items():
+        if role is Role.LEFT_OUT:
+            by_reason[reason].append(name)
+        elif role is Role.PREDICTOR and name not in used:
+            by_reason[(cohort and cohort.left_out.get(name)) or "not used by this model"].append(
+                name
+            )
+    if by_reason:
+        parts = (f"{listing(names, most=4)} ({reason})" for reason, names in by_reason.items())
+        st.markdown(f"**Left out** {plain('; '.join(parts))}.")
+    if refusal := sheet.page.desk.view.get("variables.refusal"):
+        say(refusal, "bad")
+
+
+def _line(lead: str, text: str, action: str) -> DeltaGenerator:
+    """Returns the place for the control that changes it."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{lead}** {plain(text)}", width="content")
+        return st.popover(action, type="tertiary")
+
+
+def _having(roles: Roles, wanted: Role) -> list[str]:
+    return [name for name, (role, _) in roles.items() if role is wanted]
