@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from core.messages.notes import Note, Topic
-from core.messages.wording import count, listing, quote
+from core.messages.wording import count, quote
 from core.ui.text import bullets, plain, say
 from core.ui.variables.levels import ask_for_names
 from core.ui.variables.sheet import Sheet
@@ -15,7 +15,9 @@ _SHOWN = 5  # notes of one topic
 
 
 def show_decisions(sheet: Sheet, notes: Sequence[Note]) -> None:
-    decisions = list(enumerate(note for note in notes if note.topic is Topic.DECISION))
+    """A likely missing code is not among them: it is asked about where its column is used."""
+    open_notes = (n for n in notes if n.topic is Topic.DECISION and "missing" not in n.values)
+    decisions = list(enumerate(open_notes))
     if not decisions:
         return
     with st.container(border=True):
@@ -44,12 +46,6 @@ def _show_decision(sheet: Sheet, note: Note, place: int) -> None:
     say(str(note))
     key = f"{sheet.page.study.key}.decision{place}"
     columns = cast(tuple[str, ...], note.values.get("columns", ()))
-    if codes := cast(tuple[str, ...], note.values.get("missing", ())):
-        options = sheet.page.upload.options
-        for name in columns:
-            options = options.with_column(name, missing=(*options.of(name).missing, *codes))
-        label = plain(f"Read {listing(codes)} as missing")
-        st.button(label, key=key, on_click=sheet.read_with, args=(options,))
     if note.values.get("unnamed"):
         for name in columns:
             label = plain(f"Name the levels of {quote(name)}")

@@ -40,7 +40,7 @@ def test_from_the_grid_and_a_rule_to_the_form_and_the_report(server, new_page, s
     for name in ("age", "sex", "chest_pain", "cholesterol"):
         page.get_by_role("dialog").get_by_text(name, exact=True).click()
     press(page, "Use only these")
-    expect(page.get_by_text("with 4 predictors")).to_be_visible()
+    expect(page.get_by_text("From 4 columns")).to_be_visible()
 
     go_to(page, "Explore")
     expect(page.get_by_text("is “Budapest”, 3 columns are mostly blank")).to_be_visible()
