@@ -78,6 +78,13 @@ def test_a_unit_is_inferred_only_where_the_values_leave_one(name, sizes, unit):
         ("RR (/min)", "respiratory rate"),
         ("Hct (L/L)", "haematocrit"),
         ("RR (ms)", None),
+        ("S-Creatinine (umol/L)", "creatinine"),
+        ("S. creatinine", "creatinine"),
+        ("Creatinine, serum (mg/dL)", "creatinine"),
+        ("Sodium (plasma)", "sodium"),
+        ("B-Hb g/L", "haemoglobin"),
+        ("U-Creatinine (mmol/L)", None),
+        ("B-ALP", None),
     ],
 )
 def test_a_heading_is_read_with_its_unit(heading, name):

@@ -16,7 +16,11 @@ __all__ = ["STUDIES", "Term", "analytes", "recognise", "recognise_columns", "ter
 STUDIES = tuple(sorted(path.stem for path in (ASSETS / "variables").glob("*.toml")))
 
 _NUMBERING = re.compile(r"^\s*(\d+\s*[.)]|[①-⑳])\s*")
-_SPECIMEN = re.compile(r"(?i)^(serum|plasma|baseline|admission)[\W_]*")
+# S-, P- and B- are serum, plasma and blood, but B-ALP is from bone and P-amylase from the pancreas.
+_SPECIMEN = re.compile(
+    r"(?i)^(serum|plasma|baseline|admission)[\W_]*|^(?!b-alp|p-amy)(f?[spb]-|sr?\.)\s*"
+    r"|\s*[,(]\s*(serum|plasma|blood)\b\)?"
+)
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
 _CODING = re.compile(
     r"\d\s*=|=\s*\d|\b0\W+[^\W\d]+\W+1\b|\b1\W+[^\W\d]+\W+[02]\b|^\W*\d(\s*[-/,]\s*\d)+\W*$"
@@ -59,9 +63,9 @@ def recognise_columns(study: str, table: Table) -> dict[str, str]:
 
 def analytes(name: str, unit: str | None = None) -> list[Term]:
     """The measurements that a name may stand for: bare "neutrophils" are a count or a share."""
-    name = _SPECIMEN.sub("", name)
-    units = [unit] if unit else [None, "%"]
-    found = (_without_asides(CATALOGUE, name, each and as_unit(each)) for each in units)
+    names = dict.fromkeys([name, _SPECIMEN.sub("", name)])
+    units = [as_unit(unit)] if unit else [None, as_unit("%")]
+    found = (_without_asides(CATALOGUE, each, its) for each in names for its in units)
     return [terms(CATALOGUE)[term] for term in dict.fromkeys(found) if term]
 
 
