@@ -107,8 +107,8 @@ def _carry_on(desk: Desk, earlier: Earlier, new: Upload) -> None:
     before, saved = desk.snapshot(), desk.awaited
     carried = carry_over(STUDIES[desk.page], desk.choices, earlier, new.options, new.table)
     known = [name for name in earlier.columns if name not in desk.view.get(NEW_COLUMNS, ())]
-    view = {NEW_COLUMNS: [name for name in new.table.names if not find_name(name, known)]}
-    desk.upload, desk.choices, desk.memory, desk.view = new, carried.choices, {}, view
+    desk.upload, desk.choices, desk.memory = new, carried.choices, {}
+    desk.view = {NEW_COLUMNS: [name for name in new.table.names if not find_name(name, known)]}
     told = f"Your choices and runs were carried over to {quote(new.name)}"
     told += f", but for {listing(carried.lost)}." if carried.lost else "."
     if saved:

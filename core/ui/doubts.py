@@ -37,7 +37,7 @@ def ask_doubts(sheet: Sheet) -> None:
             "would become " + ("predictors." if len(new) > 1 else "a predictor."),
             {
                 f"Leave {them} out": partial(sheet.change, [(n, Field.USE, False) for n in new]),
-                f"Use {them}": partial(page.desk.view.pop, NEW_COLUMNS),
+                f"Use {them}": page.desk.view[NEW_COLUMNS].clear,
             },
         )
     else:
@@ -52,7 +52,7 @@ def ask_doubts(sheet: Sheet) -> None:
             say(f"After these, {count(len(more), 'more question')}.", "aside")
 
 
-def _ask(key: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def _ask(key: str, text: str, answers: Mapping[str, Callable[[], None]]) -> None:
     with st.container(border=True):
         say(text, "caution")
         with st.container(horizontal=True):
