@@ -51,6 +51,16 @@ GENIE = """<?xml version="1.0" encoding="ISO-8859-1"?>
  </nodes>
 </smile>"""
 
+NOISY = """<smile><nodes>
+ <cpt id="A"><state id="no"/><state id="yes"/><probabilities>0.5 0.5</probabilities></cpt>
+ <cpt id="B"><state id="some"/><state id="none"/><state id="much"/>
+  <probabilities>0.2 0.3 0.5</probabilities></cpt>
+ <noisymax id="Pain"><state id="severe"/><state id="mild"/><state id="none"/>
+  <parents>A B</parents><strengths>1 0 2 0 1</strengths>
+  <parameters>0.5 0.3 0.2  0 0 1   0.6 0.3 0.1  0.1 0.4 0.5  0 0 1   0.01 0.09 0.9</parameters>
+ </noisymax>
+</nodes></smile>"""
+
 
 def posteriors(network):
     evidence = {}
@@ -145,18 +155,72 @@ def test_a_file_as_genie_saves_it():
     assert marginals(network, {})[network.names.index("SameAsA")] == pytest.approx([0.3, 0.7])
 
 
+def test_a_noisy_max_node_takes_the_worst_that_any_cause_gives():
+    nothing, leak = [0, 0, 1], [0.01, 0.09, 0.9]
+    by_a, by_b = [nothing, [0.5, 0.3, 0.2]], [[0.1, 0.4, 0.5], nothing, [0.6, 0.3, 0.1]]
+    expected = np.zeros((2, 3, 3))
+    for a, b, i, j, k in np.ndindex(2, 3, 3, 3, 3):
+        expected[a, b, min(i, j, k)] += by_a[a][i] * by_b[b][j] * leak[k]
+    table = read_network("noisy.xdsl", NOISY.encode()).families[2].table
+    assert table == pytest.approx(expected)
+    assert table[1, 2, 2] == pytest.approx(0.2 * 0.1 * 0.9)
+
+
+@pytest.mark.parametrize(
+    ("file", "first_states", "chance"),
+    [
+        ("counts.net", ("yes", "no"), 0.42),
+        ("interval.net", ("0 to 65", "65 to 120"), 0.42),
+        ("default_row.bif", ("yes", "no"), 0.42),
+        ("property_with_equals.bifxml", ("1", "2"), 0.1844),
+        ("no_name.bifxml", ("1", "2"), 0.132891 * 0.184556 + 0.867109 * 0.481644),
+    ],
+)
+def test_unusual_but_valid_files_open(shared, file, first_states, chance):
+    network = read_network(file, (shared / "networks" / file).read_bytes())
+    assert network.states[0] == first_states
+    assert marginals(network, {})[1][0] == pytest.approx(chance, abs=5e-5)
+
+
+def test_bif_in_the_older_style_and_on_one_line():
+    text = (
+        'network "Dog" { property "a variable {x}; y"; } /* probability ( A ) { table 1 0; } */ '
+        'variable "light on" { property "position = (1, 2)"; type discrete[2] { "on" "off" }; } '
+        'variable "out" { type discrete[2] { "gone out" "in" }; } '
+        'probability ( "light on" "out" ) { table 0.6 0.05 0.4 0.95; } '
+        'probability ( "out" ) { table 0.15 0.85; }'
+    )
+    network = read_network("dog.bif", text.encode())
+    assert network.states == (("on", "off"), ("gone out", "in"))
+    assert network.families[0].table == pytest.approx(np.array([[0.6, 0.4], [0.05, 0.95]]))
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("a,b\n1,2\n", "is not a network"),
         (GENIE[:200], "could not be read"),
-        (GENIE.replace("deterministic", "noisymax"), "“SameAsA” is of the kind “noisymax”"),
+        (GENIE.replace("deterministic", "equation"), "“SameAsA” is of the kind “equation”"),
+        (NOISY.replace("1 0 2 0 1", "1 1 2 0 1"), "could not be read"),
+        (HUGIN.replace("discrete node", "continuous node"), "“Fever” is a continuous node"),
+        (HUGIN.replace("0.4 0.6", "0 0"), "table of “Cause”"),
         (GENIE.replace("0.5 0.5", "0.5 0.2"), "table of “B”"),
         (HUGIN.replace("0.4 0.6", "1.4 -0.4"), "could not be read|table of “Cause”"),
         (HUGIN[: HUGIN.index("potential (Cause")], "could not be read"),
         (HUGIN.replace("(Cause)", "(Cause | Fever)").replace("0.4 0.6", "1 0 1 0"), "no cycle"),
     ],
-    ids=["table", "cut short", "noisy", "sum", "negative", "no table", "cycle"],
+    ids=[
+        "table",
+        "cut short",
+        "equation",
+        "strengths",
+        "continuous",
+        "zeros",
+        "sum",
+        "negative",
+        "no table",
+        "cycle",
+    ],
 )
 def test_a_file_that_cannot_be_used_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
