@@ -27,8 +27,13 @@ def stated_unit(column: Column) -> str | None:
     return None if stated == UNKNOWN else stated
 
 
-def given_unit(column: Column, term: Term) -> Conversion | Question | None:
-    """None if the column is to be used as it stands."""
+def given_unit(
+    column: Column, term: Term, by_size: Sequence[Conversion] = ()
+) -> Conversion | Question | None:
+    """None if the column is to be used as it stands.
+
+    ``by_size`` are the units that bare numbers may be in, where more than their median tells.
+    """
     if column.options.unit == UNKNOWN:
         return None
     written = column.values.dropna().to_numpy()
@@ -37,7 +42,8 @@ def given_unit(column: Column, term: Term) -> Conversion | Question | None:
         if unit is None or fits(term, written, unit, is_confirmed=bool(column.options.unit)):
             return unit
         return doubt_stated(column, term, unit)
-    plausible = [u for u in plausible_units(term, middle(written)) if fits(term, written, u)]
+    by_size = by_size or plausible_units(term, middle(written))
+    plausible = [unit for unit in by_size if fits(term, written, unit)]
     if len(plausible) == 1 and plausible[0] in offered(term, usual_only=True):
         return plausible[0]
     return ask_unit(column, possible_units(term, written)) if plausible else None

@@ -11,6 +11,7 @@ from core.data.quantities.column_units import given_unit, stated_unit
 from core.data.quantities.terms import Term
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion, is_possible, is_slip
+from core.data.quantities.weights import weight_units
 from core.data.table import Column, Question, Table
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, quote, rows_named
@@ -67,12 +68,17 @@ def measure(
     columns, terms = {column.name: column for column in table.columns}, dict(terms)
     conversions: dict[str, Conversion] = {}
     notes: list[Note] = []
-    for name, term in ((name, vocabulary(study)[term]) for name, term in terms.items()):
-        column = columns[name]
+    # Weight comes last, since height and BMI help to tell its unit.
+    for name in sorted(terms, key=lambda name: terms[name] == "weight"):
+        column, term = columns[name], vocabulary(study)[terms[name]]
         has_numbers = column.kind is Kind.NUMBER and column.values.count()
         if not (term.possible and has_numbers) or column.question:
             continue
-        unit = given_unit(column, term)
+        by_size: list[Conversion] = []
+        if term.name == "weight":
+            done = {terms[own]: columns[own] for own in conversions}
+            by_size = weight_units(term, column, done.get("height"), done.get("BMI"))
+        unit = given_unit(column, term, by_size)
         if isinstance(unit, Question):
             columns[name] = replace(column, question=unit)
         elif unit is None:
