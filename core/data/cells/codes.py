@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -14,26 +15,57 @@ _NEGATIVE = (-9999, -999, -888, -99, -98, -97, -88, -77, -9, -8, -7, -2, -1)
 _LARGE = (777, 888, 996, 997, 998, 999, 999.9, 7777, 8888, 9997, 9998, 9999, 77777, 88888, 99999)
 _SMALL = (7, 8, 9, 77, 88, 97, 98, 99, 99.9)
 _USUAL = (*_NEGATIVE, *_SMALL, *_LARGE)
+_MOST_WILD = 3  # values at each end
+_FAR, _FAR_IF_ODD = 50, 10  # times the range of the other values
 NO_CODE = "none"  # as a column's missing code: its numbers are all real
 
 
 def suspected_code_notes(values: np.ndarray) -> list[Note]:
-    """Point out the usual codes where they lie outside all the other values."""
-    if np.fmin.reduce(values) not in _USUAL and np.fmax.reduce(values) not in _USUAL:
-        return []
+    """Point out the usual codes outside all the other values, and any value wildly far out."""
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    rest = distinct[~np.isin(distinct, _USUAL)]
-    if len(rest) < 2:
+    is_code = _are_wild(distinct, counts)
+    is_code[~is_code] = _are_usual_codes(distinct[~is_code], counts[~is_code])
+    codes = distinct[is_code]
+    if not len(codes):
         return []
+    named, verb = listing(map(_spelt, codes)), "lies" if len(codes) == 1 else "lie"
+    return [_note(f"{named} {verb} far from all other values, and may mean missing.", codes)]
+
+
+def _are_wild(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The most values at either end that are far from the rest, by the rest's own range.
+
+    A skewed measurement has a long tail, but it neither repeats there nor crosses zero.
+    """
+    size = len(distinct)
+    ends = product(range(_MOST_WILD + 1), repeat=2)
+    for low, high in sorted(ends, key=sum, reverse=True):
+        if size - low - high < max(2, low + high):
+            continue
+        wild = np.r_[:low, size - high : size]
+        first, last = distinct[low], distinct[size - high - 1]
+        gaps = np.maximum(first - distinct[wild], distinct[wild] - last)
+        is_odd = (counts[wild] > 1) | ((distinct[wild] < 0) & (first >= 0))
+        is_far = gaps / np.where(is_odd, _FAR_IF_ODD, _FAR) >= last - first
+        if is_far.all() and 2 * counts[wild].sum() < counts.sum():
+            return np.isin(np.arange(size), wild)
+    return np.zeros(size, bool)
+
+
+def _are_usual_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    is_usual = np.isin(distinct, _USUAL)
+    rest = distinct[~is_usual]
+    if len(rest) < 2 or not (is_usual[0] or is_usual[-1]):
+        return np.zeros_like(is_usual)
     is_far = (distinct >= rest[-1] + np.ptp(rest)) & (distinct >= rest[-1] + 4)
     piles_up = (distinct > rest[-1]) & np.isin(distinct, _LARGE) & (counts > 1)
     is_negative = (distinct < 0) & ((rest[0] >= 0) | (distinct < rest[0] - np.ptp(rest)))
-    codes = distinct[np.isin(distinct, _USUAL) & (is_far | piles_up | is_negative)]
-    if not len(codes):
-        return []
-    named = listing(f"{code:g}" for code in codes)
-    verb = "lies" if len(codes) == 1 else "lie"
-    return [_note(f"{named} {verb} far from all other values, and may mean missing.", codes)]
+    return np.asarray(is_usual & (is_far | piles_up | is_negative))
+
+
+def _spelt(code: float) -> str:
+    """With every digit, so that declaring it finds the same number."""
+    return repr(float(code)).removesuffix(".0")
 
 
 def with_labelled_codes(column: Column, labels: Mapping[float, str]) -> Column:
@@ -57,5 +89,5 @@ def _note(text: str, codes: Iterable[float]) -> Note:
     return Note(
         Topic.DECISION,
         f"{text} Until it is declared, a code counts as a number.",
-        values={"missing": tuple(f"{code:g}" for code in codes)},
+        values={"missing": tuple(map(_spelt, codes))},
     )
