@@ -5,7 +5,6 @@ import re
 import zipfile
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from python_calamine import (
     CalamineSheet,
@@ -19,10 +18,12 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 from core.data import limits
 from core.data.formats.appearance import Appearance, read_appearance, whole_tags
 from core.data.shapes.grid import Grid, frame_of_rows, stored_as_text, with_merges
+from core.data.words import loose
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
 
+_FEWEST_PATIENTS, _ROWS_COMPARED = 10, 5000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
 
@@ -111,7 +112,7 @@ def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> str:
-    """The named sheet, or the first visible one that is not dwarfed by another, as notes are."""
+    """The named sheet, or the first visible one that is no mere note beside the largest."""
     if name is not None:
         if name not in workbook.sheet_names:
             sheets = listing(map(quote, workbook.sheet_names), most=20)
@@ -119,12 +120,36 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> str:
         return name
     visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     names = visible or workbook.sheet_names
-    if len(names) > 1:
-        sizes = np.array(
-            [_size(workbook.get_sheet_by_name(name, load_merged_cells=False)) for name in names]
-        )
-        names = names[np.argmax(sizes >= sizes.max() / 2) :]
-    return names[0]
+    if len(names) == 1:
+        return names[0]
+
+    def sheet(name: str) -> CalamineSheet:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+    sizes = {name: _size(sheet(name)) for name in names}
+    largest = max(names, key=sizes.__getitem__)
+    return next(
+        name
+        for name in names
+        if 2 * sizes[name] >= sizes[largest] or _lists_patients_of(sheet(name), sheet(largest))
+    )
+
+
+def _lists_patients_of(short: CalamineSheet, long: CalamineSheet) -> bool:
+    """Whether it has one row for each value of a column that repeats in the long sheet."""
+    if short.height <= _FEWEST_PATIENTS or short.width < 3:  # two columns are a key to codes
+        return False
+    limits.check_shape(long.height, long.width)
+    own, others = (
+        {loose(str(name)): [cell for cell in cells if cell != ""] for name, *cells in columns}
+        for columns in (zip(*s.to_python(nrows=_ROWS_COMPARED), strict=True) for s in (short, long))
+    )
+    for name in own.keys() & others.keys():
+        keys, uses = set(own[name]), set(others[name])
+        repeats = len(uses) < len(others[name])
+        if repeats and len(keys) == len(own[name]) and len(keys & uses) >= _FEWEST_PATIENTS:
+            return True
+    return False
 
 
 def _size(sheet: CalamineSheet) -> int:
