@@ -3,16 +3,35 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import product
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.strip() for word in text.split("|"))
 
 
-MISSING = _words(
+def _phrases(starts: str, ends: str) -> frozenset[str]:
+    """Each start with each end, as people and databases join them: also "[not_stated]"."""
+    return frozenset(
+        form.format(f"{start} {end}".strip().replace(" ", space))
+        for start, end in product(_words(starts), _words(ends))
+        for space, form in product((" ", "_", "-", ""), ("{}", "[{}]", "({})"))
+    )
+
+
+# Only verbs of finding out and writing down: "not detected" and "not given" are results.
+_FOUND_OUT = """answered|asked|ascertained|assessed|available|collected|disclosed|documented|entered
+    |evaluated|examined|known|measured|recorded|reported|specified|stated|tested"""
+_NOT_FOUND_OUT = (
+    _phrases("not|un|not yet", _FOUND_OUT)
+    | _phrases("not", "applicable|assessable|determined|done|evaluable|obtained|provided")
+    | _phrases("no|missing", "answer|data|entry|info|information|value")
+    | _phrases("declined to|refused to|prefer not to|prefers not to", "answer|say|state")
+    | _phrases("don't|dont|do not|does not", "know")
+)
+MISSING = _NOT_FOUND_OUT | _words(
     """|na|n/a|n.a.|n.a|n\\a|<na>|nan|nat|null|?|??|???|.|..|...|…|/|--|---|nd|n/d|n.d.|n/k|unk
-    |unknown|missing|not assessed|not tested|not done|not recorded|not available|not known
-    |not examined|not measured|not applicable|no data|don't know|refused
+    |missing|refused
     |#n/a|#na|#div/0!|#value!|#ref!|#name?|#num!|#null!|#spill!|#calc!|#н/д|#дел/0!|#знач!
     |未知|不详|不詳|未查|未测|未检|未做|缺失|不明|н/д|нд|нет данных|неизвестно
     |tidak diketahui|tidak diperiksa|tidak ada data"""

@@ -213,13 +213,21 @@ def test_variable_labels_are_kept(writer, tmp_path):
     assert read_table((tmp_path / "table").read_bytes()).labels == {"wbc": "White cells"}
 
 
-def test_labelled_codes_are_pointed_out_until_they_are_declared(shared):
-    data = (shared / "hospital" / "spss_labelled_codes.sav").read_bytes()
+def test_labelled_codes_are_pointed_out_until_they_are_declared(tmp_path):
+    frame = pd.DataFrame({"age": [*range(30, 70), 97, 98, 98]})
+    labels = {"age": {97: "Skipped", 98: "Proxy"}}
+    pyreadstat.write_sav(frame, tmp_path / "table", variable_value_labels=labels)
+    data = (tmp_path / "table").read_bytes()
     [note] = read_table(data).all_notes
     assert note.values == {"missing": ("97", "98"), "columns": ("age",)}
     table = read_table(data, ReadOptions().with_column("age", missing=("97", "98")))
     assert table["age"].missing == 3
     assert [note.topic for note in table.all_notes] == [Topic.MISSING]
+
+
+def test_codes_that_are_labelled_as_not_asked_are_missing(shared):
+    table = read_table((shared / "hospital" / "spss_labelled_codes.sav").read_bytes())
+    assert table["age"].missing == 3
 
 
 def test_parquet_keeps_its_types():

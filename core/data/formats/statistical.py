@@ -35,6 +35,7 @@ def _read(read: Callable[..., Any], source: str, data: bytes, encoding: str | No
         if read in (pyreadstat.read_sas7bdat, pyreadstat.read_xport) and values.dtype == float:
             values = _as_typed(values, width)
         absent = {code: label for code, label in labels.items() if fold(label) in MISSING}
+        coded = values
         if values.isin(absent).any():
             notes.append(_absent_note(name, absent))
             values = values.mask(values.isin(absent))
@@ -42,7 +43,7 @@ def _read(read: Callable[..., Any], source: str, data: bytes, encoding: str | No
         used = {code: labels[code] for code in seen if code in labels}
         if 2 * len(used) > len(seen):
             named = {code: labels.get(code, stored_as_text(code)) for code in sorted(seen)}
-            values = values.map(named)
+            values = coded.map(absent | named)  # a saved model may have one of those as a level
             levels[position] = tuple(named.values())
         columns.append(values)
         # A scale with labels on a few values only (80 = "80 or over") stays a number.
