@@ -16,7 +16,9 @@ from core.data.cells.kinds import guess_kind, may_list_codes
 from core.data.cells.levels import read_levels
 from core.data.cells.numbers import read_numbers
 from core.data.cells.numerals import parse_clean_decimals
+from core.data.cells.serial_dates import as_dates, may_be_dates
 from core.data.cells.spellings import Spellings
+from core.data.cells.top_codes import with_top_as_limit
 from core.data.cells.yes_no import read_yes_no
 from core.data.options import ColumnOptions, DecimalMark, Kind
 from core.data.quantities.unit_names import split_unit
@@ -70,7 +72,8 @@ def _draft(
     coding = (stated_coding(name) or stated_coding(label)) if options.follows_coding else {}
     may_be_number = options.kind in (None, Kind.NUMBER)
     is_plain = may_be_number and not (options.missing or coding) and levels is None
-    if is_plain and (clean := parse_clean_decimals(cells)):
+    clean = parse_clean_decimals(cells) if is_plain else None
+    if clean and (options.kind or not may_be_dates(clean[0])):
         values = pd.Series(clean[0], cells.index, copy=False)
         return Draft(name=name, options=options, kind=Kind.NUMBER, content=values, marks=clean[1])
 
@@ -83,7 +86,13 @@ def _draft(
     if may_be_number and levels is None and (converted := in_one_unit(name, column)):
         column, unit, note = converted
         notes.append(note)
-    kind = options.kind or guess_kind(name, column)
+    kind = options.kind
+    if levels is None and (dated := as_dates(name, column, options)):
+        (column, note), kind = dated, Kind.DATE
+        notes.append(note)
+    elif may_be_number and levels is None:
+        column = with_top_as_limit(column, kind)
+    kind = kind or guess_kind(name, column)
     if levels is not None and not options.kind and kind in (Kind.NUMBER, Kind.TEXT):
         kind = Kind.CATEGORY
     if not options.kind and _is_coded_sex(name, column, kind):

@@ -10,7 +10,8 @@ from core.data.cells.spellings import Spellings
 from core.data.options import Kind
 
 MAX_LEVELS = 60
-_FEW = 10  # up to this many distinct numbers may be grades or codes
+FEW = 10  # up to this many distinct numbers may be grades or codes
+_ROWS_TO_A_GRADE = 10
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:[0-5]\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z| ?[+-]\d\d:?\d\d| utc)?"
@@ -18,7 +19,7 @@ _DAY = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
     rf"|(?:\d{{1,2}}[ -]?)?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?,? \d{{4}}"
 )
-_DATE = rf"(?:(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
+WRITTEN_DATE = rf"(?:(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
 _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])"
 _TITRE = r"[<>≤≥]?=? ?1 ?[:/] ?(?:[248]|16|32|64|128|256|512|1024|2048|\d*0)"
 _CLINICAL_CODE = r"[a-z]\d\d\.\d\w{0,3}|[ycpr]{0,2}t(?:\d|is|x|a)\w* ?[cp]?n[\dx].*"  # ICD and TNM
@@ -38,11 +39,13 @@ def guess_kind(name: str, column: Spellings) -> Kind:
     if distinct == 1 and not has_none and not has_plus(column):
         return Kind.CONSTANT
     if _is_named_identifier(name, column):
-        return Kind.IDENTIFIER
+        return Kind.CATEGORY if _is_key_of_a_grade(name, column) else Kind.IDENTIFIER
     with_digits = _share(column, r".*\d.*")
     if with_digits > 0 and _is_graded_in_titres(column):
         return Kind.CATEGORY
-    if with_digits >= 0.8 and (_share(column, _DATE) >= 0.8 or _share(column, _COMPACT_DATE) == 1):
+    if with_digits >= 0.8 and (
+        _share(column, WRITTEN_DATE) >= 0.8 or _share(column, _COMPACT_DATE) == 1
+    ):
         return Kind.DATE
     if _is_number(column):
         return Kind.IDENTIFIER if _is_serial_number(column) else Kind.NUMBER
@@ -51,7 +54,7 @@ def guess_kind(name: str, column: Spellings) -> Kind:
     if with_digits >= 0.9 and _are_patient_codes(name, column):
         return Kind.IDENTIFIER
 
-    mostly_unique = distinct > max(_FEW, cells / 2)
+    mostly_unique = distinct > max(FEW, cells / 2)
     are_remarks = distinct > 0.8 * cells and _share(column, r"(?:\S+ ){3}.*") > 0.5
     return Kind.TEXT if mostly_unique or are_remarks or distinct > MAX_LEVELS else Kind.CATEGORY
 
@@ -92,17 +95,28 @@ def _is_named_identifier(name: str, column: Spellings) -> bool:
         return distinct > 3
     if names.names_something_shared(name):
         return False
-    return distinct > _FEW or (distinct > 3 and _share(column, r".*\d.*") >= 0.9)
+    return distinct > FEW or (distinct > 3 and _share(column, r".*\d.*") >= 0.9)
+
+
+def _is_key_of_a_grade(name: str, column: Spellings) -> bool:
+    """A database calls any code an ID. One of a few values, on many rows each, names no patient."""
+    distinct = column.distinct(column.known)
+    if distinct > FEW or column.cells(column.known) < _ROWS_TO_A_GRADE * distinct:
+        return False
+    name_words = names.words_of(name)
+    subject = " ".join(word for word in name_words if word != "id")
+    is_of_a_record = names.names_a_patient(name) or names.may_name_an_identifier(subject)
+    return "id" in name_words and bool(subject) and not is_of_a_record
 
 
 def _are_patient_codes(name: str, column: Spellings) -> bool:
     """Codes that repeat would merge patients, so they must be long or numbered in a series."""
     distinct = column.distinct(column.known)
-    if distinct <= _FEW or _share(column, _CODE) < 0.9 or _share(column, r"[\d.]+ ?/.{1,4}") > 0.5:
+    if distinct <= FEW or _share(column, _CODE) < 0.9 or _share(column, r"[\d.]+ ?/.{1,4}") > 0.5:
         return False
     if distinct == column.cells(column.known):
         return True
-    is_few = distinct <= 2 * _FEW and 2 * distinct <= column.cells(column.known)
+    is_few = distinct <= 2 * FEW and 2 * distinct <= column.cells(column.known)
     if is_few or names.names_something_shared(name):
         return False
     if _share(column, r".*(?:\d{4}|[-_/]\d\d|00\d)|\w*\d[\w-]{7,}") >= 0.9:
@@ -111,7 +125,7 @@ def _are_patient_codes(name: str, column: Spellings) -> bool:
     numbers = column.keys[column.known].str.extract(r"([0-9]{1,15})$")[0].astype(float)
     spans = numbers.groupby(stems).agg(["min", "max"])
     is_dense = (spans["max"] - spans["min"] + 1).sum() <= 2 * distinct
-    return bool(is_dense and distinct >= _FEW * len(spans))
+    return bool(is_dense and distinct >= FEW * len(spans))
 
 
 def _is_graded_in_titres(column: Spellings) -> bool:
@@ -152,7 +166,7 @@ def _is_number(column: Spellings) -> bool:
     numbers = column.cells(column.numeric | in_other_units)
     strays = column.cells(stray & ~in_other_units)
     distinct = column.distinct(exact | in_other_units)
-    if distinct > _FEW:
+    if distinct > FEW:
         return numbers > strays
     # Among a few numbers that recur, whatever else is written is a level: 0, 1, 2, 3b, trace.
     are_grades = numbers >= 2 * distinct or (stray & column.matching(_GRADE)).any()
@@ -162,7 +176,7 @@ def _is_number(column: Spellings) -> bool:
 
 def _is_serial_number(column: Spellings) -> bool:
     """Whole numbers that count the rows, or that are long or zero-padded and of one length."""
-    if column.distinct(column.known) < _FEW or _share(column, r"\d+") < 1:
+    if column.distinct(column.known) < FEW or _share(column, r"\d+") < 1:
         return False
     values, lengths = column.numerals.point[column.known], column.keys[column.known].str.len()
     if lengths.nunique() == 1 and _share(column, r"0\d\d+") > 0:
