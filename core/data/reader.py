@@ -15,6 +15,7 @@ from core.data.formats.arff import read_arff
 from core.data.formats.delimited import decode_text, read_delimited
 from core.data.formats.foreign import refuse_foreign
 from core.data.formats.html import read_html
+from core.data.formats.orange import with_orange_header
 from core.data.formats.parquet import read_parquet
 from core.data.formats.workbook import read_workbook
 from core.data.options import AFTER_READING, Kind, ReadOptions, codec
@@ -66,6 +67,8 @@ def read_table(data: bytes, options: ReadOptions | None = None) -> Table:
 
 def open_file(data: bytes, options: ReadOptions) -> OpenedFile:
     grid = _read_grid(data, options)
+    if options.header_row in (None, 1):
+        grid = with_orange_header(grid)
     layout = one_row_a_patient(find_layout(grid, options.header_row), options)
     return OpenedFile(grid, split_pressures(layout, options))
 
@@ -143,6 +146,7 @@ def _with_layout(column: Column, layout: Layout) -> Column:
         column,
         named=name not in layout.unnamed,
         label=label,
+        purpose=layout.purposes.get(name),
         part_of=layout.parts.get(name, ""),
         question=question or column.question,
         unit=next(filter(None, units), None),

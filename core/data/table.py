@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 import pandas as pd
@@ -16,6 +17,13 @@ from core.messages.wording import listing, quote
 
 SIMULATED = "simulated"
 _SOURCE_COLUMNS = ("source", "datasource")  # of the examples, and of downloads
+
+
+class Purpose(StrEnum):
+    """What a file's own header says that a column is for."""
+
+    OUTCOME = "outcome"
+    ASIDE = "aside"
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Column:
     question: Question | None = None
     named: bool = True
     label: str = ""  # from SPSS, Stata or SAS, a row of labels, or a header of two rows
+    purpose: Purpose | None = None
     part_of: str = ""  # the column that it was split from
     unit: str | None = None  # as the user, its cells, the row of units, its name or label state it
     as_read: "Column | None" = None  # before it was cut, or its levels were named

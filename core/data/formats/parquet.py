@@ -25,10 +25,14 @@ def read_parquet(data: bytes) -> Grid:
         raise InputError(
             "This looks like a Parquet file, but it is damaged. Save it again, or export it as CSV."
         ) from None
+    units = {at: _unit_of(own) for at, own in enumerate(columns) if own.dtype.kind == "m"}
+    for position, unit in units.items():
+        columns[position] = (columns[position] / pd.Timedelta(1, unit)).round(9)
     return Grid(
         cells=grid_of_columns(table.column_names, columns),
         source="a Parquet file",
         header_row=0,
+        units=units,
         declared_levels={
             position: tuple(map(str, values.cat.categories))
             for position, values in enumerate(columns)
@@ -37,9 +41,17 @@ def read_parquet(data: bytes) -> Grid:
     )
 
 
+def _unit_of(durations: pd.Series) -> str:
+    """The largest of which a usual one lasts at least one."""
+    usual = durations[durations != pd.Timedelta(0)].abs().median()
+    return next((unit for unit in ("days", "h", "min") if not usual < pd.Timedelta(1, unit)), "s")
+
+
 def _values(name: str, column: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_nested(column.type):
         raise InputError(f"{quote(name)} holds lists or records. Save the table without it.")
+    if pa.types.is_duration(column.type):
+        return column.to_pandas()
     if pa.types.is_decimal(column.type):
         column = column.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_binary(column.type) or pa.types.is_temporal(column.type):

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.data import limits
+from core.data.table import Purpose
 from core.messages.notes import Note
 
 # Follows a number that its file stores as one, so that 1.234 cannot pass for a typed 1234.
@@ -33,6 +34,8 @@ class Grid:
     header_row: int | None = None  # where the format fixes it
     declared_levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     labels: Mapping[int, str] = field(default_factory=dict)
+    units: Mapping[int, str] = field(default_factory=dict)
+    purposes: Mapping[int, Purpose] = field(default_factory=dict)
     labelled_codes: Mapping[int, Mapping[float, str]] = field(default_factory=dict)  # in numbers
     sheets: tuple[str, ...] = ()
     sheet: str | None = None

@@ -11,7 +11,7 @@ from core.data.shapes.grid import Grid
 from core.data.shapes.header import Header, find_header_row, name_columns, read_header
 from core.data.shapes.margins import is_labels_row, is_units_row, rows_below
 from core.data.shapes.sample import SAMPLE_ROWS, Sample, is_blank
-from core.data.table import Question
+from core.data.table import Purpose, Question
 from core.data.words import tidy
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
@@ -37,6 +37,7 @@ class Layout:
     short_rows: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
     questions: Mapping[str, Question] = field(default_factory=dict)
+    purposes: Mapping[str, Purpose] = field(default_factory=dict)
     parts: Mapping[str, str] = field(default_factory=dict)  # the column that each was split from
 
 
@@ -82,7 +83,8 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         body=body[list(positions.values())].set_axis(list(positions), axis="columns"),
         names_in_file=tuple(positions),
         unnamed=frozenset(name for name, at in positions.items() if not header.names[at]),
-        units=by_name(first_of(margins.units)),
+        units=by_name({**first_of(margins.units), **grid.units}),
+        purposes=by_name(grid.purposes),
         labels=by_name({**header.labels, **first_of(margins.labels), **grid.labels}),
         levels=by_name(grid.declared_levels),
         labelled_codes=by_name(grid.labelled_codes),
