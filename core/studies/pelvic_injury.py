@@ -43,6 +43,8 @@ _OBSERVED = re.compile(
 _NAMES_THE_INJURY = re.compile(
     r"(?<![a-z])tile|骨盆骨折|pelvi[cs].*(?:fract|injur|ring)|(?:fract|injur).*pelvi[cs]"
 )
+_NAMES_THE_PELVIS = re.compile(r"pelvi[cs]|骨盆")
+_NAMES_AN_INJURY = re.compile(r"fract(?!ion)|injur|trauma|[iu]nstab(?!le.angina)|骨折|不稳|伤")
 
 
 def is_pelvic_injury(subject: str, terms_by_column: Mapping[str, str]) -> bool:
@@ -51,6 +53,16 @@ def is_pelvic_injury(subject: str, terms_by_column: Mapping[str, str]) -> bool:
     if signs >= 3 or (signs and terms_by_column.get(subject) == OUTCOME):
         return True
     return bool(_NAMES_THE_INJURY.search(subject.lower()))
+
+
+def may_be_pelvic_injury(
+    subjects: Collection[str], predictors: Iterable[str], terms_by_column: Mapping[str, str]
+) -> bool:
+    """Enough to be careful: one name may speak of the pelvis, and another of an injury."""
+    if any(is_pelvic_injury(subject, terms_by_column) for subject in subjects):
+        return True
+    words = " ".join([*subjects, *predictors]).lower()
+    return bool(_NAMES_THE_PELVIS.search(words) and _NAMES_AN_INJURY.search(words))
 
 
 def sort_signs(

@@ -85,6 +85,21 @@ def test_your_own_study_is_as_careful_if_it_is_of_pelvic_injury(learner, outcome
     assert cautions(model) == (expected if marked else {})
 
 
+@pytest.mark.parametrize(
+    ("outcome", "sign", "is_careful"),
+    [
+        ("Ring unstable", "Rocking the pelvis", True),
+        ("Unstable pelvis", "Springing", True),
+        ("Endometriosis", "Pelvic pain", False),
+        ("Ankle fracture", "Squeeze", False),
+    ],
+)
+def test_any_of_a_tables_names_may_tell_of_pelvic_injury(outcome, sign, is_careful):
+    frame = injuries(outcome).iloc[:, [0, 1, -1]].set_axis([sign, "skin abrasion", outcome], axis=1)
+    model = to_model(run("own", frame, outcome, model="naive_bayes"), "m")
+    assert cautions(model) == ({sign: NOT_KNOWN_SAFE} if is_careful else {})
+
+
 @pytest.mark.parametrize("study", ["pelvic", "own"])
 def test_a_short_form_asks_for_a_sign_only_once_it_is_ticked(study):
     for ticked, kept in (([], SIGNS[2]), (SIGNS[:1], SIGNS[0])):

@@ -2,7 +2,7 @@
 
 from core.data.quantities.vocabulary import recognise
 from core.storage.format import SavedModel
-from core.studies.pelvic_injury import is_pelvic_injury, model_safety
+from core.studies.pelvic_injury import may_be_pelvic_injury, model_safety
 from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
@@ -22,4 +22,5 @@ def _is_of_pelvic_injury(model: SavedModel) -> bool:
     labels = {variable.name: variable.label for variable in (*model.variables, model.outcome)}
     signs = recognise("pelvic", labels, labels)
     subjects = model.outcome.name, model.outcome.label, model.settings.get("title", "")
-    return bool(model.never_suggest) or any(is_pelvic_injury(words, signs) for words in subjects)
+    names = [*labels, *labels.values()]
+    return bool(model.never_suggest) or may_be_pelvic_injury(subjects, names, signs)

@@ -17,7 +17,7 @@ from core.data.cohort import refuse_many_levels, without_flat_columns
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.studies.classification import Analysis, ClassifierSettings, analyse, finish_cohort
-from core.studies.pelvic_injury import cohort_safety, is_pelvic_injury
+from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
 
 MOST_PREDICTORS = 500
@@ -58,7 +58,7 @@ def safety_of(cohort: Cohort, table: Table, settings: Settings) -> Safety | None
     """None unless the study is of pelvic injury: elsewhere, a tender back may be tested for."""
     signs = settings.terms_in(table, "pelvic")
     subjects = cohort.y.name, cohort.label(cohort.y.name), settings.title
-    if not any(is_pelvic_injury(subject, signs) for subject in subjects):
+    if not may_be_pelvic_injury(subjects, [*cohort.X, *map(cohort.label, cohort.X)], signs):
         return None
     return cohort_safety(cohort, signs, settings.safe_signs)
 
