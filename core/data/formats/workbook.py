@@ -23,7 +23,7 @@ from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
 
-_FEWEST_PATIENTS, _ROWS_COMPARED = 10, 5000
+_FEWEST_PATIENTS, _ROWS_COMPARED, _MOST_TITLES = 10, 5000, 8
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
 
@@ -140,16 +140,24 @@ def _lists_patients_of(short: CalamineSheet, long: CalamineSheet) -> bool:
     if short.height <= _FEWEST_PATIENTS or short.width < 3:  # two columns are a key to codes
         return False
     limits.check_shape(long.height, long.width)
-    own, others = (
-        {loose(str(name)): [cell for cell in cells if cell != ""] for name, *cells in columns}
-        for columns in (zip(*s.to_python(nrows=_ROWS_COMPARED), strict=True) for s in (short, long))
-    )
-    for name in own.keys() & others.keys():
-        keys, uses = set(own[name]), set(others[name])
-        repeats = len(uses) < len(others[name])
-        if repeats and len(keys) == len(own[name]) and len(keys & uses) >= _FEWEST_PATIENTS:
+    others = _named_columns(long)
+    for name, own in _named_columns(short).items():
+        keys, uses = set(own), others.get(name, [])
+        is_key = len(keys) == len(own) and len(set(uses)) < len(uses)
+        if is_key and len(keys.intersection(uses)) >= _FEWEST_PATIENTS:
             return True
     return False
+
+
+def _named_columns(sheet: CalamineSheet) -> dict[str, list[str]]:
+    """The filled cells under each text near the top, as the row of names is not yet known."""
+    columns = {}
+    for column in zip(*sheet.to_python(nrows=_ROWS_COMPARED), strict=True):
+        cells = [stored_as_text(cell).strip() for cell in column if cell != ""]
+        for at, cell in enumerate(cells[:_MOST_TITLES]):
+            if any(map(str.isalpha, cell)):
+                columns[loose(cell)] = cells[at + 1 :]
+    return columns
 
 
 def _size(sheet: CalamineSheet) -> int:
