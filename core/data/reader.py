@@ -66,9 +66,7 @@ def read_table(data: bytes, options: ReadOptions | None = None) -> Table:
 
 
 def open_file(data: bytes, options: ReadOptions) -> OpenedFile:
-    grid = _read_grid(data, options)
-    if options.header_row in (None, 1):
-        grid = with_orange_header(grid)
+    grid = with_orange_header(_read_grid(data, options), options.header_row)
     layout = one_row_a_patient(find_layout(grid, options.header_row), options)
     return OpenedFile(grid, split_pressures(layout, options))
 

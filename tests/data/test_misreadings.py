@@ -142,12 +142,29 @@ def test_a_parquet_duration_has_its_unit():
 
 
 @pytest.mark.parametrize("types", ["c\td\td\tc", "continuous\t1 2 3\tvery\\ ill well\t"])
-def test_oranges_header_holds_no_patients(types):
+@pytest.mark.parametrize("title", ["", "Ward audit\n\n"])
+def test_oranges_header_holds_no_patients(types, title):
     rows = "50\t1\twell\t1.5\n61\t3\tvery ill\t2.5\n?\t2\twell\t4.5\n"
-    table = read_table(f"age\tward\tstate\tcost\n{types}\n\t\tclass\tmeta\n{rows}".encode())
+    table = read_table(f"{title}age\tward\tstate\tcost\n{types}\n\t\tclass\tmeta\n{rows}".encode())
     assert len(table) == 3
     assert [c.kind for c in table.columns] == ["number", "category", "category", "number"]
     assert [c.purpose for c in table.columns] == [None, None, Purpose.OUTCOME, Purpose.ASIDE]
+
+
+def test_oranges_row_of_flags_may_be_empty():
+    assert len(read_table(b"a\tb\nc\td\n\t\n1\tx\n2\ty\n")) == 2
+
+
+@pytest.mark.parametrize(("first", "chosen"), [("id", "first"), ("item", "visits")])
+def test_a_short_sheet_is_read_if_it_lists_the_long_ones_patients(first, chosen):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file, engine="xlsxwriter") as book:
+        short = pd.DataFrame({first: map(str, range(20)), "a": AGES[:20], "b": "x"})
+        short.to_excel(book, sheet_name="first", index=False, startrow=2)
+        book.sheets["first"].write(0, 0, "Ward audit")
+        visits = pd.DataFrame({"ID": [*range(20)] * 5, "hb": range(100), "c": 1})
+        visits.to_excel(book, sheet_name="visits", index=False)
+    assert read_table(file.getvalue()).sheet == chosen
 
 
 def test_patients_with_oranges_letters_stay():

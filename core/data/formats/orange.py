@@ -6,44 +6,58 @@ from dataclasses import replace
 import pandas as pd
 
 from core.data.shapes.grid import Grid
-from core.data.shapes.sample import is_blank
+from core.data.shapes.sample import SAMPLE_ROWS, empty_rows
 from core.data.table import Purpose
-from core.data.words import MISSING, fold
+from core.data.words import MISSING, fold, trim
 from core.messages.notes import Note, Topic
 
+_MOST_TITLES = 8
 _DISCRETE = ("d", "discrete")
 _NO_PREDICTORS = ("s", "string", "text", "t", "time")
-_TYPES = {"", "c", "continuous", *_DISCRETE, *_NO_PREDICTORS}
+_TYPES = {"c", "continuous", *_DISCRETE, *_NO_PREDICTORS}
 _PURPOSES = dict.fromkeys(("c", "class"), Purpose.OUTCOME) | dict.fromkeys(
     ("m", "meta", "i", "ignore", "w", "weight"), Purpose.ASIDE
 )
 
 
-def with_orange_header(grid: Grid) -> Grid:
+def with_orange_header(grid: Grid, header_row: int | None) -> Grid:
     """Any other grid is returned as it is."""
-    cells = grid.cells
-    if grid.header_row is not None or len(cells) < 4:
+    if grid.header_row is not None:
         return grid
-    types, flags = (cells.iloc[row].str.strip() for row in (1, 2))
-    if not (any(types) and all(map(_are_flags, flags))):
-        return grid
-    body = cells.iloc[3:]
-    if not all(_is_type(types[at], body[at]) for at in cells):
-        return grid
-    purposes = {
-        at: _PURPOSES[flag] for at in cells for flag in _parted(flags[at]) if flag in _PURPOSES
+    top = _filled(grid.cells.iloc[:SAMPLE_ROWS])
+    for names, row, after in zip(
+        top.index[:_MOST_TITLES], top.index[1:], top.index[2:], strict=False
+    ):
+        types, flags = top.loc[row].map(trim), top.loc[after].map(fold)
+        if not all(map(_are_flags, flags)):
+            if after == row + 1:
+                continue
+            after, flags = row, flags.str[:0]  # the row of flags is empty
+        if header_row in (None, names) and _are_types(types, top.loc[after + 1 :]):
+            return _as_declared(grid, names, _filled(grid.cells.loc[after + 1 :]), types, flags)
+    return grid
+
+
+def _as_declared(
+    grid: Grid, names: int, body: pd.DataFrame, types: pd.Series, flags: pd.Series
+) -> Grid:
+    purposes = {at: Purpose.ASIDE for at in body if fold(types[at]) in _NO_PREDICTORS}
+    purposes |= {
+        at: _PURPOSES[flag] for at in body for flag in _parted(flags[at]) if flag in _PURPOSES
     }
-    unused = {at: Purpose.ASIDE for at in cells if types[at] in _NO_PREDICTORS}
-    is_empty = pd.concat([is_blank(body[at]) for at in body], axis="columns").all(axis="columns")
-    note = Note(Topic.LAYOUT, "Read rows 2 and 3 as Orange's types and flags.")
+    note = Note(Topic.LAYOUT, f"Read the rows under row {names} as Orange's types and flags.")
     return replace(
         grid,
-        cells=pd.concat([cells.iloc[:1], body[~is_empty]]),
-        header_row=int(cells.index[0]),
-        declared_levels={at: own for at in cells if (own := _levels(types[at], body[at]))},
-        purposes=unused | purposes,
+        cells=pd.concat([grid.cells.loc[[names]], body]),
+        header_row=names,
+        declared_levels={at: own for at in body if (own := _levels(types[at], body[at]))},
+        purposes=purposes,
         notes=(*grid.notes, note),
     )
+
+
+def _filled(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.drop(empty_rows(cells))
 
 
 def _parted(text: str) -> list[str]:
@@ -59,16 +73,21 @@ def _values(cells: pd.Series) -> set[str]:
     return {cell.strip() for cell in cells.unique() if fold(cell) not in MISSING}
 
 
-def _is_type(text: str, cells: pd.Series) -> bool:
-    """A word for one, or a list of the column's levels. A "c" that recurs may be a patient's."""
-    if text in _TYPES:
-        return len(text) != 1 or text not in _values(cells) or len(_values(cells)) > 10
-    return _values(cells) <= set(_parted(text)) and text not in _values(cells)
+def _are_types(types: pd.Series, body: pd.DataFrame) -> bool:
+    """Each is a word for one, or lists its column's levels. A "c" that recurs is a patient's."""
+    words = lists = 0
+    for at, text in types[types != ""].items():
+        is_word = fold(text) in _TYPES
+        if not (is_word or len(_parted(text)) > 1) or text in _values(body[at]):
+            return False
+        words += is_word
+        lists += not is_word and set() < _values(body[at]) <= set(_parted(text))
+    return len(body) > 0 and words + lists >= 2
 
 
 def _levels(text: str, cells: pd.Series) -> tuple[str, ...]:
     """Words are a category without being declared one, but codes are not."""
-    if text not in _TYPES:
+    if text and fold(text) not in _TYPES:
         return tuple(_parted(text))
-    codes = _values(cells) if text in _DISCRETE else set()
+    codes = _values(cells) if fold(text) in _DISCRETE else set()
     return tuple(sorted(codes, key=int)) if all(map(str.isdecimal, codes)) else ()

@@ -10,7 +10,7 @@ import pandas as pd
 from core.data.shapes.grid import Grid
 from core.data.shapes.header import Header, find_header_row, name_columns, read_header
 from core.data.shapes.margins import is_labels_row, is_units_row, rows_below
-from core.data.shapes.sample import SAMPLE_ROWS, Sample, is_blank
+from core.data.shapes.sample import SAMPLE_ROWS, Sample, empty_rows, is_blank
 from core.data.table import Purpose, Question
 from core.data.words import tidy
 from core.messages.errors import InputError
@@ -42,7 +42,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, header_row: int | None) -> Layout:
-    empty = _empty_rows(grid.cells)
+    empty = empty_rows(grid.cells)
     cells = _without(grid.cells, empty)
     if cells.empty:
         raise InputError("The file is empty: it has no rows. Check that the export finished.")
@@ -164,13 +164,6 @@ def _without(cells: pd.DataFrame, rows: list[int]) -> pd.DataFrame:
     if len(kept) and np.ptp(kept) + 1 == len(kept):
         return cells.iloc[kept[0] : kept[-1] + 1]  # a slice copies nothing
     return cells.iloc[kept]
-
-
-def _empty_rows(cells: pd.DataFrame) -> list[int]:
-    for position in cells:
-        if not cells.empty:
-            cells = cells[is_blank(cells[position])]
-    return list(cells.index)
 
 
 def _repeated_headers(body: pd.DataFrame, header: pd.Series) -> list[int]:

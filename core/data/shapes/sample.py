@@ -45,3 +45,10 @@ def filled(row: Row) -> int:
 
 def is_blank(cells: pd.Series) -> pd.Series:
     return cells.str.strip(" \t\r\n\xa0\u3000\x00\x1a") == ""
+
+
+def empty_rows(cells: pd.DataFrame) -> list[int]:
+    for position in cells:
+        if not cells.empty:
+            cells = cells[is_blank(cells[position])]
+    return list(cells.index)
