@@ -13,16 +13,17 @@ from scipy.sparse.csgraph import connected_components
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.labels import labels_of, readable, unit_of, with_unit
 from core.data.options import Kind
+from core.data.patients import FEWEST_PATIENTS as FEWEST_PATIENTS
+from core.data.patients import links
 from core.data.quantities.measures import Measured
 from core.data.quantities.units import Conversion
-from core.data.roles import Role, Roles, having
+from core.data.roles import FAMILY, Role, Roles, having
 from core.data.rules import Exclusion, Relation, Rule, Selection, select
 from core.data.table import Column, Table
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
 
-FEWEST_PATIENTS = 10
 _LARGEST = 1e30
 
 
@@ -39,7 +40,7 @@ class Cohort:
     notes: tuple[Note, ...]
     exclusions: tuple[Exclusion, ...] = ()  # the steps from the rows read to these rows
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
-    groups_are_patients: bool = True  # or else equal rows, of which each is a patient
+    groups_are_patients: bool = True  # or else equal rows or a family, of which each is a patient
     event: str | None = None  # the class whose risk is shown
     is_event_a_guess: bool = False  # neither the user nor the names tell
     merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here
@@ -157,23 +158,29 @@ def make_cohort(table: Table, roles: Roles, selection: Selection | None = None) 
     X = pd.DataFrame({column.name: _in_rows(column, used) for column in predictors})
     y = _as_classes(replace(target, values=target.values[used]), is_narrowed=has_rules)
 
-    links = [column.values[used].factorize()[0] for column in patients]
-    for column in patients:
+    ties = [links(column.values)[used] for column in patients]
+    for column, codes in zip(patients, ties, strict=True):
         text = (
             f"Rows with the same {quote(column.name)} count as one patient and stay in one fold "
-            f"({count(column.values[used].nunique(), 'patient')})."
+            f"({count(len(np.unique(codes[codes >= 0])), 'patient')})."
         )
+        if unjoined := column.values[used].count() - np.count_nonzero(codes >= 0):
+            text += f" The value that {unjoined:,} rows share is taken for none, and joins no one."
         notes.append(Note(Topic.PATIENTS, text))
-    groups = join_rows(links, len(X))
+    groups = join_rows(ties, len(X))
     if patients and groups.max() + 1 < FEWEST_PATIENTS <= len(X):
         raise InputError(
             f"With {listing(quote(c.name) for c in patients)} as the patient, the {len(X):,} rows "
             "are too few patients to test on. Give it another role."
         )
+    families = [table[name] for name in roles if roles[name][1] == FAMILY and not patients]
+    if families:
+        groups = join_rows([links(column.values)[used] for column in families], len(X))
     return Cohort(
         X=X,
         y=y,
         groups=groups,
+        groups_are_patients=not families,
         sources={c.name: c for c in [*predictors, target]},
         rows_read=len(table),
         simulated=table.simulated,
@@ -264,13 +271,13 @@ def _as_classes(column: Column, *, is_narrowed: bool) -> pd.Series:
     return values.cat.remove_unused_categories()
 
 
-def join_rows(links: list[np.ndarray], rows: int) -> np.ndarray:
+def join_rows(ties: list[np.ndarray], rows: int) -> np.ndarray:
     """Number the sets of rows that any of the labellings ties together (-1 ties nothing)."""
-    if not links:
+    if not ties:
         return np.arange(rows)
-    tied = [np.flatnonzero(labels >= 0) for labels in links]
-    ends = [rows * (at + 1) + labels[tied[at]] for at, labels in enumerate(links)]
+    tied = [np.flatnonzero(labels >= 0) for labels in ties]
+    ends = [rows * (at + 1) + labels[tied[at]] for at, labels in enumerate(ties)]
     edges = np.concatenate(tied), np.concatenate(ends)
-    size = rows * (len(links) + 1) + max(int(labels.max()) for labels in links) + 1
+    size = rows * (len(ties) + 1) + max(int(labels.max()) for labels in ties) + 1
     _, component = connected_components(coo_array((np.ones(len(edges[0])), edges), (size, size)))
     return pd.factorize(component[:rows])[0]

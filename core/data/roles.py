@@ -7,9 +7,11 @@ from enum import StrEnum
 import pandas as pd
 from scipy.stats import binom
 
+from core.data.averages import averaged_in
 from core.data.cells.kinds import MAX_LEVELS
-from core.data.cells.names import names_something_shared, subject_of
+from core.data.cells.names import subject_of
 from core.data.options import Kind
+from core.data.patients import patient_columns
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.shapes import redcap
 from core.data.table import Column, Table
@@ -25,6 +27,8 @@ _LEFT_OUT_KINDS = {
     Kind.EMPTY: "empty",
 }
 CHOSEN = "your choice"  # as the reason for a role
+FAMILY = "keeps its patients in one fold"
+NEARLY_EMPTY = "almost no row has it"
 _OUTCOME_NAME = re.compile(r"class|outcome|target|diagnosis|category|label|диагноз")
 _EVENT_NAME = re.compile(
     r"^(vital )?status$|\b(outcome|event|death|died|dead|deceased|mortality|surviv(al|ed)|relapse"
@@ -64,6 +68,7 @@ def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Rol
     """Each column's default role, with the reason where it is not a predictor."""
     target = table[outcome]
     split = {column.part_of for column in table.columns}
+    averaged = averaged_in(table, target.name)
     roles: Roles = {}
     for column in table.columns:
         if column is target:
@@ -74,19 +79,22 @@ def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Rol
             roles[column.name] = Role.LEFT_OUT, "the status of a REDCap form"
         elif column.kind in _LEFT_OUT_KINDS:
             roles[column.name] = Role.LEFT_OUT, _LEFT_OUT_KINDS[column.kind]
+        elif column.name in averaged:
+            roles[column.name] = Role.LEFT_OUT, "their mean is the outcome"
         elif not column.named:
             roles[column.name] = Role.LEFT_OUT, "no name"
         elif of_classes and _gives_away(column.values, target.values):
             roles[column.name] = Role.LEFT_OUT, "each value gives the outcome away"
         elif of_classes and _is_of_one_class(column.values, target.values):
             roles[column.name] = Role.LEFT_OUT, "recorded for one class only"
+        elif _is_nearly_empty(column):
+            roles[column.name] = Role.LEFT_OUT, NEARLY_EMPTY
         else:
             roles[column.name] = Role.PREDICTOR, ""
-    # All that repeat: were only one chosen, a doubled sample number could displace the patient's.
-    for column in table.columns:
-        if column is not target and _repeats(column):
-            roles[column.name] = Role.PATIENT, "an identifier that repeats"
-    return roles
+    patients = patient_columns(table)
+    roles |= {name: (Role.PATIENT, reason) for name, reason in patients.found.items()}
+    roles |= dict.fromkeys(patients.families, (Role.LEFT_OUT, FAMILY))
+    return roles | {target.name: (Role.OUTCOME, "")}
 
 
 def correct_roles(table: Table, suggested: Roles, corrections: Mapping[str, Role]) -> Roles:
@@ -95,8 +103,8 @@ def correct_roles(table: Table, suggested: Roles, corrections: Mapping[str, Role
     for column in table.columns:
         if chosen.get(column.part_of) is Role.LEFT_OUT and roles[column.name][0] is Role.PREDICTOR:
             chosen.setdefault(column.name, Role.LEFT_OUT)
-    for name, (role, _) in suggested.items():
-        if name in chosen and chosen[name] is not role:
+    for name, (role, reason) in suggested.items():
+        if name in chosen and (chosen[name] is not role or reason == FAMILY):
             if Role.OUTCOME in (role, chosen[name]):
                 raise InputError(f"{quote(name)} cannot be the outcome and have another role.")
             roles[name] = chosen[name], CHOSEN
@@ -116,6 +124,12 @@ def _is_form_status(column: Column) -> bool:
     return values <= {"0", "1", "2", "incomplete", "unverified", "complete"} and bool(
         values - {"0", "1"}
     )
+
+
+def _is_nearly_empty(column: Column) -> bool:
+    """In a long table a small share is still enough to learn from. Blanks may yet mean "no"."""
+    known, rows = column.values.count(), len(column.values)
+    return bool(not column.question and known < max(0.005 * rows, min(0.05 * rows, 50)))
 
 
 def _gives_away(values: pd.Series, outcome: pd.Series) -> bool:
@@ -145,11 +159,3 @@ def _is_of_one_class(values: pd.Series, outcome: pd.Series) -> bool:
     rows, others = recorded.sum(), recorded.sum() - recorded.max()
     usual = 1 - (outcome == recorded.idxmax()).sum() / outcome.count()
     return bool(others <= 0.05 * rows * usual and binom.cdf(others, rows, usual) < 1e-7)
-
-
-def _repeats(column: Column) -> bool:
-    """A hospital's identifier repeats too, but is named so or has too few values."""
-    if column.kind is not Kind.IDENTIFIER or names_something_shared(column.name):
-        return False
-    known = column.values.count()
-    return bool(max(10, known / 50) <= column.values.nunique() < known)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from core.data.cells.dates import possible_days
 from core.data.options import Kind
+from core.data.patients import patient_columns
 from core.data.table import Column, Table, find_name
 from core.data.words import NO, YES, fold, plain
 from core.messages.errors import InputError
@@ -80,7 +81,9 @@ class Rule:
     def without_identifiers(self, table: Table) -> "Rule":
         """For a report, a model or a saved study, which travel."""
         column = table[self.column]
-        if any(self._may_name_a_patient(column.as_read or column, v) for v in self.values):
+        if (self.values and column.name in patient_columns(table)) or any(
+            self._may_name_a_patient(column.as_read or column, v) for v in self.values
+        ):
             return replace(self, values=("…",))
         return self
 

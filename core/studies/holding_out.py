@@ -7,6 +7,7 @@ import pandas as pd
 from core.data import Cohort, Kind, Role, Table
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import as_predictor
+from core.data.patients import patient_columns
 from core.data.rules import parse_rule
 from core.evaluation.comparator import CalibratedScore
 from core.evaluation.evaluate import Entry
@@ -76,7 +77,7 @@ def notes_on_splits(splits: Splits) -> list[str]:
 
 def identifiers(table: Table, cohort: Cohort, roles: Mapping[str, Role], by: str) -> pd.DataFrame:
     """What tells the cohort's rows apart, and the column by which they were held out."""
-    patients = {
+    patients = set(patient_columns(table).found) | {
         table[name].name
         for name, role in roles.items()
         if role is Role.PATIENT and name in table.names

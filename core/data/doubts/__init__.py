@@ -7,6 +7,7 @@ from core.data.doubts.codes import coded_category, missing_code
 from core.data.doubts.doubt import Answer, Doubt
 from core.data.doubts.follow_up import outcomes_of_times, times_after
 from core.data.doubts.giveaways import giveaways
+from core.data.doubts.repeated import possible_patients, possible_replicates
 from core.data.table import Table
 from core.messages.errors import InputError
 
@@ -21,7 +22,11 @@ def doubts_about(table: Table, cohort: Cohort, vouched: Collection[str]) -> list
     used = {name: values.index[values.notna()] for name, values in X.items()}
     if cohort.y.name in table.names:
         used[cohort.y.name] = cohort.y.index
-    found = [missing_code(table[name], rows) for name, rows in used.items()]
+    repeated = possible_patients(table, cohort)
+    if cohort.y.dtype == float:
+        repeated += possible_replicates(X, cohort.y)
+    found: list[Doubt | None] = [doubt for doubt in repeated if doubt.column not in vouched]
+    found += [missing_code(table[name], rows) for name, rows in used.items()]
     if cohort.y.dtype != float:
         y = cohort.y.sample(min(len(X), _MOST_ROWS), random_state=0)
         X = X.loc[y.index]
