@@ -12,6 +12,7 @@ from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
+_DECIMAL_MARK = re.compile(r"(?:\d[.,]|(?<!\d)0[_p])$")
 # Numbers that say when or how a file was taken: a date, a voltage, a magnification.
 _CIRCUMSTANCE = re.compile(
     r"(?<!\d)(?:20\d\d([-_.])\d\d?\1\d\d?|\d\d?([-_.])\d\d?\2(?:20\d\d))(?!\d)"
@@ -85,4 +86,10 @@ def material_names(values: pd.Series) -> pd.Series:
 
 
 def _key(words: Sequence[re.Match[str]]) -> tuple[str, ...]:
-    return tuple(word[0].lstrip("0") or "0" for word in words)
+    """M01 is M1, but 0.05 is not 0.5."""
+    return tuple(
+        word[0]
+        if at and _DECIMAL_MARK.search(word.string, 0, word.start())
+        else word[0].lstrip("0") or "0"
+        for at, word in enumerate(words)
+    )
