@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data import Cohort, Column, Kind, Role, Roles, Table, correct_roles, suggest_roles
+from core.data.averages import averaged_in
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import (
     as_predictor,
@@ -18,7 +19,7 @@ from core.data.cohort import (
 from core.data.instruments.attachments import Attachment, features, read_attachments, unused_notes
 from core.data.instruments.matching import Matcher, material_names
 from core.data.labels import labels_of
-from core.data.roles import having
+from core.data.roles import NEARLY_EMPTY, having
 from core.learners.bone.replicates import MOST_RECTANGLES, Replicates
 from core.learners.bone.spread import Bounds
 from core.messages.errors import InputError
@@ -27,9 +28,10 @@ from core.messages.wording import count, listing, quote
 from core.studies.bone.settings import Settings
 from core.studies.bone.sheet_columns import (
     animal_labels,
+    is_a_remark,
     is_rate,
+    replicates_of,
     series_label,
-    series_of,
     summaries,
 )
 from core.studies.bone.sheet_rows import completed, names_carried_down, number_rows, recipes
@@ -64,10 +66,10 @@ class BoneCohort(Cohort):
 
 
 def result_columns(table: Table, settings: Settings) -> list[str]:
-    """The outcome, and by default the columns counted like it: "rate 1", "rate 2"."""
+    """The outcome, and by default its replicates: "rate 1", "rate 2", or what it is a mean of."""
     outcome = table[settings.outcome].name
     if settings.results is None:
-        others = series_of(table, outcome)
+        others = replicates_of(table, outcome)
     else:
         others = [table[name].name for name in settings.results]
     return list(dict.fromkeys([outcome, *others]))
@@ -75,6 +77,8 @@ def result_columns(table: Table, settings: Settings) -> list[str]:
 
 def assign_roles(table: Table, settings: Settings) -> Roles:
     roles = suggest_roles(table, settings.outcome, of_classes=False)
+    # What is typed once for each material is in few rows, so materials are counted below.
+    roles |= {name: (Role.PREDICTOR, "") for name in roles if roles[name][1] == NEARLY_EMPTY}
     results = result_columns(table, settings)
     labels = animal_labels(table, [name for name in table.names if name not in results])
     roles |= dict.fromkeys(labels, (Role.LEFT_OUT, "labels of the animals"))
@@ -89,14 +93,30 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
         keys = [material, *columns_for(terms, CONDITIONS)]
         typed = pd.DataFrame({name: table[name].values for name in keys}).ffill()
         groupings += [number_rows(typed[[material]]), number_rows(typed)]
-    given_away = summaries(table, results, _names(table, roles, Role.PREDICTOR), groupings)
+    measured = _measurements(table, results)
+    given_away = summaries(table, measured, _names(table, roles, Role.PREDICTOR), groupings)
     roles |= dict.fromkeys(given_away, (Role.LEFT_OUT, "the results again, or their mean or SD"))
+    remarks = _remarks(having(table, roles, Role.PREDICTOR), groupings[1] if material else None)
+    roles |= dict.fromkeys(remarks, (Role.LEFT_OUT, "filled in only here and there"))
     return correct_roles(table, roles, settings.roles)
+
+
+def _measurements(table: Table, results: list[str]) -> list[str]:
+    """Without an outcome that is only the mean of the others."""
+    return [name for name in results if not set(averaged_in(table, name)) & set(results)]
+
+
+def _remarks(predictors: list[Column], material: np.ndarray | None) -> list[str]:
+    typed = pd.DataFrame({column.name: column.values for column in predictors})
+    if material is None:
+        material = number_rows(typed.loc[:, typed.count() >= typed.count().median()].ffill())
+    return [name for name in typed if typed[name].hasnans and is_a_remark(typed[name], material)]
 
 
 def prepare(table: Table, settings: Settings) -> BoneCohort:
     roles = assign_roles(table, settings)
-    results, predictors = having(table, roles, Role.OUTCOME), having(table, roles, Role.PREDICTOR)
+    results = [table[name] for name in _measurements(table, _names(table, roles, Role.OUTCOME))]
+    predictors = having(table, roles, Role.PREDICTOR)
     table.require_answers(column.name for column in [*results, *predictors])
     rows = results[0].values.index
     typed = pd.DataFrame({column.name: as_predictor(column) for column in predictors}, rows)
@@ -160,7 +180,7 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
         X=X,
         y=y,
         groups=groups,
-        sources={c.name: c for c in [*predictors, *results]},
+        sources={c.name: c for c in [*predictors, *results, table[outcome]]},
         rows_read=len(table),
         simulated=table.simulated,
         notes=tuple(notes),

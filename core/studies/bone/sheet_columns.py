@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.data import Kind, Table
+from core.data.averages import averaged_in, is_rounded_from
 from core.data.cohort import as_predictor
 from core.data.quantities.vocabulary import recognise
 from core.data.words import fold
@@ -28,6 +29,7 @@ _SERIALS = (
 )
 _MEAN = re.compile(r"\b(?:mean|average|avg|rata-rata|rerata)\b")
 _SPREAD = re.compile(r"\b(?:s\.?d|s\.?e\.?m?|std?\.? ?dev|std|standard (?:deviation|error)|cv)\b")
+_LAST_COLUMNS = 20
 _STATISTICS = ("mean", "median", "std", "sem", "var", "min", "max", "sum", "count")
 
 
@@ -35,6 +37,8 @@ def default_outcome(table: Table) -> str:
     """A column named like the rate, or the first of the animals', or else the last number."""
     numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER] or table.names
     animals = [name for name in numbers if _is_animals(name) and len(series_of(table, name)) > 1]
+    if not animals and not any(map(is_rate, numbers)) and (averages := _averages(table)):
+        return [*averages.values()][-1][0]
     measured = [name for name in numbers if not _is_statistic(name, _MEAN, _SPREAD)]
     last = measured[-1] if measured else numbers[-1]
     means = [name for name in numbers if _is_statistic(name, _MEAN)]
@@ -61,16 +65,26 @@ def series_of(table: Table, name: str) -> list[str]:
     return series if any(serials == each[: len(serials)] for each in sequences) else [name]
 
 
+def replicates_of(table: Table, name: str) -> list[str]:
+    """The columns that this one is the mean of, or has its mean with, or is counted with."""
+    with_it = [columns for columns in _averages(table).values() if name in columns]
+    return averaged_in(table, name) or (with_it[0] if with_it else series_of(table, name))
+
+
 def series_label(name: str) -> str:
     """What a series measures, from the name of one of its columns."""
     stem, _ = _split(name)
-    return "Result" if _is_animals(name) or not stem else stem.capitalize()
+    return (
+        "Result"
+        if _is_animals(name) or _is_statistic(name, _MEAN) or not stem
+        else stem.capitalize()
+    )
 
 
 def summaries(
     table: Table, results: Sequence[str], others: Sequence[str], groupings: Sequence[np.ndarray]
 ) -> list[str]:
-    """Those of ``others`` that give the results away: their mean or SD, or what they are a mean of.
+    """Those of ``others`` that give the results away: their mean, SD, count or the like.
 
     Each of ``groupings`` numbers the table's rows so that replicates may share a number.
     """
@@ -86,10 +100,6 @@ def summaries(
         statistics["CV (%)"] = 100 * statistics["std"] / statistics["mean"]
         by_row = statistics.reindex(grouping).to_numpy(float)
         found += [name for name in candidates if _equals_one(candidates[name].to_numpy(), by_row)]
-    for name in candidates:
-        series = series_of(table, name) if _split(name)[1] in ("1", "a", "i") else []
-        if len(series) > 1 and _has_mean(table, name, results[:1]):
-            found += [member for member in series if member in others]
     return list(dict.fromkeys(found))
 
 
@@ -107,6 +117,17 @@ def animal_labels(table: Table, names: Sequence[str]) -> list[str]:
         if is_label:
             labels.append(name)
     return labels
+
+
+def is_a_remark(values: pd.Series, material: np.ndarray) -> bool:
+    """Whether a column is jotted here and there. A property is on its material's first row."""
+    is_known = values.notna().groupby(material)
+    has_it = is_known.any()
+    if values.dtype == float:
+        return bool(has_it.sum() < max(2, 0.05 * len(has_it)))
+    are_one_offs = has_it.mean() < 0.5 and values.nunique() > has_it.sum() / 2
+    is_scattered = values.count() < len(values) / 2 and is_known.first()[has_it].mean() < 2 / 3
+    return bool(are_one_offs or is_scattered)
 
 
 @lru_cache(maxsize=4096)
@@ -134,6 +155,13 @@ def _is_statistic(name: str, *statistics: re.Pattern[str], of: str = "") -> bool
     return rest != bare and is_of_results
 
 
+def _averages(table: Table) -> dict[str, list[str]]:
+    """A mean -> the columns that it is of. Results and their summaries end a sheet."""
+    numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER]
+    found = {name: averaged_in(table, name) for name in numbers[-_LAST_COLUMNS:]}
+    return {mean: columns for mean, columns in found.items() if columns}
+
+
 def _has_mean(table: Table, name: str, means: Sequence[str]) -> bool:
     """Whether one of ``means`` is the mean of the series that ``name`` is in, or of its column."""
     values = _numbers(table, series_of(table, name)).mean(axis="columns")
@@ -151,12 +179,9 @@ def _numbers(table: Table, names: Sequence[str]) -> pd.DataFrame:
 
 def _equals_one(column: np.ndarray, statistics: np.ndarray) -> bool:
     """Whether the column is one of the (rows, statistics), but for rounding and a few slips."""
-    known = column[np.isfinite(column)]
-    decimals = next((at for at in range(6) if np.allclose(known, known.round(at), 0, 1e-9)), 6)
     for statistic in statistics.T:
         both = np.isfinite(column) & np.isfinite(statistic)
-        if both.sum() >= 5 and np.ptp(column[both]) > 0 and np.ptp(statistic[both]) > 0:
-            rounding = min(0.51 * 10.0**-decimals, statistic[both].std() / 4)
-            if np.isclose(column[both], statistic[both], 1e-3, rounding).mean() >= 0.9:
-                return True
+        vary = both.sum() >= 5 and np.ptp(column[both]) > 0 and np.ptp(statistic[both]) > 0
+        if vary and is_rounded_from(column[both], statistic[both]).mean() >= 0.9:
+            return True
     return False
