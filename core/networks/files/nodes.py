@@ -55,7 +55,7 @@ def network_of(states: States, definitions: Sequence[Definition]) -> Network:
     names = tuple(states)
     if sorted(each.name for each in definitions) != sorted(names):
         raise ValueError("each node takes one table")
-    families = []
+    families: list[Family] = []
     for each in sorted(definitions, key=lambda each: names.index(each.name)):
         if any(len(set(own)) < len(own) for own in (each.parents, states[each.name])):
             raise ValueError("a parent or a state is listed twice")
