@@ -117,6 +117,11 @@ def test_an_open_top_is_the_limit(top):
     assert column_of([top], kind=Kind.NUMBER).values.tolist() == [85]
 
 
+def test_ranks_are_no_years():
+    cells = ["10th", "50th", "90th", "top"] * 5
+    assert column_of(cells, "percentile").values.tolist() == cells
+
+
 def test_plus_grades_stay_levels():
     assert column_of(["0", "1", "2+", "3+"] * 5).kind is Kind.CATEGORY
     assert column_of([*AGES, "40+"]).question

@@ -32,8 +32,9 @@ def in_one_unit(name: str, column: Spellings) -> tuple[Spellings, str, Note] | N
     parsed = {key: parts for key in column.keys[worded] if (parts := _parts(key))}
     bare_name, stated = split_unit(name)
     is_age = names_an_age(bare_name)
-    # "3d" and "2m" may be grades or metres.
-    if not is_age and not any(re.search(r"[^\W\d]{2}|[^ -~]|\d[ydw]\b.*\d", key) for key in parsed):
+    # "3d" and "2m" may be grades or metres, and "90th" a rank rather than Indonesian years.
+    spelt_out = r"(?!th$)[^\W\d]{2}|[^ -~]|\d[ydw]\b.*\d"
+    if not is_age and not any(re.search(spelt_out, key) for key in parsed):
         return None
     used: Counter[str] = Counter()
     for key, cells in zip(column.keys[worded], column.counts[worded], strict=True):
