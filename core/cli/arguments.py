@@ -43,6 +43,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _repeatable(fit, "--variable", "COLUMN=NAME", "match a column to one of the paper's variables")
     _repeatable(fit, "--label", "COLUMN=TEXT", "what figures, reports and forms call a column")
     _repeatable(fit, "--level", "COLUMN=LEVEL=NAME", "name a level; levels of one name are merged")
+    _repeatable(fit, "--order", "COLUMN=A,B,C", "the levels' order; the first is the reference")
     _repeatable(fit, "--cuts", "COLUMN=30,60", "cut a number into bands")
     _repeatable(fit, "--form-group", "COLUMN=HEADING", "a column's heading on the form")
     _repeatable(

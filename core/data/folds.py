@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from core.data.cohort import FEWEST_PATIENTS
@@ -29,6 +30,7 @@ def check_enough(y: np.ndarray, groups: np.ndarray) -> None:
 
 def assign_folds(y: np.ndarray, groups: np.ndarray, *, folds: int = FOLDS, seed: int) -> np.ndarray:
     """Each row's fold: stratified by class, with a patient's rows together."""
+    y = pd.factorize(y)[0]  # so that the order of the classes settles no tie
     _, first_row, patient = np.unique(groups, return_index=True, return_inverse=True)
     folds = min(folds, len(first_row), np.bincount(y).max())
     assigned = np.zeros(len(y), int)

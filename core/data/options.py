@@ -17,7 +17,7 @@ Repeats = Literal["first", "last"]
 
 KEEP_ROWS = "none"  # as ``spread``: neither a long table nor a REDCap export is reshaped
 FILE_WIDE = ("decimal", "blanks", "strays", "repeats")  # may be answered for all columns at once
-AFTER_READING = ("label", "group", "cuts", "level_names")  # a change needs no cell read again
+AFTER_READING = ("label", "group", "cuts", "level_names", "order")  # no cell is read again
 
 # Those that are told from the bytes. Any other may be named.
 ENCODINGS = {
@@ -69,6 +69,7 @@ class ColumnOptions:
     group: str = ""  # its heading on a form
     cuts: tuple[float, ...] = ()  # rising, in the column's own unit
     level_names: Mapping[str, str] = field(default_factory=dict, hash=False)  # one name merges
+    order: tuple[str, ...] = ()  # these levels come first, and the first is the reference
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,14 @@
 """The classes of an outcome: which is the event, and merging the rare ones."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from core.data.cells.names import subject_of, words_of
 from core.data.cohort import AnyCohort, Cohort
+from core.data.orders import is_order_chosen, steps_of
 from core.data.rare import FEWEST_ALIKE
 from core.data.table import find_name
 from core.data.words import NO, YES, fold
@@ -54,10 +55,12 @@ def with_event(cohort: AnyCohort, wanted: str) -> AnyCohort:
         if len(sizes) != 2:
             return replace(cohort, event=None)
         is_a_guess = named_event(list(sizes.index), cohort.y.name) is None
+        if is_a_guess and is_order_chosen(cohort.sources.get(cohort.y.name)):
+            return replace(cohort, event=sizes.index[1])  # the first is the reference
         event = default_event(sizes, cohort.y.name)
         return replace(cohort, event=event, is_event_a_guess=is_a_guess)
     named = find_name(wanted, sizes.index)
-    if named is None and list(sizes.index) == ["no", "yes"] and fold(wanted) in YES | NO:
+    if named is None and set(sizes.index) == {"no", "yes"} and fold(wanted) in YES | NO:
         named = "yes" if fold(wanted) in YES else "no"  # as the file spells it
     if named is None:
         classes = listing(map(quote, sizes.index), most=30)
@@ -66,39 +69,78 @@ def with_event(cohort: AnyCohort, wanted: str) -> AnyCohort:
 
 
 def rare_classes(cohort: Cohort) -> list[str]:
-    """The classes to merge so that each has enough patients: the rare, and the next if need be."""
+    """The classes to merge so that each has enough patients."""
+    return [name for merged in _merges(cohort).values() for name in merged]
+
+
+def can_merge(cohort: Cohort) -> bool:
+    """Whether more than one class would be left."""
+    return len(cohort.y.cat.categories) not in map(len, _merges(cohort).values())
+
+
+def _merges(cohort: Cohort) -> dict[str, list[str]]:
+    """A new class -> those that make it up.
+
+    On a scale, a rare class joins its smaller neighbour. Other rare classes become one, with the
+    next rarest if need be.
+    """
     patients = pd.Series(cohort.patients, cohort.y.index)
-    sizes = patients.groupby(cohort.y, observed=True).nunique().sort_values(kind="stable")
-    rare = list(sizes.index[sizes < FEWEST_ALIKE])
-    if rare and patients[cohort.y.isin(rare)].nunique() < FEWEST_ALIKE:
-        rare = list(sizes.index[: len(rare) + 1])
-    return [name for name in cohort.y.cat.categories if name in rare]
+    classes = list(cohort.y.cat.categories)
+
+    def size(names: list[str]) -> int:
+        return int(patients[cohort.y.isin(names)].nunique())
+
+    sizes = patients.groupby(cohort.y, observed=True).nunique()
+    rare = [name for name in sizes.index if sizes[name] < FEWEST_ALIKE]
+    if not rare:
+        return {}
+    if steps := steps_of(classes, cohort.sources.get(cohort.y.name)):
+        runs = [[step] for step in steps]
+        while len(runs) > 1 and size(thinnest := min(runs, key=size)) < FEWEST_ALIKE:
+            at = runs.index(thinnest)
+            beside = (other for other in (at - 1, at + 1) if 0 <= other < len(runs))
+            low = min(at, min(beside, key=lambda other: size(runs[other])))
+            runs[low : low + 2] = [runs[low] + runs[low + 1]]
+        return {
+            f"{run[0]} {'or' if len(run) == 2 else 'to'} {run[-1]}": run for run in runs if run[1:]
+        }
+    if size(rare) < FEWEST_ALIKE:
+        rare = sorted(sizes.index, key=lambda name: (sizes[name], name))[: len(rare) + 1]
+    rare = [name for name in classes if name in rare]
+    return {" or ".join(rare) if len(rare) == 2 else f"one of {len(rare)} rarer classes": rare}
 
 
 def why_not_saveable(cohort: Cohort) -> str:
     """A model's counts and means for a class of a few patients are those patients' rows."""
-    if cohort.simulated or not (rare := rare_classes(cohort)):
+    if cohort.simulated or not (merges := _merges(cohort)):
         return ""
     reason = (
         f"A saved model needs {FEWEST_ALIKE} patients in every class, or it could give away a "
         "patient's record."
     )
-    if len(rare) == len(cohort.y.cat.categories):
+    if not can_merge(cohort):
         return f"{reason} Add more patients."
-    return f"{reason} Merging {listing(map(quote, rare))} into one class gives that."
+    return f"{reason} Merging {_in_words(merges)} gives that."
 
 
 def with_rare_classes_merged(cohort: AnyCohort) -> AnyCohort:
-    rare = rare_classes(cohort)
-    if not rare:
+    merges = _merges(cohort)
+    if not merges:
         return cohort
-    kept = [name for name in cohort.y.cat.categories if name not in rare]
-    if not kept:
+    merged = {name: new for new, names in merges.items() for name in names}
+    names = [merged.get(name, name) for name in cohort.y.cat.categories]
+    classes = pd.Index(list(dict.fromkeys(names)), dtype="str")
+    if len(classes) < 2:
         raise InputError("Merging the rare classes would leave only one. Add more patients.")
-    merged = " or ".join(rare) if len(rare) == 2 else f"one of {len(rare)} rarer classes"
-    y = cohort.y.cat.set_categories(list(dict.fromkeys([*kept, merged]))).fillna(merged)
-    note = Note(Topic.PATIENTS, f"Merged {listing(map(quote, rare), most=30)} into one class.")
-    return replace(cohort, y=y, merged=dict.fromkeys(rare, merged), notes=(*cohort.notes, note))
+    values = pd.Categorical.from_codes(classes.get_indexer(names)[cohort.y.cat.codes], classes)
+    y = pd.Series(values, cohort.y.index, name=cohort.y.name)
+    note = Note(Topic.PATIENTS, f"Merged {_in_words(merges)}.")
+    return replace(cohort, y=y, merged=merged, notes=(*cohort.notes, note))
+
+
+def _in_words(merges: Mapping[str, list[str]]) -> str:
+    each = (f"{listing(map(quote, names), most=30)} into one class" for names in merges.values())
+    return ", and ".join(each)
 
 
 def _illness(name: str, other: str, outcome: str) -> int:

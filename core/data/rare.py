@@ -9,13 +9,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from core.data.cells.scales import baseline
 from core.data.cohort import AnyCohort, Cohort, without
+from core.data.orders import OTHER, pool_of, steps_of
+from core.data.table import Column
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
 
 FEWEST_ALIKE = 5  # patients: with fewer, what they have in common describes individuals
-OTHER = "other"
 
 # Of a number's squared distances from its median. Beyond these, it only marks those patients.
 _SHARE_OF_ONE, _SHARE_OF_A_FEW = 0.9, 0.99
@@ -46,15 +48,13 @@ def pooled_columns(cohort: Cohort) -> dict[str, pd.Series]:
     patients = pd.factorize(cohort.patients)[0]
     changed = {}
     for name, values in cohort.X.items():
-        pooled = (_pulled_in if values.dtype == float else _pooled)(values, patients)
+        if values.dtype == float:
+            pooled = _pulled_in(values, patients)
+        else:
+            pooled = _pooled(values, patients, cohort.sources.get(name))
         if pooled is not values:
             changed[name] = pooled
     return changed
-
-
-def pool_of(level: str) -> str:
-    """The name of a level once rare ones have joined it."""
-    return f"{level} or {OTHER}"
 
 
 def patients_by_code(codes: np.ndarray, patients: np.ndarray, size: int) -> np.ndarray:
@@ -77,22 +77,33 @@ def well_filled(cuts: list[float], values: np.ndarray, patients: np.ndarray) -> 
     return cuts
 
 
-def _pooled(values: pd.Series, patients: np.ndarray) -> pd.Series:
-    """The rare levels become one, with the next rarest if they are still too few."""
+def _pooled(values: pd.Series, patients: np.ndarray, source: Column | None) -> pd.Series:
+    """On a scale, a rare level joins its neighbour. Other rare levels become one, with the next
+    rarest if they are still too few."""
     levels, codes = values.cat.categories, values.cat.codes.to_numpy()
     sizes = pd.Series(patients_by_code(codes, patients, len(levels)), levels)
-    common = sizes[sizes >= FEWEST_ALIKE]
-    if not sizes.between(1, FEWEST_ALIKE - 1).any():
+    common, rare = sizes[sizes >= FEWEST_ALIKE], levels[sizes.between(1, FEWEST_ALIKE - 1)]
+    if rare.empty:
         return values
-    is_rare = values.notna() & ~values.isin(common.index)
-    pool, joined = OTHER, OTHER
-    if OTHER not in common and len(common) and len(np.unique(patients[is_rare])) < FEWEST_ALIKE:
-        joined = common.idxmin()
-        pool = pool_of(joined)
-    kept = values.cat.set_categories(common.index).cat.rename_categories({joined: pool})
-    if pool not in kept.cat.categories:
-        kept = kept.cat.add_categories(pool)
-    return kept.mask(is_rare, pool)
+    if len(common) > 1 and (steps := steps_of(list(levels), source)):
+        hosts = {level: _neighbour(level, steps, common) for level in rare}
+    elif OTHER in common or common.empty or len(set(patients[values.isin(rare)])) >= FEWEST_ALIKE:
+        hosts = dict.fromkeys(rare, OTHER)
+    else:
+        hosts = dict.fromkeys(rare, common.sort_index().idxmin())
+    pools = {host: host if host == OTHER else pool_of(host) for host in hosts.values()}
+    names = {level: pools.get(level, level) for level in common.index}
+    names |= {level: pools[host] for level, host in hosts.items()}
+    kept = pd.Index(list(dict.fromkeys(names.values())), dtype="str")
+    codes = np.append(kept.get_indexer(levels.map(names)), -1)[codes]
+    return pd.Series(pd.Categorical.from_codes(codes, kept), values.index, name=values.name)
+
+
+def _neighbour(level: str, steps: list[str], common: pd.Series) -> str:
+    """The nearest common step. Of two, not the one that means none, and then the smaller."""
+    none, at = baseline(steps), steps.index(level)
+    hosts = [step for step in steps if step in common]
+    return min(hosts, key=lambda step: (abs(steps.index(step) - at), step == none, common[step]))
 
 
 def _pulled_in(values: pd.Series, patients: np.ndarray) -> pd.Series:
@@ -122,9 +133,9 @@ def _note(before: pd.Series, after: pd.Series) -> Note:
         )
         return Note(Topic.DECISION, text)
     is_changed = before.notna() & (before.astype(object) != after.astype(object))
-    pool = after[is_changed].iloc[0]
-    rare = [level for level in before[is_changed].unique() if pool != pool_of(level)]
+    pools = list(after[is_changed].unique().sort_values())
+    rare = [level for level in before[is_changed].unique() if pool_of(level) not in pools]
     text = f"In {name}, the levels that under {FEWEST_ALIKE} patients have"
-    outcome = f"count as {quote(pool)}, {why}."
+    outcome = f"count as {listing(map(quote, pools))}, {why}."
     named = listing(map(quote, rare), most=8)
     return Note(Topic.PATIENTS, f"{text} {outcome}", f"{text} ({named}) {outcome}")

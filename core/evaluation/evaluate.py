@@ -12,6 +12,7 @@ from sklearn.base import clone
 
 from core.data import Cohort
 from core.data.folds import assign_folds
+from core.data.orders import in_default_order
 from core.evaluation.diagnostic import Rehearsal
 from core.evaluation.held_out import BASE_RATE, LINEAR, HeldOut, assess, digest
 from core.evaluation.splits import Splits
@@ -34,13 +35,20 @@ class Entry:
     without: tuple[str, ...] = ()  # predictors that it neither learns from nor is given
     unassessed: tuple[str, ...] = ()  # predictors that it learns from, and is not given
     score: pd.Series | None = None  # a comparator, which it reads in place of the predictors
-    keeps_models: bool = False  # of the folds
+    keeps_models: bool = False  # of the folds, whose classes are ``in_default_order``
     is_optional: bool = False  # if it cannot be computed, the others go on
 
     def inputs(self, cohort: Cohort) -> pd.DataFrame:
-        if self.score is not None:
-            return self.score.to_frame()
-        return cohort.X.drop(columns=list(self.without))
+        """Trees and networks feel the order of the levels, and a test of them must not."""
+        X = (
+            cohort.X.drop(columns=list(self.without))
+            if self.score is None
+            else self.score.to_frame()
+        )
+        for name in X.select_dtypes("category"):
+            if list(X[name].cat.categories) != ["no", "yes"]:
+                X[name] = in_default_order(X[name])
+        return X
 
 
 YARDSTICKS = {
@@ -184,16 +192,18 @@ def _run_fold(
     seed: int,
 ) -> list[_Answer] | InputError:
     learner = clone(team[0].learner).set_params(random_state=seed)
+    learned = in_default_order(y.iloc[train])
+    classes = learned.cat.categories.get_indexer(y.cat.categories)
     try:
-        model = learner.fit(X.iloc[train], y.iloc[train], groups[train]).model_
-        return [_answer(entry, model, X.iloc[test]) for entry in team]
+        model = learner.fit(X.iloc[train], learned, groups[train]).model_
+        return [_answer(entry, model, X.iloc[test], classes) for entry in team]
     except InputError as error:
         if all(entry.is_optional for entry in team):
             return error
         raise
 
 
-def _answer(entry: Entry, model: Fitted, X: pd.DataFrame) -> _Answer:
+def _answer(entry: Entry, model: Fitted, X: pd.DataFrame, classes: np.ndarray) -> _Answer:
     if entry.unassessed:
         X = X.mask(np.tile(X.columns.isin(entry.unassessed), (len(X), 1)))
-    return _Answer(model.probabilities(X), model if entry.keeps_models else None)
+    return _Answer(model.probabilities(X)[:, classes], model if entry.keeps_models else None)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from core.data.cells.scales import in_order
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import MODEL, HeldOut
 from core.evaluation.metrics import each_fold
@@ -41,8 +42,9 @@ def influence(
     """``model`` was fitted to all of X, and ``held_out`` has kept the folds' models."""
     tested, random = X.loc[held_out.rows], np.random.default_rng(held_out.seed)
     samples = [random.permutation(rows)[:_MOST_SHUFFLED] for _, rows in each_fold(held_out.folds)]
+    y = pd.Index(in_order(held_out.classes)).get_indexer(list(held_out.classes))[held_out.y]
     shuffles = [
-        partial(_rises, of_fold, tested.iloc[rows], held_out.y[rows])
+        partial(_rises, of_fold, tested.iloc[rows], y[rows])
         for of_fold, rows in zip(held_out.models[MODEL], samples, strict=True)
     ]
     effects, *rises = runner.run(

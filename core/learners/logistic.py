@@ -1,11 +1,13 @@
 """Logistic regression as papers report it: unpenalised where the sample allows, or Firth's."""
 
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from core.data.orders import reference_of
 from core.learners.base import Learner, Sample
 from core.learners.base_rate import unseen_shares
 from core.learners.blanks import Blanks
@@ -36,11 +38,17 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class Term:
-    """A number, or one level of a category against its first."""
+    """A number, or one level of a category against its reference."""
 
     source: Input
     level: str | None
     position: int  # among the coding's inputs
+    reference: str | None = None
+
+    @property
+    def sign(self) -> int:
+        """Two levels share one input, which marks the second."""
+        return -1 if self.source.levels == (self.level, self.reference) else 1
 
 
 @dataclass(frozen=True)
@@ -69,13 +77,14 @@ class ReportedLogistic(Learner[LinearModel]):
     stored = LinearModel
 
     groups_are_patients: bool = True  # or else each row is a patient, whatever its group
+    ordered: tuple[str, ...] = ()  # the predictors whose first level the user chose as reference
 
     def learn(self, sample: Sample) -> LinearModel:
         coding = Coding.fit(sample.X, "standard")
         inputs = coding.transform(sample.X)
         self._seen, y = np.unique(sample.y, return_inverse=True)
         patients = sample.groups if self.groups_are_patients else np.arange(len(y))
-        self.terms_, self.redundant_ = _independent(_terms(coding), inputs)
+        self.terms_, self.redundant_ = _independent(self._terms(coding, sample.X), inputs)
         positions = np.array([term.position for term in self.terms_], int)
         self._refuse_too_many(len(positions) * (len(self._seen) - 1))
         self.is_clustered_ = len(np.unique(patients)) < len(y)
@@ -102,11 +111,14 @@ class ReportedLogistic(Learner[LinearModel]):
         blocks = self._covariance.reshape(others, width, others, width)
         within = np.einsum("j,jaka,k->a", contrast, blocks, contrast)
         values, margins, p_values = pooled(contrast @ self._estimates, within)
-        found = []
+        intercept, found = values[0], []
         for at, term in enumerate(self.terms_, 1):
             value, margin = np.array([values[at], margins[at]]) / term.source.scale
+            intercept -= value * term.source.centre
+            if term.sign < 0:
+                intercept, value = intercept + value, -value
             found.append(Coefficient(term, value, value - margin, value + margin, p_values[at]))
-        return values[0] - sum(c.value * c.term.source.centre for c in found), found
+        return intercept, found
 
     def methods(self) -> list[str]:
         if not hasattr(self, "model_"):
@@ -129,6 +141,21 @@ class ReportedLogistic(Learner[LinearModel]):
                 "a blank is averaged over."
             )
         return [" ".join(sentences)]
+
+    def _terms(self, coding: Coding, X: pd.DataFrame) -> list[Term]:
+        terms = []
+        for owner, source in enumerate(coding.inputs):
+            positions = np.flatnonzero(coding.owners == owner).tolist()
+            if not source.levels:
+                terms.append(Term(source, None, positions[0]))
+                continue
+            reference = reference_of(X[source.name], is_chosen=source.name in self.ordered)
+            terms += [
+                Term(source, level, position, reference)
+                for level, position in zip(source.levels, cycle(positions))
+                if level != reference
+            ]
+        return terms
 
     def _estimate(self, inputs: np.ndarray, y: np.ndarray, patients: np.ndarray) -> bool:
         """False if it is unpenalised and has no maximum."""
@@ -160,18 +187,6 @@ class ReportedLogistic(Learner[LinearModel]):
                 f"This regression would have {count(weights, 'odds ratio')}, and the limit is "
                 f"{MOST_WEIGHTS}. Keep fewer predictors, or choose the penalised regression."
             )
-
-
-def _terms(coding: Coding) -> list[Term]:
-    terms = []
-    for owner, source in enumerate(coding.inputs):
-        positions = np.flatnonzero(coding.owners == owner).tolist()
-        if source.levels:
-            compared = zip(source.levels[1:], positions[1 - len(source.levels) :], strict=False)
-            terms += [Term(source, level, position) for level, position in compared]
-        else:
-            terms.append(Term(source, None, positions[0]))
-    return terms
 
 
 def _independent(terms: list[Term], inputs: np.ndarray) -> tuple[list[Term], list[Term]]:

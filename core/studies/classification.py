@@ -14,6 +14,7 @@ from sklearn.base import clone
 from core.data import Cohort, Role, Roles, Table, correct_roles
 from core.data.cohort import AnyCohort
 from core.data.folds import check_enough
+from core.data.orders import is_order_chosen
 from core.data.outcome import with_event, with_rare_classes_merged
 from core.data.quantities.measures import Measured
 from core.data.rare import pooled_columns, with_rare_values_pooled
@@ -290,6 +291,7 @@ def analyse(
     facts = {
         "conversions": cohort.measured.conversions if cohort.measured else {},
         "groups_are_patients": cohort.groups_are_patients,
+        "ordered": tuple(name for name in cohort.X if is_order_chosen(cohort.sources.get(name))),
         "never_kept": never_suggest + never_kept,
     }
     chosen = replace(chosen, learner=chosen.learner.given(**facts))

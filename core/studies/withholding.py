@@ -126,6 +126,7 @@ def _without_cells(own: ColumnOptions, is_private: Callable[..., bool]) -> Colum
         missing=tuple(dict.fromkeys(codes)),
         level_names=dict(names),
         levels=() if is_private(*own.levels) else own.levels,  # they only ever refuse a cell
+        order=() if own.order and is_private(*own.order) else own.order,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.data import Cohort, Column, Kind
-from core.data.outcome import rare_classes
+from core.data.outcome import can_merge, rare_classes
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
 from core.messages.errors import InputError
@@ -48,7 +48,7 @@ def offer_merging(page: StudyPage, cohort: Cohort) -> None:
         page.desk.choices["merge_rare"] = True
         page.start_run()
 
-    if len(rare_classes(cohort)) < len(cohort.y.cat.categories):
+    if can_merge(cohort):
         st.button("Merge the rare classes and run again", type="primary", on_click=merge)
 
 

@@ -65,8 +65,8 @@ def test_spellings_of_yes_and_no(yes, no):
 @pytest.mark.parametrize(
     ("cells", "levels"),
     [
-        (["None", "mild", "Mild ", "Mild", "severe."], {"Mild": 3, "None": 1, "severe.": 1}),
-        (["-", "+", "++", "-", "+", "+"], {"+": 3, "++": 1, "-": 2}),
+        (["None", "mild", "Mild ", "Mild", "severe."], {"None": 1, "Mild": 3, "severe.": 1}),
+        (["-", "+", "++", "-", "+", "+"], {"-": 2, "+": 3, "++": 1}),
         (["-", "red", "blue"], {"blue": 1, "red": 1}),
         ([">=60", "<30", "30-59", "30-59"], {"<30": 1, "30-59": 2, ">=60": 1}),
         ([">=65", "<65", "<65"], {"<65": 2, ">=65": 1}),

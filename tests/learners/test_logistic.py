@@ -39,7 +39,9 @@ def ratios(summary):
 
 
 def design_of(frame):
-    return sm.add_constant(pd.get_dummies(frame[["age", "smoker", "ward"]], drop_first=True) * 1.0)
+    references = ["smoker_no", f"ward_{frame['ward'].mode()[0]}"]
+    dummies = pd.get_dummies(frame[["age", "smoker", "ward"]]).drop(columns=references)
+    return sm.add_constant(dummies * 1.0)
 
 
 def statsmodels_ratios(frame, event, **options):
@@ -50,7 +52,7 @@ def statsmodels_ratios(frame, event, **options):
 @pytest.mark.parametrize("event", ["died", "lived"])
 def test_odds_ratios_and_intervals_are_statsmodels(event):
     summary = learned_summary(*fitted(patients(), event))
-    assert list(summary["odds_ratios"]) == ["age", "smoker", "ward=north", "ward=west"]
+    assert list(summary["odds_ratios"]) == ["age", "smoker", "ward=east", "ward=north"]
     assert summary["logistic"]["method"] == "unpenalised"
     assert ratios(summary["odds_ratios"]) == pytest.approx(
         statsmodels_ratios(patients(), event), rel=1e-5
@@ -72,8 +74,9 @@ def test_more_classes_get_statsmodels_multinomial_ratios():
     frame = patients()
     frame.loc[::4, "fate"] = "moved"
     summary = learned_summary(*fitted(frame, None))
-    fit = sm.MNLogit(frame["fate"], design_of(frame)).fit(disp=0)
-    for at, name in enumerate(["lived", "moved"]):
+    assert summary["logistic"]["against"] == frame["fate"].mode()[0] == "lived"
+    fit = sm.MNLogit(frame["fate"].replace("lived", "(lived)"), design_of(frame)).fit(disp=0)
+    for at, name in enumerate(["died", "moved"]):
         expected = np.exp(np.column_stack([fit.params[at], fit.conf_int().loc[name]]))[1:]
         assert ratios(summary["odds_ratios_by_class"][name]) == pytest.approx(expected, 1e-5)
 
@@ -137,7 +140,7 @@ def test_the_printed_equation_and_the_nomogram_give_the_models_risk():
 
     printed = learned_sections(learner, cohort)[1].default_blocks()[1].text
     numbers = re.findall(r"-?[\d.]+", printed.replace("− ", "-").replace("−", "-"))
-    assert expit(np.array(numbers, float) @ [1, 70, 1, 0, 1]) == pytest.approx(risk, abs=1e-4)
+    assert expit(np.array(numbers, float) @ [1, 70, 1, 0, 0]) == pytest.approx(risk, abs=1e-4)
 
     [equation] = equations(learner, cohort)
     _, age, smoker, ward, totals, risks = scales(equation.intercept, equation.coefficients, cohort)

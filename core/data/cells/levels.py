@@ -1,13 +1,12 @@
 """A column of levels: a category, or text that is only kept."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from core.data import words
 from core.data.cells.drafts import Draft, with_losses
 from core.data.cells.kinds import has_plus
+from core.data.cells.scales import as_scale, by_name, in_order
 from core.data.cells.spellings import Spellings
 from core.data.options import Kind
 from core.data.table import Column
@@ -63,10 +62,7 @@ def _find_levels(
     labels = pd.Index(spelt["shown"][~is_rarer].array)
     if declared is None:
         return labels, codes, []
-    place = {words.fold(level): at for at, level in enumerate(declared)}
-    order = sorted(
-        range(len(keys)), key=lambda at: (place.get(keys[at], 0), _natural_order(keys[at]))
-    )
+    order = labels.get_indexer(_ordered(list(labels), declared))
     merged = [
         f"{quote(rare.shown)} as {quote(labels[rare.code])}"
         for rare in spelt[is_rarer].itertuples()
@@ -75,9 +71,15 @@ def _find_levels(
     return labels[order], np.append(np.argsort(order), -1)[codes], [note] if merged else []
 
 
-def _natural_order(key: str) -> list[tuple[float, str]]:
-    """Sorts "<30" before "30-59" before ">=60", and "grade 2" before "grade 10"."""
-    parts = re.findall(r"\d+(?:\.\d+)?|\D+", key.lstrip("<>=≤≥ "))
-    order = [(float(part), "") if part[0].isdecimal() else (np.inf, part) for part in parts]
-    side = int(key.startswith((">", "≥"))) - int(key.startswith(("<", "≤")))
-    return [*order[:1], (side, ""), *order[1:]]
+def _ordered(levels: list[str], declared: tuple[str, ...]) -> list[str]:
+    """As the file declares them, unless that is by the alphabet, which programs do unasked."""
+    if not declared:
+        return in_order(levels)
+    keys = list(map(words.fold, declared))
+    is_alphabetical = list(declared) == sorted(declared) or keys == sorted(keys)
+    scale = as_scale(levels) if is_alphabetical else None
+    # "Better, same, worse" is in order too, from its other end.
+    if scale and (len(scale) == 2 or list(map(words.fold, scale[::-1])) != keys):
+        return scale
+    place = {key: at for at, key in enumerate(keys)}
+    return sorted(levels, key=lambda level: (place.get(words.fold(level), 0), by_name(level)))

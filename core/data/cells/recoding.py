@@ -1,4 +1,4 @@
-"""A column as the user wants it: a number cut into bands, and levels named or merged."""
+"""A column as the user wants it: a number cut into bands, and levels named and ordered."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.kinds import MAX_LEVELS
+from core.data.cells.scales import as_scale
 from core.data.labels import unit_of
 from core.data.options import Kind
 from core.data.table import Column
@@ -19,16 +20,17 @@ from core.messages.wording import listing, quote
 
 
 def recoded(column: Column) -> Column:
-    """With the cut-points and level names of its options. ``as_read`` keeps what it was."""
+    """With the cut-points, names and order of its options. ``as_read`` keeps what it was."""
     options = column.options
-    if not (options.cuts or options.level_names):
+    order = () if options.levels else options.order  # a saved model keeps its own
+    if not (options.cuts or options.level_names or order):
         return column
     notes = []
     if options.cuts and column.kind is not Kind.NUMBER:
         notes.append(Note(Topic.DECISION, "it holds no numbers, so its cut-points are not used."))
     values = unnamed_levels(column)
     if values is None:
-        text = "it has too many different numbers for them to be named. Give it cut-points."
+        text = "it has too many different numbers to name or order. Give it cut-points."
         return replace(column, notes=(*column.notes, Note(Topic.DECISION, text)), as_read=column)
     levels = list(values.cat.categories)
     names, strays = _names_by_level(levels, options.level_names)
@@ -36,15 +38,24 @@ def recoded(column: Column) -> Column:
         text = "a name was given to a level that it does not have"
         notes.append(Note(Topic.DECISION, f"{text}.", f"{text}: {listing(map(quote, strays))}."))
     is_cut = bool(options.cuts) and column.kind is Kind.NUMBER
-    if not (names or is_cut):
+    if not (names or is_cut or order):
         return replace(column, notes=(*column.notes, *notes), as_read=column)
 
     unit = unit_of(column) if is_cut else None
     final = [names.get(level) or f"{level} {unit or ''}".rstrip() for level in levels]
     distinct = list(dict.fromkeys(final))
-    kind: Kind = column.kind if column.kind in (Kind.IDENTIFIER, Kind.DATE) else Kind.CATEGORY
     if set(distinct) == {"no", "yes"}:
-        distinct, kind = ["no", "yes"], Kind.YES_NO
+        distinct = ["no", "yes"]
+    elif names and column.kind is not Kind.NUMBER:
+        distinct = as_scale(distinct) or distinct
+    first, strays = _in_given_order(order, dict(zip(levels, final, strict=True)))
+    if strays:
+        text = "its order names a level that it does not have"
+        notes.append(Note(Topic.DECISION, f"{text}.", f"{text}: {listing(map(quote, strays))}."))
+    distinct = list(dict.fromkeys([*first, *distinct]))
+    kind: Kind = column.kind if column.kind in (Kind.IDENTIFIER, Kind.DATE) else Kind.CATEGORY
+    if distinct == ["no", "yes"]:
+        kind = Kind.YES_NO
     categories = pd.Index(distinct, dtype="str")
     codes = np.append(categories.get_indexer(final), -1)[values.cat.codes]
     if is_cut:
@@ -60,7 +71,7 @@ def recoded(column: Column) -> Column:
         values=pd.Series(
             pd.Categorical.from_codes(codes, categories), values.index, name=column.name
         ),
-        notes=(*(note for note in column.notes if not note.values.get("unnamed")), *notes),
+        notes=(*(n for n in column.notes if not (names and n.values.get("unnamed"))), *notes),
         as_read=column,
     )
 
@@ -109,13 +120,25 @@ def written(number: float) -> str:
     return np.format_float_positional(number, precision=12, fractional=False, trim="-")
 
 
+def _by_spelling(levels: list[str]) -> dict[str, str]:
+    if levels == ["no", "yes"]:  # as the file spells them
+        return dict.fromkeys(NO, "no") | dict.fromkeys(YES, "yes")
+    return {fold(level): level for level in levels}
+
+
+def _in_given_order(order: Sequence[str], names: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """The names that ``order`` means, by a new name or an old one, and what in it is neither."""
+    by_key = {key: names[level] for key, level in _by_spelling(list(names)).items()}
+    by_key |= {fold(name): name for name in names.values()}
+    found = [by_key[fold(level)] for level in order if fold(level) in by_key]
+    return found, [level for level in order if fold(level) not in by_key]
+
+
 def _names_by_level(
     levels: list[str], given: Mapping[str, str]
 ) -> tuple[dict[str, str], list[str]]:
     """Level -> its name, and what was named without being a level."""
-    by_key = {fold(level): level for level in levels}
-    if levels == ["no", "yes"]:  # as the file spells them
-        by_key = dict.fromkeys(NO, "no") | dict.fromkeys(YES, "yes")
+    by_key = _by_spelling(levels)
     found = {old: by_key.get(fold(old)) for old in given}
     names = {level: given[old] for old, level in found.items() if level and given[old]}
     return names, [old for old, level in found.items() if level is None]

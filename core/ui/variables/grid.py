@@ -35,7 +35,7 @@ def variables_grid(sheet: Sheet) -> None:
 
     frame = pd.DataFrame([{str(k): cell for k, cell in row.items()} for row in rows.values()])
     frame["name"] = list(rows)
-    frame["levels"] = frame["has_levels"].map({True: "Name…", False: None})
+    frame["levels"] = frame["has_levels"].map({True: "Edit…", False: None})
     columns = _columns(sheet, frame, list(rows))
     st.data_editor(
         frame[list(columns)].set_axis([f"{at} {name}" for at, name in enumerate(rows)]),
@@ -91,7 +91,7 @@ def _columns(sheet: Sheet, frame: pd.DataFrame, names: list[str]) -> dict[str, A
             "Levels",
             width=72,
             type="tertiary",
-            help="Name the levels, or merge them.",
+            help="Name, merge or order the levels.",
             key=clicked,
             on_click=lambda: ask_for_names(sheet, names[st.session_state[clicked].row]),
         ),

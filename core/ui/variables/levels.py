@@ -1,10 +1,13 @@
-"""Naming a column's levels, and merging them."""
+"""Naming a column's levels, merging them and putting them in order."""
 
+import pandas as pd
 import streamlit as st
 
+from core.data import Column, Kind
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cells.recoding import unnamed_levels
-from core.data.words import trim
+from core.data.orders import reference_of
+from core.data.words import fold, trim
 from core.messages.wording import count, quote
 from core.ui.text import plain, say
 from core.ui.variables.sheet import Field, Sheet
@@ -22,7 +25,7 @@ def show_naming(sheet: Sheet) -> None:
         _dialog(sheet, name)
 
 
-@st.dialog("Name the levels")
+@st.dialog("Name and order the levels")
 def _dialog(sheet: Sheet, name: str) -> None:
     column = sheet.page.upload.table[name]
     values = unnamed_levels(column.as_read or column)
@@ -40,7 +43,33 @@ def _dialog(sheet: Sheet, name: str) -> None:
             )
             for level, size in values.value_counts(sort=False).items()
         }
+        order = _ask_for_order(column, values)
         if st.form_submit_button("Apply", type="primary"):
             names = {level: trim(text) for level, text in typed.items() if trim(text)}
-            sheet.change([(name, Field.LEVEL_NAMES, names)])
+            named = tuple(dict.fromkeys(names.get(level, level) for level in order))
+            sheet.change([(name, Field.LEVEL_NAMES, names), (name, Field.ORDER, named)])
             st.rerun()
+
+
+def _ask_for_order(column: Column, unnamed: pd.Series) -> list[str]:
+    """Of the levels as they were before they were named."""
+    options = column.options
+    by_name = {fold(level): level for level in unnamed.cat.categories}
+    if column.kind is not Kind.NUMBER:
+        pairs = pd.DataFrame({"new": column.values, "old": unnamed}).dropna().drop_duplicates("new")
+        by_name |= {fold(new): old for new, old in pairs.to_numpy()}
+    chosen = [by_name[fold(level)] for level in options.order if fold(level) in by_name]
+    order = st.multiselect(
+        "Order",
+        list(unnamed.cat.categories),
+        list(dict.fromkeys(chosen)),
+        format_func=lambda level: options.level_names.get(level, level),
+        placeholder="as above",
+    )
+    text = "Pick the levels in order. Odds ratios are set against the first."
+    if column.kind is Kind.NUMBER:
+        text += " With names or an order, the numbers become a category."
+    elif not options.order:
+        text += f" Until you do, they are set against {quote(reference_of(column.values))}."
+    say(text, "aside")
+    return order

@@ -37,6 +37,7 @@ class Field(StrEnum):
     GROUP = "group"
     TERM = "term"
     LEVEL_NAMES = "level_names"
+    ORDER = "order"
 
 
 Edit = tuple[str, Field, Any]  # a column, and what one of its cells is to hold
@@ -145,7 +146,7 @@ class Sheet:
     def _options(self, name: str, field: Field, value: Any) -> dict[str, Any]:
         column = self.page.upload.table[name]
         is_number = (column.as_read or column).kind is Kind.NUMBER
-        if field is Field.LEVEL_NAMES:
+        if field in (Field.LEVEL_NAMES, Field.ORDER):
             return {field.value: value}
         text = trim(value or "")
         if field in (Field.CUTS, Field.UNIT) and text and not is_number:
@@ -156,7 +157,7 @@ class Sheet:
             case Field.KIND:
                 return {"kind": Kind(text) if text else None, "cuts": ()}
             case Field.CUTS:
-                return {"cuts": parse_cuts(text), "level_names": {}}
+                return {"cuts": parse_cuts(text), "level_names": {}, "order": ()}
             case Field.MISSING:
                 return {"missing": _codes(text)}
             case Field.UNIT:

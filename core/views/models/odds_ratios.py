@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.data import Cohort
+from core.data.orders import is_order_chosen, reference_of
 from core.evaluation.estimate import Estimate
 from core.learners.logistic import Coefficient, ReportedLogistic, Term
 from core.messages.wording import listing, quote, rounded
@@ -66,9 +67,10 @@ def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, A
 
 
 def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
-    """Each class against the first that is not the event."""
+    """Each class against the reference class, which is never the event."""
     classes = list(cohort.y.cat.categories)
-    against = next(k for k, name in enumerate(classes) if name != cohort.event)
+    is_chosen = is_order_chosen(cohort.sources.get(cohort.y.name))
+    against = classes.index(reference_of(cohort.y[cohort.y != cohort.event], is_chosen=is_chosen))
     found = []
     for k, name in enumerate(classes):
         if k == against:
@@ -98,7 +100,7 @@ def _as_json(one: Coefficient) -> tuple[str, dict[str, Any]]:
     if level is None:
         return source.name, figures
     name = source.name if len(source.levels) == 2 else f"{source.name}={level}"
-    return name, figures | {"level": level, "reference": source.levels[0]}
+    return name, figures | {"level": level, "reference": one.term.reference}
 
 
 def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equation]) -> list[Block]:
@@ -132,8 +134,7 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
 
 def _table(equation: Equation, cohort: Cohort) -> pd.DataFrame:
     def row(one: Coefficient) -> dict[str, Any]:
-        source, level = one.term.source, one.term.level
-        comparison = ", per unit" if level is None else f" against {source.levels[0]}"
+        comparison = ", per unit" if one.term.level is None else f" against {one.term.reference}"
         return {
             "Predictor": _term_name(one.term, cohort) + comparison,
             "Odds ratio (95% CI)": _ratio(one).cell(_digits(one)),
