@@ -6,7 +6,6 @@ import streamlit as st
 from core.data import Column, Kind
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cells.recoding import unnamed_levels
-from core.data.orders import reference_of
 from core.data.words import fold, trim
 from core.messages.wording import count, quote
 from core.ui.text import plain, say
@@ -66,10 +65,11 @@ def _ask_for_order(column: Column, unnamed: pd.Series) -> list[str]:
         format_func=lambda level: options.level_names.get(level, level),
         placeholder="as above",
     )
-    text = "Pick the levels in order. Odds ratios are set against the first."
+    text = (
+        "Pick the levels in order. Odds ratios are set against the first. With no order, they are "
+        "set against none, never or normal, or else the commonest."
+    )
     if column.kind is Kind.NUMBER:
         text += " With names or an order, the numbers become a category."
-    elif not options.order:
-        text += f" Until you do, they are set against {quote(reference_of(column.values))}."
     say(text, "aside")
     return order
