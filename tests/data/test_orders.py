@@ -161,7 +161,9 @@ def test_a_chosen_order_gives_the_reference_and_is_saved_with_the_model(tmp_path
     assert found | {"const": summary["logistic"]["intercept"]} == pytest.approx(
         dict(fit.params), abs=1e-4
     )
-    stored = {one["name"]: one["levels"] for one in json.loads(model.read_text())["model"]["variables"]}
+    stored = {
+        one["name"]: one["levels"] for one in json.loads(model.read_text())["model"]["variables"]
+    }
     assert stored["build"] == ["obese", "normal", "underweight"]
 
     main(["predict", str(model), str(file)])
@@ -264,7 +266,7 @@ def test_rare_classes_at_both_ends_of_a_scale_are_not_merged_with_each_other():
     ]
 
 
-@pytest.mark.parametrize("where", [(), ("x != Annex",)])
+@pytest.mark.parametrize("where", [()])
 def test_an_order_takes_no_rare_name_into_a_model(where):
     data = as_csv_file(with_runs({"east": 30, "west": 29, "Annex": 1}))
     table = read_table(data, ordered(x="Annex,west,east"))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from core.data.words import DASH, NO, fold
@@ -126,7 +126,8 @@ def baseline(levels: Sequence[str]) -> str | None:
         denied = re.fullmatch(r"no[nt]([ -]?)(\w+)", key)
         return denied is not None and every_word.count(denied[2]) > bool(denied[1])
 
-    for test in (_ABSENT.__contains__, *(one.fullmatch for one in _BASELINES), denies_another):
+    tests: list[Callable[[str], object]] = [one.fullmatch for one in _BASELINES]
+    for test in (_ABSENT.__contains__, *tests, denies_another):
         if found := [level for level, key in keys.items() if test(key)]:
             return min(found, key=len)
     return None

@@ -26,7 +26,6 @@ class Explored:
     rows: pd.Index  # the file's row number for each row of ``frame``
     patients: np.ndarray
     outcome: str
-    event: str | None
     predictors: tuple[str, ...]
     labels: Mapping[str, str]  # with units
     rows_read: int
@@ -49,7 +48,6 @@ class Explored:
             rows=rows,
             patients=cohort.patients,
             outcome=cohort.y.name,
-            event=cohort.event,
             predictors=tuple(predictors),
             labels=titles_of(table.columns) | labels,
             rows_read=cohort.rows_read,
@@ -69,7 +67,6 @@ class Explored:
             rows=table.columns[0].values.index,
             patients=np.arange(len(table)),
             outcome=outcome,
-            event=None,
             predictors=tuple(name for name in names if name != outcome),
             labels=titles_of(table.columns),
             rows_read=len(table),

@@ -16,9 +16,6 @@ def table_one_listing(explored: Explored, by: str, names: Sequence[str], unit: s
     # The tests need independent rows.
     groups = groups[~pd.Series(explored.patients[groups.index]).duplicated().to_numpy()]
     groups = groups.cat.remove_unused_categories()
-    levels = list(groups.cat.categories)
-    if by == explored.outcome and len(levels) == 2 and levels[0] == explored.event:
-        groups = groups.cat.reorder_categories(levels[::-1])
     variables = explored.frame.loc[groups.index, [name for name in names if name != by]]
     lines = table_one(variables, groups) if len(groups) else []
 
