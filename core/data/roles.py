@@ -14,7 +14,7 @@ from core.data.options import Kind
 from core.data.patients import patient_columns
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.shapes import redcap
-from core.data.table import Column, Table
+from core.data.table import Column, Purpose, Table
 from core.data.words import fold
 from core.messages.errors import InputError
 from core.messages.wording import quote
@@ -48,6 +48,8 @@ Roles = dict[str, tuple[Role, str]]  # column -> its role, and why if it is not 
 
 def suggest_outcome(table: Table, study: str) -> str:
     """The last column that is named like an outcome, or else the last that could be one."""
+    if marked := [column.name for column in table.columns if column.purpose is Purpose.OUTCOME]:
+        return marked[0]
     for column, term in recognise_columns(study, table).items():
         if terms(study)[term].is_outcome:
             return column
@@ -81,6 +83,8 @@ def suggest_roles(table: Table, outcome: str, *, of_classes: bool = True) -> Rol
             roles[column.name] = Role.LEFT_OUT, _LEFT_OUT_KINDS[column.kind]
         elif column.name in averaged:
             roles[column.name] = Role.LEFT_OUT, "their mean is the outcome"
+        elif column.purpose:  # another outcome is no predictor either
+            roles[column.name] = Role.LEFT_OUT, "the file marks it as no predictor"
         elif not column.named:
             roles[column.name] = Role.LEFT_OUT, "no name"
         elif of_classes and _gives_away(column.values, target.values):

@@ -7,7 +7,15 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from core.data import ColumnOptions, Kind, ReadOptions, read_table
+from core.data import (
+    ColumnOptions,
+    Kind,
+    ReadOptions,
+    Role,
+    read_table,
+    suggest_outcome,
+    suggest_roles,
+)
 from core.data.quantities.measures import measure
 from core.data.rules import select
 from core.data.table import Purpose
@@ -154,6 +162,8 @@ def test_oranges_header_holds_no_patients(types, title):
     assert len(table) == 3
     assert [c.kind for c in table.columns] == ["number", "category", "category", "number"]
     assert [c.purpose for c in table.columns] == [None, None, Purpose.OUTCOME, Purpose.ASIDE]
+    assert suggest_outcome(table, "own") == "state"
+    assert suggest_roles(table, "state")["cost"][0] is Role.LEFT_OUT
 
 
 def test_oranges_row_of_flags_may_be_empty():
