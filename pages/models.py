@@ -6,6 +6,7 @@ from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.storage.format import load_model
 from core.storage.owners import belongs_to
+from core.ui.attachments import files_to_score
 from core.ui.model_card import deleted_models, model_card
 from core.ui.scoring import score_file
 from core.ui.session import desk_of
@@ -39,7 +40,7 @@ if not models:
 for model in models:
     model_card(store, model, desk)
     if desk.view.get("scored_model") == model.id:
-        score_file(desk, model, "models")
+        score_file(desk, model, "models", files_to_score(desk, model, "models"))
 deleted_models(store, desk)
 file_input("Import a model file", "models.import", import_model, max_upload_size=200)
 if notice := desk.view.pop("notice", None):

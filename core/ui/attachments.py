@@ -19,6 +19,8 @@ from core.data.instruments.images import Micrograph
 from core.data.instruments.spectra import FTIR, READINGS, XRD, Spectrum
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.server.desk import Desk
+from core.storage.format import SavedModel
 from core.studies.bone import attachment_figures
 from core.studies.bone.cohort import prepare
 from core.studies.bone.settings import Settings
@@ -72,6 +74,20 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
             icon=":material/close:",
             on_click=remove_all,
         )
+
+
+def files_to_score(desk: Desk, model: SavedModel, scope: str) -> dict[str, bytes]:
+    """The spectra and images of a file's materials, if the model uses any."""
+    if model.study != "bone" or not model.predictor.derived:
+        return {}
+    store = desk.view.setdefault(f"{scope}.files.{model.id}", {})
+    attachment_input(store, scope)
+    files: dict[str, bytes] = store.get("attachments", {})
+    if files != store.get("scored_with", {}):
+        store["scored_with"] = files
+        if "file" in desk.view.pop("scoring", {}):  # its scores are of other spectra
+            st.toast("The files have changed. Upload the table again to score it with them.")
+    return files
 
 
 def attach_files(page: StudyPage) -> None:

@@ -3,9 +3,11 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
+from core.studies.bone import example, saved
 from core.views.downloads import as_csv_file
 from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, lines
-from tests.browsing import await_result, choose, download, fit, go_to, press, settle, upload
+from tests.browsing import LONG, await_result, choose, download, fit, go_to, press, settle, upload
+from tests.helpers import run
 
 
 def test_bone_from_upload_to_rectangles_and_a_ranking(server, new_page, shared):
@@ -73,3 +75,22 @@ def test_a_candidate_is_corrected_in_the_grid_and_outlasts_a_run(server, new_pag
     saved = pd.read_csv(io.BytesIO(download(page, "CSV")))
     assert sorted(saved["candidate"]) == ["HAp-1", "HAp-2", "HAp-3"]
     assert saved.iloc[:, 1].between(0, 1).all()
+
+
+def test_a_saved_model_scores_a_file_with_its_spectra(server, new_page):
+    spectra = {name: data for name, data in example.attachments().items() if "XRD" in name}
+    result = run("bone", example.example(), attachments=spectra, sub_datasets=2)
+    [(name, data)] = spectra.items()
+    table = "new.csv", as_csv_file(example.example().drop_duplicates("material").iloc[:3, :-2])
+    page = new_page()
+    page.goto(f"{server.url}/models")
+    upload(page, ("bone.json", saved.to_model(result, "With patterns").to_bytes()))
+    press(page, "Score a file")
+    predictions = page.get_by_role("region", name="Predictions")
+    upload(page, table, nth=1)
+    expect(predictions).to_contain_text("XRD", timeout=LONG)  # which was filled in
+    upload(page, (name, data))
+    expect(predictions).to_have_count(0)
+    upload(page, table, nth=1)
+    expect(page.get_by_text("scored 3 of 3 rows")).to_be_visible(timeout=LONG)
+    expect(predictions).not_to_contain_text("XRD")
