@@ -21,6 +21,7 @@ _SPECIMEN = re.compile(
     r"(?i)^(serum|plasma|baseline|admission)[\W_]*|^(?!b-alp|p-amy)(f?[spb]-|sr?\.)\s*"
     r"|\s*[,(]\s*(serum|plasma|blood)\b\)?"
 )
+_SAYS_NO_MORE = re.compile(r"(?<=\w) (counts?|levels?|concentration)$|(?<=[a-z]{4})s\b")
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
 _CODING = re.compile(
     r"\d\s*=|=\s*\d|\b0\W+[^\W\d]+\W+1\b|\b1\W+[^\W\d]+\W+[02]\b|^\W*\d(\s*[-/,]\s*\d)+\W*$"
@@ -74,8 +75,23 @@ def _index(study: str) -> dict[str, str]:
     return {loose(alias): t.name for t in terms(study).values() for alias in (t.name, *t.also)}
 
 
+@cache
+def _index_of_gists(study: str) -> dict[str, str | None]:
+    """Of counts and concentrations only: the "level" of an age is a band."""
+    found: dict[str, str | None] = {}
+    for term in (term for term in terms(study).values() if "/" in term.unit):
+        for gist in map(_gist, (term.name, *term.also)):
+            found[gist] = term.name if found.get(gist, term.name) == term.name else None
+    return found
+
+
+def _gist(name: str) -> str:
+    """So that "white blood cell count" meets "white blood cells"."""
+    return loose(_SAYS_NO_MORE.sub("", fold(name).replace("_", " ")))
+
+
 def _exactly(study: str, name: str, unit: str | None) -> str | None:
-    term = _index(study).get(loose(name))
+    term = _index(study).get(loose(name)) or _index_of_gists(study).get(_gist(name))
     return term if term and _can_be_in(terms(study)[term], unit) else None
 
 
