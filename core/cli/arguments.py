@@ -70,6 +70,12 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     predict.add_argument(
         "--recalibrate", type=Path, metavar="MODEL", help="save a model recalibrated to the file"
     )
+    predict.add_argument(
+        "--new-patients", action="store_true", help="none of them was in the training table"
+    )
+    _repeatable(predict, "--match", "COLUMN=VARIABLE", "a column is that variable of the model")
+    _repeatable(predict, "--level", "COLUMN=LEVEL=NAME", "a level is that level of the model")
+    _repeatable(predict, "--ignore", "COLUMN", "match a column to no variable")
 
     for command in (fit, predict):
         _repeatable(command, "--attach", "FILE", "spectra or images (bone), or a network (pelvic)")

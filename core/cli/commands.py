@@ -4,10 +4,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from core.cli.inputs import attachments, read_bytes, read_options, study_settings
+from core.cli.inputs import attachments, matches, read_bytes, read_options, study_settings
 from core.cli.output import print_json, tell
 from core.data import read_table
 from core.data.outcome import why_not_saveable
@@ -90,14 +91,22 @@ def predict(arguments: Namespace) -> None:
 
     _check_writable([arguments.report, arguments.recalibrate], arguments.file, arguments.model)
     model = load_model(read_bytes(arguments.model))
-    cases = read_cases(
-        model, read_bytes(arguments.file), read_options(arguments), attachments(arguments)
+    data, options = read_bytes(arguments.file), read_options(arguments)
+    scores = score(
+        model, read_cases(model, data, options, attachments(arguments), matches(arguments))
     )
-    scores = score(model, cases)
     sys.stdout.write(as_csv(scores.frame))
     tell(scores.notes)
+    if scores.external:
+        scores = replace(scores, external=replace(scores.external, are_new=arguments.new_patients))
+    needs_verdict = arguments.report or arguments.recalibrate
+    if obstacle := scores.unmatched or (scores.external and scores.external.doubt):
+        if needs_verdict:
+            raise obstacle
+        tell([f"{obstacle} {obstacle.flag}"])
+        return
     if scores.external is None:
-        if arguments.report or arguments.recalibrate:
+        if needs_verdict:
             raise InputError(
                 "--report and --recalibrate take a classifier, and a file with its outcome."
             )

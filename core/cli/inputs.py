@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Collection
@@ -15,10 +16,12 @@ from core.data import Kind, ReadOptions, limits
 from core.data.options import FILE_WIDE
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.storage.matching import Matches
 from core.studies.column_flags import with_column_flags
 from core.studies.settings import StudySettings
 from core.studies.specification import COLUMN_FLAGS, ROLE_FLAGS, SETTING_FLAGS
 
+_EQUALS_OUTSIDE_BRACKETS = re.compile(r"(?<!\\)=(?![^(]*\))")
 _CHOICES: dict[str, Collection[str]] = {
     "decimal": ("point", "comma"),
     "blanks": ("absent", "unknown"),
@@ -83,6 +86,19 @@ def read_options(arguments: Namespace) -> ReadOptions:
             else:
                 options = options.answered(name, option, value)
     return with_column_flags(options, vars(arguments))
+
+
+def matches(arguments: Namespace) -> Matches:
+    columns: dict[str, str] = {}
+    for given in arguments.match:
+        # Either name may hold "(1=yes)".
+        parts = _EQUALS_OUTSIDE_BRACKETS.split(given)
+        if len(parts) < 2 or not all(parts):
+            raise InputError("Write --match COLUMN=VARIABLE.")
+        name, variable = (text.replace(r"\=", "=") for text in ("=".join(parts[:-1]), parts[-1]))
+        if columns.setdefault(variable, name) != name:
+            raise InputError(f"Two columns are matched to {quote(variable)}. Choose one.")
+    return Matches(columns, tuple(arguments.ignore))
 
 
 def study_settings(settings_class: type[StudySettings], arguments: Namespace) -> StudySettings:

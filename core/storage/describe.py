@@ -17,6 +17,7 @@ from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.learners.polynomial.model import levels_of
 from core.messages.ranges import round_below
 from core.storage.format import Profile, Profiles, Recoding, SavedModel, Use, Variable
+from core.storage.overlap import class_means
 from core.storage.thresholds import Thresholds
 
 _PERCENTILES = (10, 25, 50, 75, 90)
@@ -115,6 +116,7 @@ def describe_classifier(
         merged=dict(cohort.merged),
         recorded_flags=dict(cohort.recorded_flags),
         consistent=tuple(sorted(measured.consistent)) if measured else (),
+        class_means=class_means(cohort.X, cohort.y, cohort.patients),
         **describe_test(cohort, held_out, as_used),
         **fields,
     )

@@ -21,6 +21,7 @@ from core.messages.errors import InputError
 from core.messages.wording import listing, quote, shorten
 from core.storage.describe import describe_test
 from core.storage.format import Recalibration, SavedModel
+from core.storage.overlap import class_means, is_seen_table, sign_of_overlap
 from core.storage.predictor import NewCases
 
 BEFORE = "before"
@@ -36,6 +37,21 @@ class External:
     held_out: HeldOut
     as_on_form: np.ndarray | None  # the probabilities without the signs that a form never suggests
     is_training_table: bool  # by all that a saved model can tell
+    X: pd.DataFrame  # as the model reads it
+    overlap: str  # why some of the patients seem to be those that the model has seen
+    are_new: bool = False  # the user's word against that
+
+    @property
+    def doubt(self) -> InputError | None:
+        """While there is one, there is no verdict."""
+        if self.is_training_table or self.are_new or not self.overlap:
+            return None
+        return InputError(
+            "No verdict: this file seems to overlap with the patients that the model learned "
+            f"from, since {self.overlap}. They would flatter it. Take them out of the file, or say "
+            "that all of these are new patients.",
+            "If they are, give --new-patients.",
+        )
 
     @property
     def is_simulated(self) -> bool:
@@ -45,6 +61,8 @@ class External:
     def why_not_recalibrate(self) -> str:
         if self.is_training_table:
             return "A model cannot be recalibrated to the patients that it learned from."
+        if self.doubt:
+            return str(self.doubt)
         sizes = zip(self.model.classes, self.held_out.class_patients, strict=True)
         if few := [quote(name) for name, patients in sizes if patients < FEWEST_ALIKE]:
             return (
@@ -85,8 +103,10 @@ def validate(
         unsafe = np.tile(X.columns.isin(model.never_suggest), (len(y), 1))
         as_on_form = model.predictor.predict(X.loc[rows].mask(unsafe))[names].to_numpy()
     held_out = replace(held_out, rows=rows, scheme=Scheme(Way.EXTERNAL))
-    is_training_table = _is_training_table(model, cohort, X.loc[rows])
-    return External(model, cohort, held_out, as_on_form, is_training_table)
+    X = X.loc[rows]
+    is_training_table = cohort.sha256 == model.table_sha256 or is_seen_table(model, X, y)
+    overlap = sign_of_overlap(model, X, y, held_out.score(MODEL, "auc"))
+    return External(model, cohort, held_out, as_on_form, is_training_table, X, overlap)
 
 
 def recalibrate(external: External, runner: Runner) -> tuple[SavedModel, HeldOut]:
@@ -112,30 +132,20 @@ def recalibrate(external: External, runner: Runner) -> tuple[SavedModel, HeldOut
         probabilities, labels, model.classes, y, cohort.groups, splits.folds, seed=0, runner=runner
     )
 
-    recalibration = Recalibration(line=Line.fit(before, y), trained_on=model.patients)
+    line, trained_on = Line.fit(before, y), model.patients
     if earlier := model.recalibration:
-        line = recalibration.line.after(earlier.line)
-        recalibration = Recalibration(line=line, trained_on=earlier.trained_on)
+        line, trained_on = line.after(earlier.line), earlier.trained_on
+    recalibration = Recalibration(line=line, trained_on=trained_on, earlier=model.tables_seen)
     as_used = MODEL if external.as_on_form is None else _AS_ON_FORM
     new = model.changed(
         name=f"{shorten(model.name, 100)}, recalibrated",
         created=date.today(),
         simulated=external.is_simulated,
         recalibration=recalibration,
+        class_means=class_means(external.X, cohort.y, cohort.patients),
         **describe_test(cohort, held_out, as_used),
     )
     return new, replace(held_out, rows=cohort.y.index)
-
-
-def _is_training_table(model: SavedModel, cohort: Cohort, X: pd.DataFrame) -> bool:
-    """The same number of rows in each class, and the same extremes of every number."""
-    if tuple(cohort.y.value_counts(sort=False)) != model.class_counts:
-        return False
-    return cohort.sha256 == model.table_sha256 or all(
-        np.allclose(X[variable.name].agg(["min", "max"]), variable.range)
-        for variable in model.variables
-        if variable.range
-    )
 
 
 def _cohort(model: SavedModel, cases: NewCases, scored: pd.Index) -> Cohort | None:

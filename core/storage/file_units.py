@@ -1,5 +1,7 @@
 """Which unit a column of a file to be scored is in."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 
@@ -60,7 +62,9 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
         if unit is None:
             raise InputError(
                 f"The unit of {quote(column.name)}, {quote(stated)}, cannot be converted to the "
-                f"model's {quantity.unit or 'plain number'}. Convert the column first."
+                f"model's {quantity.unit or 'plain number'}. Convert the column first, set its "
+                "unit, or leave it out.",
+                f"Give --unit COLUMN=UNIT or --ignore {shlex.quote(column.name)}.",
             )
         if term and not column.options.unit and _belies(term, written, unit):
             return doubt_stated(column, term, unit, or_none=False)

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Sized
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from core import __version__
 from core.data.labels import with_unit
@@ -97,11 +98,23 @@ class Use(Record):
     tested_patients: tuple[int, ...] = ()
 
 
+Means = dict[str, tuple[tuple[float | None, ...], ...]]  # by variable, class and term
+
+
+class Seen(Record):
+    """A table that a model learned from, or was recalibrated to, in aggregate."""
+
+    class_counts: tuple[PositiveInt, ...]
+    means: Means
+    auc: Estimate  # held-out
+
+
 class Recalibration(Record):
     """With one, the model's counts and held-out results are those of the new site."""
 
     line: Line
     trained_on: int  # patients
+    earlier: tuple[Seen, ...] = ()
 
 
 class Profile(Record):
@@ -128,6 +141,7 @@ class SavedModel(Record):
     outcome: Variable
     class_counts: tuple[int, ...] = ()  # of rows
     class_patients: tuple[int, ...] = ()
+    class_means: Means = Field(default_factory=dict)  # rounded; they tell an overlapping file
     variables: tuple[Variable, ...]
     criteria: tuple[str, ...] = ()  # the inclusion rules
     settings: dict[str, Any]
@@ -150,7 +164,10 @@ class SavedModel(Record):
         by_class = [self.class_counts, self.class_patients, self.use.found]
         if self.use.tested:
             by_class += self.use.tested, self.use.tested_patients
-        if any(len(counts) != len(self.classes) for counts in by_class):
+        earlier = self.recalibration.earlier if self.recalibration else ()
+        parts: list[Sized] = [*by_class, *self.class_means.values()]
+        parts += (part for seen in earlier for part in (seen.class_counts, *seen.means.values()))
+        if any(len(part) != len(self.classes) for part in parts):
             raise ValueError("class counts do not fit the outcome")
         if any(count <= 0 for count in self.class_counts):
             raise ValueError("a class has no patients")
@@ -161,6 +178,13 @@ class SavedModel(Record):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.outcome.levels
+
+    @property
+    def tables_seen(self) -> tuple[Seen, ...]:
+        """Of a classifier, from the first."""
+        auc = self.held_out["model"]["auc"]
+        last = Seen(class_counts=self.class_counts, means=self.class_means, auc=auc)
+        return (*(self.recalibration.earlier if self.recalibration else ()), last)
 
     @cached_property
     def file(self) -> dict[str, Any]:

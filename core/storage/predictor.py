@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from core.data import Table
 from core.data.frames import column_arrays
 from core.data.quantities.units import Conversion
+from core.messages.errors import InputError
 from core.storage.format import SavedModel, Variable
 from core.storage.quantities import Quantity
 
@@ -42,12 +43,25 @@ class RowNotes:
 
 
 @dataclass(frozen=True)
+class Spelling:
+    text: str  # in the file
+    level: str | None  # of the model; empty for unknown, and None while it is unmatched
+
+
+@dataclass(frozen=True)
 class NewCases:
     table: Table
     columns: dict[str, str]  # the model's variable, or a helper -> its column in the file
     terms: dict[str, str]  # column -> the paper's variable
     attachments: Mapping[str, bytes]
     units: dict[str, Conversion]  # the model's variable -> from its column's unit
+    levels: dict[str, list[Spelling]] = field(default_factory=dict)  # by the model's variable
+    scans: tuple[str, ...] = ()  # the columns that the outcome is derived from
+    refusal: InputError | None = None  # kept until scoring, as other matches may lift it
+
+    @property
+    def used(self) -> list[str]:
+        return [*self.columns.values(), *self.scans]
 
 
 class BasePredictor:

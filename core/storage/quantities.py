@@ -128,7 +128,7 @@ class Quantity:
         return bool(value < self.near[0] or value > self.near[1])
 
     def conversion(self, given: str) -> Conversion | None:
-        return conversion(given, self.unit, self.term or next(iter(self._named), None))
+        return conversion(given, self.unit, self.term or next(iter(self.named), None))
 
     def refusals(self, written: np.ndarray, given: Conversion) -> dict[int, str]:
         """Position -> why nothing can have that value."""
@@ -164,7 +164,7 @@ class Quantity:
         return symbol(in_name if in_name and same_unit(in_name, stated) else stated)
 
     @cached_property
-    def _named(self) -> list[Term]:
+    def named(self) -> list[Term]:
         """The measurements that its label, its paper or its name say that it is."""
         names = (self.variable.label, self.variable.term, self.variable.name)
         return next(filter(None, (analytes(name, self._stated_unit) for name in names)), [])
@@ -177,7 +177,7 @@ class Quantity:
         if variable.range is None:
             return Identity()
         sizes = Sizes(*variable.range, variable.median)
-        found = identify(f"{variable.name} {variable.label}", self._stated_unit, self._named, sizes)
+        found = identify(f"{variable.name} {variable.label}", self._stated_unit, self.named, sizes)
         return Identity(limits=found.limits) if variable.is_unit_unknown else found
 
     def _why_not(self, value: float, given: Conversion) -> str:

@@ -1,6 +1,6 @@
 """Score a file of new cases with a saved model, by the model's own columns and levels."""
 
-from collections.abc import Mapping
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -8,29 +8,25 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import r2_score
 
-from core.data import Column, ColumnOptions, Kind, ReadOptions
+from core.data import Column, Kind
 from core.data.cells.names import may_name_an_identifier, names_an_identifier
 from core.data.cohort import FEWEST_PATIENTS
 from core.data.quantities.column_units import stated_unit
-from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion, is_slip
-from core.data.quantities.vocabulary import recognise
-from core.data.reader import interpret, open_file
 from core.data.rules import parse_rule
-from core.data.table import Question, Table, find_name
+from core.data.table import Table
 from core.data.words import loose
 from core.evaluation.held_out import HeldOut
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
-from core.messages.wording import count, listing, quote
+from core.messages.wording import count, listing, quote, rows_named
+from core.storage.cases import read_cases as read_cases
 from core.storage.external import External, validate
-from core.storage.file_units import check_cells_agree, file_unit
-from core.storage.format import SavedModel, Variable
-from core.storage.matching import in_models_sexes, match_columns
+from core.storage.format import SavedModel
+from core.storage.levels import may_have_been_rare
 from core.storage.predictor import NewCases, RowNotes
 from core.storage.quantities import Quantity
-from core.storage.recoding import as_in_file, in_models_levels
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,58 +36,11 @@ class Scores:
     scored: int
     external: External | None  # of a classifier, if the file has the outcome
     travelling_notes: tuple[str, ...]  # for a report: they quote no cell
+    unmatched: InputError | None = None  # why a file with the outcome has no validation
 
     @property
     def validation(self) -> HeldOut | None:
         return self.external.held_out if self.external else None
-
-
-def read_cases(
-    model: SavedModel,
-    data: bytes,
-    options: ReadOptions,
-    attachments: Mapping[str, bytes] | None = None,
-) -> NewCases:
-    file = open_file(data, options)
-    own = {find_name(name, file.names) or name: chosen for name, chosen in options.columns.items()}
-    stated = {**file.layout.units, **{name: o.unit for name, o in own.items() if o.unit}}
-    terms = recognise(model.study, file.names, file.labels, stated)
-    columns = match_columns(model, file.names, terms)
-    if not (columns.keys() - {model.outcome.name} or attachments):
-        names = listing((quote(v.name) for v in model.variables), most=8)
-        raise InputError(f"The file has none of the model's columns: {names}. Check its header.")
-
-    variables = [*model.variables, *model.predictor.helper_variables, model.outcome]
-    found = {columns[v.name]: v for v in variables if v.name in columns}
-    recoded = {name for name, v in found.items() if v.term == "sex" and v.levels and name != v.name}
-    if model.merged and (outcome := columns.get(model.outcome.name)):
-        unmerged = {"kind": "category", "levels": (*model.outcome.levels, *model.merged)}
-        found[outcome] = model.outcome.model_copy(update=unmerged)
-    in_file = {name: as_in_file(v, file.layout.body[name]) for name, v in found.items()}
-    for name, variable in in_file.items():
-        own[name] = _reading(variable, name, own.get(name, ColumnOptions()))
-        if name in recoded:
-            own[name] = replace(own[name], kind=Kind.CATEGORY, levels=())
-    table = interpret(file, replace(options, columns=own))
-
-    read, units = {column.name: column for column in table.columns}, {}
-    for name, variable in found.items():
-        quantity = model.predictor.quantities.get(variable.name)
-        if variable is model.outcome and variable.kind == "number":
-            quantity = Quantity(variable, model.study)
-        if name in recoded:
-            read[name] = in_models_sexes(read[name], variable)
-        elif in_file[name].recoding:
-            read[name] = in_models_levels(read[name], variable, model.study)
-        elif quantity and not read[name].question:
-            unit = file_unit(quantity, read[name], vocabulary(model.study).get(terms.get(name, "")))
-            if isinstance(unit, Question):
-                read[name] = replace(read[name], question=unit)
-            else:
-                check_cells_agree(quantity, read[name], file.layout.body[name])
-                units[variable.name] = unit
-    table = replace(table, columns=tuple(read.values()))
-    return NewCases(table, columns, terms, attachments or {}, units)
 
 
 def checked_predictors(
@@ -99,7 +48,9 @@ def checked_predictors(
 ) -> tuple[pd.DataFrame, RowNotes, list[str]]:
     """The cases as the model reads them, what there is to say of each row, and of the file."""
     table, predictor, rows = cases.table, model.predictor, RowNotes()
-    table.require_answers(cases.columns.values())
+    if cases.refusal:
+        raise cases.refusal
+    table.require_answers(cases.used)
     if lacking := [name for name in model.recorded_flags.values() if name not in cases.columns]:
         raise InputError(
             f"The file lacks {listing(map(quote, lacking))}. This model draws on whether that was "
@@ -119,6 +70,12 @@ def checked_predictors(
         notes.append(
             f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}."
         )
+    if strays := [
+        quote(cases.columns[name])
+        for name, spellings in cases.levels.items()
+        if name != model.outcome.name and any(one.level is None for one in spellings)
+    ]:
+        notes.append(f"Some levels of {listing(strays, most=60)} match none of the model's.")
     _note_gaps(X, absent, rows)
     if model.criteria:
         notes.append(f"The model was trained only where {'; '.join(model.criteria)}.")
@@ -133,10 +90,11 @@ def checked_predictors(
 def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> Scores:
     table = cases.table
     X, rows, notes = checked_predictors(model, cases)
-    predictions = model.predictor.predict(X[~X.index.isin(rows.refused)])
+    predictions = _predict(model, X[~X.index.isin(rows.refused)], rows)
     shown = _with_most_probable(predictions, model) if model.classes else predictions
-    identifiers = _identifiers(cases, taken=[*shown, "note"])
-    frame = pd.concat([pd.DataFrame(identifiers, X.index), shown], axis="columns")
+    observed = _observed(model, cases, taken=[*shown, "note"])
+    identifiers = _identifiers(cases, taken=[*shown, *observed, "note"])
+    frame = pd.concat([pd.DataFrame(identifiers, X.index), shown, observed], axis="columns")
     frame = frame.reindex(X.index.union(pd.Index(table.gaps, dtype=int)))
     frame["note"] = [rows.text(row) for row in frame.index]
 
@@ -145,13 +103,14 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
         frame["note"] = ("simulated model; " + frame["note"]).str.removesuffix("; ")
     if rows.refused:
         notes.append(
-            f"{count(len(rows.refused), 'row')} could not be scored; see the column “note”."
+            f"{count(len(rows.refused), 'row')} could not be scored; see the column “note” in "
+            f"{rows_named(sorted(rows.refused))}."
         )
     if not model.classes and model.outcome.name in cases.columns:
         measured = table[cases.columns[model.outcome.name]].values
         notes += _check_intervals(cases.units[model.outcome.name].apply(measured), predictions)
-    external = None
-    if model.classes and model.outcome.name in cases.columns:
+    external, unmatched = None, _unmatched_classes(model, cases)
+    if model.classes and model.outcome.name in cases.columns and not unmatched:
         external = validate(model, cases, X, predictions, runner or Runner())
         notes += _notes_on_validation(external, len(predictions))
     reading = _notes_on_reading(model, cases)
@@ -161,6 +120,48 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
         scored=len(predictions),
         external=external,
         travelling_notes=(*notes, *(note.text for note in reading)),
+        unmatched=unmatched,
+    )
+
+
+def _predict(model: SavedModel, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
+    """A classifier may refuse a row, as an expert's zero does. Halving finds which."""
+    try:
+        return model.predictor.predict(X)
+    except InputError as error:
+        if not model.classes or X.empty:
+            raise
+        if len(X) == 1:
+            reason = str(error)
+            rows.refuse(X.index[0], reason[0].lower() + reason[1:].removesuffix("."))
+            return model.predictor.predict(X.iloc[:0])
+    half = len(X) // 2
+    return pd.concat([_predict(model, part, rows) for part in (X.iloc[:half], X.iloc[half:])])
+
+
+def _observed(model: SavedModel, cases: NewCases, taken: list[str]) -> pd.DataFrame:
+    """The outcome, if the file has it. An unmatched class stays as it is written."""
+    if model.outcome.name not in cases.columns:
+        return pd.DataFrame(index=cases.table.columns[0].values.index)
+    column = cases.table[cases.columns[model.outcome.name]]
+    values = column.values
+    if model.classes:
+        values = values.astype(object).replace(model.merged).fillna(column.unread)
+    return values.to_frame(f"observed {column.name}" if column.name in taken else column.name)
+
+
+def _unmatched_classes(model: SavedModel, cases: NewCases) -> InputError | None:
+    """Leaving those rows out would validate the model on some classes only."""
+    name = cases.columns.get(model.outcome.name)
+    if not (model.classes and name and len(unread := cases.table[name].unread)):
+        return None
+    strays = list(unread.value_counts().index)
+    level = shlex.quote("=".join([name, strays[0].replace("=", r"\="), "CLASS"]))
+    return InputError(
+        f"No verdict yet: {quote(name)} has {listing(map(quote, strays))} in "
+        f"{count(len(unread), 'row')}, and the model's classes are "
+        f"{listing(map(quote, model.classes), most=30)}. Match each to a class, or to unknown.",
+        f"Give --level {level}, or --missing {shlex.quote(f'{name}={strays[0]}')}.",
     )
 
 
@@ -206,8 +207,7 @@ def _notes_on_validation(external: External | None, scored: int) -> list[str]:
         ]
     if lacking := scored - len(external.cohort.y):
         return [
-            f"The validation leaves out {count(lacking, 'scored row')} whose outcome is blank or "
-            "none of the model's classes."
+            f"The validation leaves out {count(lacking, 'scored row')} whose outcome is unknown."
         ]
     return []
 
@@ -225,22 +225,10 @@ def _notes_on_reading(model: SavedModel, cases: NewCases) -> list[Note]:
     return replace(cases.table, columns=tuple(map(without_unread, cases.table.columns))).all_notes
 
 
-def _reading(variable: Variable, column: str, chosen: ColumnOptions) -> ColumnOptions:
-    return replace(
-        chosen,
-        kind=Kind(variable.kind),
-        levels=variable.levels,
-        missing=variable.missing_codes + chosen.missing,
-        was_ticked=variable.blank_means_no,
-        cuts=(),
-        level_names={},
-        follows_coding=variable.follows_coding or loose(column) != loose(variable.name),
-    )
-
-
 def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFrame:
     X = model.blank_row().reindex(cases.table.columns[0].values.index)
     variables = [*model.variables, *model.predictor.helper_variables]
+    trained_on = model.recalibration.trained_on if model.recalibration else model.patients
     for variable in (v for v in variables if v.name in cases.columns):
         column = cases.table[cases.columns[variable.name]]
         if unit := cases.units.get(variable.name):
@@ -255,9 +243,10 @@ def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFr
         expected = (
             f"one of {listing(map(quote, variable.levels))}" if variable.levels else "a number"
         )
+        rare = may_have_been_rare(column, trained_on) if variable.had_rare_levels else set()
         for row, text in column.unread.items():
             stray = f"{quote(text)} in {quote(column.name)} is not {expected}"
-            if variable.had_rare_levels:
+            if text in rare:
                 rows.note(row, f"{stray}, so it counts as unknown")
             else:
                 rows.refuse(row, stray)

@@ -13,6 +13,7 @@ def asking_only(model: SavedModel, kept: Collection[str]) -> SavedModel:
     needed = {*kept, *flags.values()}
     return model.changed(
         variables=tuple(v for v in model.variables if v.name in needed or len(v.levels) == 1),
+        class_means={name: own for name, own in model.class_means.items() if name in kept},
         recorded_flags=flags,
         never_suggest=tuple(name for name in model.never_suggest if name in needed),
     )

@@ -1,5 +1,6 @@
 """An external validation on the page: its views, its report, and recalibration."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -26,9 +27,14 @@ _RECALIBRATE = "Recalibrate"
 def show_external(scores: Scores, file_name: str, view: dict[str, Any], scope: str) -> None:
     external, scope = scores.external, f"{scope}.external"
     assert external
-    simulated = external.is_simulated
+    external = replace(external, are_new=view.get("are_new", False))
+    scores, simulated = replace(scores, external=external), external.is_simulated
     st.header("External validation", anchor=False)
     show(content.headline(external), key=f"{scope}.headline", simulated=simulated)
+    if external.doubt:
+        vouch = partial(view.update, are_new=True)
+        st.button("All of these are new patients", key=f"{scope}.new", on_click=vouch)
+        return
     report_downloads(
         partial(content.report, scores, file_name),
         "Download the validation report",

@@ -1,6 +1,7 @@
 """Scoring a file of new cases, on a study's page and on the page of saved models."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,16 @@ import streamlit as st
 
 from core.data import ReadOptions
 from core.execution.runner import Runner
+from core.messages.errors import InputError
 from core.messages.wording import count
 from core.server.desk import Desk, Upload
 from core.storage.format import SavedModel
+from core.storage.matching import Matches
 from core.storage.predictor import NewCases
 from core.storage.scoring import Scores, read_cases, score
 from core.ui import progress, upload
 from core.ui.external import show_external
+from core.ui.matching import Matching, matching_grid
 from core.ui.show import show
 from core.ui.text import bullets, plain, say
 from core.views.blocks import Listing
@@ -27,16 +31,16 @@ def score_file(
     if state.get("model") != model.id:
         state = desk.view["scoring"] = {"model": model.id}
 
-    def start(name: str, data: bytes, options: ReadOptions | None = None) -> None:
-        options = options or ReadOptions()
+    def start(name: str, data: bytes, options: ReadOptions, matches: Matches) -> None:
+        state.update(matches=matches, turn=state.get("turn", 0) + 1)
         state.update(file=Upload(name, data, options, None), outcome=None, error=None, views={})
-        task = partial(_read_and_score, model, data, options, dict(attachments or {}))
+        task = partial(_read_and_score, model, data, options, dict(attachments or {}), matches)
         progress.start(desk, "score", lambda runner: runner.run([task], "Scoring")[0])
 
     upload.file_input(
         "Upload a file to score",
         f"{scope}.cases",
-        lambda files: start(*files.popitem()),
+        lambda files: start(*files.popitem(), ReadOptions(), Matches()),
         help=(
             "It needs the model's columns, in any order. If it also has the outcome, the model "
             "is validated on it."
@@ -47,7 +51,12 @@ def score_file(
     if job := progress.collect(desk, "score"):
         state.update(outcome=job.result, error=job.error)
     file = state["file"]
-    reread = partial(start, file.name, file.data)
+    rescore = partial(start, file.name, file.data)
+
+    def reread(options: ReadOptions) -> None:
+        is_same_table = replace(options, columns={}) == replace(file.options, columns={})
+        rescore(options, state["matches"] if is_same_table else Matches())
+
     if "score" in desk.jobs:
         progress.follow(desk.jobs["score"], "score")
         return None
@@ -58,19 +67,29 @@ def score_file(
     if not state["outcome"]:
         return None
     cases, scores = state["outcome"]
-    if not upload.ask_questions(
-        cases.table, list(cases.columns.values()), file.options, scope, reread
-    ):
+    if refusal := cases.refusal or (scores and scores.unmatched):
+        say(str(refusal), "bad")
+    matching = Matching(model, cases, file.options, state["matches"], rescore)
+    matching_grid(matching, f"{scope}.matching.{model.id}.{state['turn']}")
+    if not upload.ask_questions(cases.table, cases.used, file.options, scope, reread) and scores:
         _show_scores(model, file.name, scores, desk, scope)
     return scores
 
 
 def _read_and_score(
-    model: SavedModel, data: bytes, options: ReadOptions, attachments: Mapping[str, bytes]
+    model: SavedModel,
+    data: bytes,
+    options: ReadOptions,
+    attachments: Mapping[str, bytes],
+    matches: Matches,
 ) -> tuple[NewCases, Scores | None]:
-    cases = read_cases(model, data, options, attachments)
-    is_in_doubt = any(cases.table[name].question for name in cases.columns.values())
-    return cases, None if is_in_doubt else score(model, cases, Runner())
+    cases = read_cases(model, data, options, attachments, matches)
+    if cases.refusal or any(cases.table[name].question for name in cases.used):
+        return cases, None
+    try:
+        return cases, score(model, cases, Runner())
+    except InputError as error:  # the grid stays, since another match may mend it
+        return replace(cases, refusal=error), None
 
 
 def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope: str) -> None:

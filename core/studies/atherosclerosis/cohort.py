@@ -19,13 +19,13 @@ from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import refuse_many_levels, without_flat_columns
 from core.data.quantities.formulas import FORMULAS
 from core.data.quantities.measures import Measured, measure
+from core.data.quantities.ultrasound import OUTCOME as OUTCOME
+from core.data.quantities.ultrasound import PARTS, with_outcome
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.table import find_name
 from core.data.words import fold
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.studies.atherosclerosis.ultrasound import OUTCOME as OUTCOME
-from core.studies.atherosclerosis.ultrasound import PARTS, with_outcome
 from core.studies.classification import ClassifierSettings
 from core.studies.settings import columns_for
 

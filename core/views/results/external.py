@@ -43,9 +43,17 @@ _LIMITS = (
 
 
 def headline(external: External) -> list[Block]:
+    if external.doubt:
+        return [Text(str(external.doubt), "bad")]
     verdict, *rest = headline_blocks(external.held_out, external.cohort)
     if external.is_training_table:
         return [Text(_TRAINING_TABLE, "bad"), *rest]
+    if external.overlap:
+        vouched = (
+            "These patients were declared to be new. The file had seemed to overlap with those "
+            f"that the model learned from, since {external.overlap}."
+        )
+        return [verdict, *rest, Text(vouched, "caution")]
     return [verdict, *rest, Text(_FAIR_ONLY_IF, "aside")]
 
 
@@ -67,6 +75,8 @@ def report(scores: Scores, file_name: str) -> Document:
     """It holds no row of the file, and quotes no cell."""
     external = scores.external
     assert external
+    if external.doubt:
+        raise external.doubt
     model, cohort = external.model, external.cohort
     made = (
         f"{quote(model.name, longest=120)} ({model.id}) was made on {model.created:%d %B %Y}, with "

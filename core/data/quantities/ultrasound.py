@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.data import Column, ColumnOptions, Kind
+from core.data.options import ColumnOptions, Kind
 from core.data.quantities.measures import Measured
 from core.data.quantities.terms import terms
+from core.data.table import Column
 from core.data.words import NO, YES, fold
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
-from core.studies.settings import columns_for
 
 OUTCOME = "subclinical atherosclerosis"
 PARTS = [name for name, term in terms("atherosclerosis").items() if term.group == "Outcome"]
@@ -23,7 +23,9 @@ _DECIMALS = 4  # far finer than any ultrasound, and far coarser than single prec
 def with_outcome(found: Measured, name: str) -> Measured:
     """Fill the outcome's blanks. What the table gives stays."""
     table = found.table
-    parts = [table[part] for part in columns_for(found.terms, PARTS) if table[part].values.count()]
+    parts = [
+        table[c] for c, term in found.terms.items() if term in PARTS and table[c].values.count()
+    ]
     index = table.columns[0].values.index
     own = table[name] if name in table.names else None
     given = _as_flags(own) if own else pd.Series(np.nan, index)

@@ -1,0 +1,149 @@
+"""A file of new cases, read by a saved model's own columns, units and levels."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from core.data import Column, ColumnOptions, Kind, ReadOptions, Table
+from core.data.quantities import ultrasound
+from core.data.quantities.measures import measure
+from core.data.quantities.terms import terms as vocabulary
+from core.data.quantities.units import Conversion
+from core.data.quantities.vocabulary import recognise
+from core.data.reader import interpret, open_file
+from core.data.table import Question
+from core.data.words import loose
+from core.messages.errors import InputError
+from core.messages.notes import Note, Topic
+from core.messages.wording import listing, quote
+from core.storage import levels
+from core.storage.file_units import check_cells_agree, file_unit
+from core.storage.format import SavedModel, Variable
+from core.storage.matching import Matches, match_columns, twin_of, wanted_by
+from core.storage.predictor import NewCases
+from core.storage.quantities import Quantity
+from core.storage.recoding import as_in_file, before_cutting, in_models_levels
+
+
+def read_cases(
+    model: SavedModel,
+    data: bytes,
+    options: ReadOptions,
+    attachments: Mapping[str, bytes] | None = None,
+    matches: Matches | None = None,
+) -> NewCases:
+    """The names that ``options`` gives to a column's levels are the model's levels."""
+    file = open_file(data, options)
+    cells, matches = file.layout.body, (matches or Matches()).spelt_as(model, file.names)
+    options = options.for_columns(file.names)
+    units = {name: own.unit for name, own in options.columns.items() if own.unit}
+    heeded = [name for name in file.names if name not in matches.ignored]
+    terms = recognise(model.study, heeded, file.labels, {**file.layout.units, **units})
+    columns = match_columns(model, file.names, terms, matches)
+
+    found = {columns[v.name]: v for v in wanted_by(model) if v.name in columns}
+    if model.merged and (outcome := columns.get(model.outcome.name)):
+        unmerged = {"kind": "category", "levels": (*model.outcome.levels, *model.merged)}
+        found[outcome] = model.outcome.model_copy(update=unmerged)
+    in_file = {name: as_in_file(variable, cells[name]) for name, variable in found.items()}
+    readings = {name: _reading(v, name, options.of(name)) for name, v in in_file.items()}
+    table = interpret(file, replace(options, columns={**options.columns, **readings}))
+
+    read, conversions, spellings = {column.name: column for column in table.columns}, {}, {}
+    refusals = [] if columns.keys() - {model.outcome.name} or attachments else [_no_columns(model)]
+    for name, variable in found.items():
+        try:
+            if variable.levels:
+                if _is_sex_by_another_name(variable, name):
+                    read[name] = levels.in_models_sexes(read[name], variable)
+                elif in_file[name].recoding:
+                    read[name] = in_models_levels(read[name], variable, model.study)
+                if read[name].kind is Kind.NUMBER:  # still to be cut, once its unit is known
+                    continue
+                chosen = options.of(name).level_names
+                read[name] = levels.with_levels_matched(read[name], variable, cells[name], chosen)
+                if not before_cutting(in_file[name], model.study):
+                    spellings[variable.name] = levels.spellings(read[name], cells[name])
+                if _is_sex_by_another_name(variable, name):
+                    levels.check_sexes_are_told(read[name], variable)
+            elif not read[name].question:
+                unit = _unit(model, variable, read[name], cells[name], terms.get(name, ""))
+                if isinstance(unit, Question):
+                    read[name] = replace(read[name], question=unit)
+                else:
+                    conversions[variable.name] = unit
+        except InputError as error:
+            refusals.append(error)
+    table = replace(table, columns=tuple(read.values()))
+    refusal = next(iter(refusals), None)
+    cases = NewCases(table, columns, terms, attachments or {}, conversions, spellings, (), refusal)
+    return _with_outcome_from_scans(model, cases)
+
+
+def _no_columns(model: SavedModel) -> InputError:
+    names = listing((quote(v.name) for v in model.variables), most=8)
+    return InputError(
+        f"The file has none of the model's columns: {names}. Check its header, or match them.",
+        "Give --match COLUMN=VARIABLE for each.",
+    )
+
+
+def _is_sex_by_another_name(variable: Variable, column: str) -> bool:
+    return variable.term == "sex" and bool(variable.levels) and column != variable.name
+
+
+def _reading(variable: Variable, column: str, chosen: ColumnOptions) -> ColumnOptions:
+    is_free = _is_sex_by_another_name(variable, column)
+    return replace(
+        chosen,
+        kind=Kind.CATEGORY if is_free else Kind(variable.kind),
+        levels=() if is_free else variable.levels,
+        missing=variable.missing_codes + chosen.missing,
+        was_ticked=variable.blank_means_no,
+        cuts=(),
+        level_names={},
+        follows_coding=variable.follows_coding or loose(column) != loose(variable.name),
+    )
+
+
+def _unit(
+    model: SavedModel, variable: Variable, column: Column, cells: pd.Series, term: str
+) -> Conversion | Question:
+    """``term`` is what the column's name says, which the user's match may have overruled."""
+    quantity = model.predictor.quantities.get(variable.name) or Quantity(variable, model.study)
+    is_twin = term == twin_of(variable.term, model.study)
+    unit = file_unit(quantity, column, vocabulary(model.study).get(term) if is_twin else None)
+    if not isinstance(unit, Question):
+        check_cells_agree(quantity, column, cells)
+    return unit
+
+
+def _with_outcome_from_scans(model: SavedModel, cases: NewCases) -> NewCases:
+    """As in training, the carotid ultrasound gives the outcome where the file does not."""
+    outcome, taken = model.outcome, cases.columns.values()
+    scans = {n: term for n, term in cases.terms.items() if term in ultrasound.PARTS}
+    name = cases.columns.get(outcome.name, outcome.name)
+    is_derivable = scans and outcome.term == ultrasound.OUTCOME and outcome.kind == "yes-no"
+    # An outcome column that was set aside, or has unmatched classes, is not filled in.
+    is_open = name not in cases.table.names or (name in taken and cases.table[name].unread.empty)
+    if not (is_derivable and is_open):
+        return cases
+    found = measure(cases.table, model.study, scans, [], [])
+    if any(found.table[scan].question for scan in scans):
+        return replace(cases, table=found.table, scans=tuple(scans))
+    try:
+        derived = ultrasound.with_outcome(found, name)
+    except InputError as error:  # the predictions do not need it
+        return replace(cases, table=_noting(cases.table, Note(Topic.DECISION, str(error))))
+    if derived is found:
+        return cases
+    columns = {column.name: column for column in [*cases.table.columns, derived.table[name]]}
+    table = _noting(replace(cases.table, columns=tuple(columns.values())), *derived.all_notes)
+    return replace(
+        cases, table=table, columns=cases.columns | {outcome.name: name}, scans=tuple(scans)
+    )
+
+
+def _noting(table: Table, *notes: Note) -> Table:
+    return replace(table, layout_notes=(*table.layout_notes, *notes))
