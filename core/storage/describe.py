@@ -66,12 +66,15 @@ def _describe_recoding(source: Column) -> Recoding | None:
     if read is None or read.values is source.values:
         return None
     pairs = pd.DataFrame({"old": unnamed_levels(read), "new": source.values}).drop_duplicates()
+    names = dict(pairs.dropna().sort_values("old").to_numpy().tolist())
+    if read.kind is Kind.CATEGORY and all(old == new for old, new in names.items()):
+        return None  # only ordered: it would name the levels of rows that were set aside
     kinds: dict[Kind, Any] = {Kind.NUMBER: "number", Kind.YES_NO: "yes-no"}
     return Recoding(
         kind=kinds.get(read.kind, "category"),
         cuts=read.options.cuts if read.kind is Kind.NUMBER else (),
         unit=stated_unit(read),
-        names=dict(pairs.dropna().sort_values("old").to_numpy().tolist()),
+        names=names,
     )
 
 

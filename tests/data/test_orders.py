@@ -266,7 +266,7 @@ def test_rare_classes_at_both_ends_of_a_scale_are_not_merged_with_each_other():
     ]
 
 
-@pytest.mark.parametrize("where", [()])
+@pytest.mark.parametrize("where", [(), ("x != Annex",)])
 def test_an_order_takes_no_rare_name_into_a_model(where):
     data = as_csv_file(with_runs({"east": 30, "west": 29, "Annex": 1}))
     table = read_table(data, ordered(x="Annex,west,east"))
