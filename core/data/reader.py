@@ -144,6 +144,7 @@ def _with_layout(column: Column, layout: Layout) -> Column:
         column,
         named=name not in layout.unnamed,
         label=label,
+        ticks=layout.ticks.get(name),
         purpose=layout.purposes.get(name),
         part_of=layout.parts.get(name, ""),
         question=question or column.question,

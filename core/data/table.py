@@ -68,6 +68,7 @@ class Column:
     purpose: Purpose | None = None
     part_of: str = ""  # the column that it was split from
     unit: str | None = None  # as the user, its cells, the row of units, its name or label state it
+    ticks: float | None = None  # of a duration: how many of the file's own steps make one ``unit``
     as_read: "Column | None" = None  # before it was cut, or its levels were named
 
     @property

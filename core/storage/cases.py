@@ -1,6 +1,7 @@
 """A file of new cases, read by a saved model's own columns, units and levels."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
@@ -11,9 +12,9 @@ from core.data.quantities.measures import measure
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion
 from core.data.quantities.vocabulary import recognise
-from core.data.reader import interpret, open_file
+from core.data.reader import OpenedFile, interpret, open_file
 from core.data.table import Question
-from core.data.words import loose
+from core.data.words import find_name, loose
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
@@ -34,7 +35,7 @@ def read_cases(
     matches: Matches | None = None,
 ) -> NewCases:
     """The names that ``options`` gives to a column's levels are the model's levels."""
-    file = open_file(data, options)
+    file = _open_for(model, data, options)
     cells, matches = file.layout.body, (matches or Matches()).spelt_as(model, file.names)
     options = options.for_columns(file.names)
     units = {name: own.unit for name, own in options.columns.items() if own.unit}
@@ -79,6 +80,23 @@ def read_cases(
     refusal = next(iter(refusals), None)
     cases = NewCases(table, columns, terms, attachments or {}, conversions, spellings, (), refusal)
     return _with_outcome_from_scans(model, cases)
+
+
+def _open_for(model: SavedModel, data: bytes, options: ReadOptions) -> OpenedFile:
+    """Unless a sheet is named, one that has most of the model's columns outranks the usual one."""
+
+    def has_most(file: OpenedFile) -> bool:
+        found = sum(bool(find_name(v.name, file.names)) for v in model.variables)
+        return 2 * found > len(model.variables)
+
+    usual = open_file(data, options)
+    if options.sheet or has_most(usual):
+        return usual
+    for sheet in (own for own in usual.grid.sheets if own != usual.grid.sheet):
+        with suppress(InputError):
+            if has_most(other := open_file(data, replace(options, sheet=sheet))):
+                return other
+    return usual
 
 
 def _no_columns(model: SavedModel) -> InputError:

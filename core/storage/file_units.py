@@ -46,6 +46,10 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
     is_only_in_name = stated == split_unit(column.name)[1] and not column.options.unit
     if quantity.may_be_a_fraction and stated == "%" and column.values.median() > LARGEST_FRACTION:
         return Conversion("%", 0.01)
+    # Earlier versions read a duration as its bare ticks, so a model of theirs may be in those.
+    bare_top = variable.range[1] if variable.range and variable.stated_unit is None else 0
+    if stated and column.ticks and bare_top > column.values.max() * np.sqrt(column.ticks) > 0:
+        return Conversion(stated, column.ticks)
     if is_namesake and is_only_in_name and variable.stated_unit is None:
         stated = None
     if column.options.unit == UNKNOWN:

@@ -26,6 +26,9 @@ def read_parquet(data: bytes) -> Grid:
             "This looks like a Parquet file, but it is damaged. Save it again, or export it as CSV."
         ) from None
     units = {at: _unit_of(own) for at, own in enumerate(columns) if own.dtype.kind == "m"}
+    ticks = {
+        at: pd.Timedelta(1, its) / pd.Timedelta(1, columns[at].dt.unit) for at, its in units.items()
+    }
     for position, unit in units.items():
         columns[position] = (columns[position] / pd.Timedelta(1, unit)).round(9)
     return Grid(
@@ -33,6 +36,7 @@ def read_parquet(data: bytes) -> Grid:
         source="a Parquet file",
         header_row=0,
         units=units,
+        ticks=ticks,
         declared_levels={
             position: tuple(map(str, values.cat.categories))
             for position, values in enumerate(columns)

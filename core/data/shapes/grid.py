@@ -35,6 +35,7 @@ class Grid:
     declared_levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     labels: Mapping[int, str] = field(default_factory=dict)
     units: Mapping[int, str] = field(default_factory=dict)
+    ticks: Mapping[int, float] = field(default_factory=dict)  # as in ``Column``
     purposes: Mapping[int, Purpose] = field(default_factory=dict)
     labelled_codes: Mapping[int, Mapping[float, str]] = field(default_factory=dict)  # in numbers
     sheets: tuple[str, ...] = ()

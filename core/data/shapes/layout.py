@@ -37,6 +37,7 @@ class Layout:
     short_rows: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
     questions: Mapping[str, Question] = field(default_factory=dict)
+    ticks: Mapping[str, float] = field(default_factory=dict)
     purposes: Mapping[str, Purpose] = field(default_factory=dict)
     parts: Mapping[str, str] = field(default_factory=dict)  # the column that each was split from
 
@@ -84,6 +85,7 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         names_in_file=tuple(positions),
         unnamed=frozenset(name for name, at in positions.items() if not header.names[at]),
         units=by_name({**first_of(margins.units), **grid.units}),
+        ticks=by_name(grid.ticks),
         purposes=by_name(grid.purposes),
         labels=by_name({**header.labels, **first_of(margins.labels), **grid.labels}),
         levels=by_name(grid.declared_levels),
