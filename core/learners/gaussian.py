@@ -26,6 +26,7 @@ class _Conditional:
 class Gaussian(Record):
     mean: Array
     covariance: Array
+    is_steady: bool = False  # whether a mostly blank row is completed from the ``typical`` points
 
     @cached_property
     def precision(self) -> np.ndarray:
@@ -41,7 +42,7 @@ class Gaussian(Record):
     def fit(cls, rows: np.ndarray) -> Self:
         """Shrunk, so that columns which add up to another leave it invertible."""
         covariance = ledoit_wolf(rows)[0] + 1e-3 * np.eye(rows.shape[1])
-        return cls(mean=rows.mean(axis=0), covariance=covariance)
+        return cls(mean=rows.mean(axis=0), covariance=covariance, is_steady=True)
 
     def fill(self, design: np.ndarray) -> np.ndarray:
         """NaN -> its conditional mean."""
@@ -75,12 +76,17 @@ class Gaussian(Record):
         """Batches of the rows with NaN: their numbers, and (rows, points, columns) completions.
 
         The points are fixed, and have exactly the conditional mean and covariance. Their number
-        is a power of two.
+        is a power of two. So few points err, and each set in its own way. A mostly blank row
+        therefore moves those of an empty row, whose error an ``Anchor`` knows.
         """
         for given in self._conditionals(design):
-            points = _standard_points(given.means.shape[1])
+            blanks = given.means.shape[1]
+            points = _standard_points(blanks)
+            if self.is_steady and len(self.mean) / 2 < blanks < len(self.mean):
+                pulls = (self.typical - self.mean) @ self.precision
+                points = pulls[:, given.columns].swapaxes(0, 1) @ given.roots
             values = given.means[:, None] + points @ given.roots.mT
-            completed = np.repeat(design[given.rows, None], len(points), axis=1)
+            completed = np.repeat(design[given.rows, None], values.shape[1], axis=1)
             np.put_along_axis(completed, given.columns[:, None], values, axis=2)
             yield given.rows, completed
 

@@ -39,7 +39,7 @@ class Scaler(Record):
     def narrowed(self, spread: float) -> Self:
         """Blanks keep their likeliest values, and vary ``spread`` times as far about them."""
         covariance = spread**2 * self.gaussian.covariance
-        gaussian = Gaussian(mean=self.gaussian.mean, covariance=covariance)
+        gaussian = Gaussian(mean=self.gaussian.mean, covariance=covariance, is_steady=True)
         return type(self)(knots=self.knots, gaussian=gaussian)
 
     def for_training(self, values: np.ndarray) -> np.ndarray:
