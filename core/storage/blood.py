@@ -40,7 +40,7 @@ class Predictor(ClassifierPredictor):
                 rows.refuse(row, f"it takes at least half of the {wanted} values, and has {number}")
             else:
                 filled = wanted - number
-                rows.note(row, f"{filled} of the values had to be filled in from the others")
+                rows.note(row, f"{filled} of the values are blank, and were averaged over")
         if shares := [
             name
             for name, term in self.measured.items()
