@@ -15,6 +15,7 @@ NAMES = (
     "server",
     "quality",
     "panel",
+    "nearly_empty",
     "ranges",
     "waiting",
     "crowd",

@@ -54,6 +54,7 @@ class CalibratedScore(Learner[ScoreModel]):
 
     title = "Calibrated score"
     stored = ScoreModel
+    is_anchored = False
 
     def learn(self, sample: Sample) -> ScoreModel:
         shares = class_shares(sample.y, sample.n_classes)

@@ -52,6 +52,13 @@ class Sample:
         """Each row's group, numbered from zero."""
         return np.asarray(pd.factorize(self.groups)[0])
 
+    @property
+    def shares(self) -> np.ndarray:
+        """The base rate. Only if a class is unseen does each get a pseudo-count."""
+        counts = np.bincount(self.y, minlength=self.n_classes)
+        counts += not counts.all()
+        return np.asarray(counts / counts.sum())
+
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])
 
@@ -82,6 +89,7 @@ class Learner(ClassifierMixin, BaseEstimator, Generic[F]):
     takes_many_classes: ClassVar[bool] = True
     takes_categories: ClassVar[bool] = True
     takes_blanks: ClassVar[bool] = True
+    is_anchored: ClassVar[bool] = True  # to the base rate; a paper's own method is left as it is
 
     keep: Annotated[
         int,
@@ -147,6 +155,8 @@ class Learner(ClassifierMixin, BaseEstimator, Generic[F]):
             sample = replace(sample, X=frame.loc[:, is_kept])
         self.kept_ = list(sample.X)
         self.model_ = self.learn(sample)
+        if self.is_anchored and self.takes_blanks:
+            self.model_ = self.model_.anchored(sample.shares, sample.X[self.kept_])
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -45,6 +45,7 @@ class Shares(Fitted):
 class BaseRate(Learner[Shares]):
     title = "Base rate"
     stored = Shares
+    is_anchored = False
 
     def learn(self, sample: Sample) -> Shares:
         return Shares(shares=class_shares(sample.y, sample.n_classes))

@@ -36,7 +36,7 @@ class BinnedNetworks(Fitted):
         for each in zip(*(model.swapped(X, donors) for model in self.models), strict=True):
             yield _geometric_mean([members.mean(axis=0) for members in each])
 
-    def explain(self, row: pd.DataFrame, event: int) -> Explanation:
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """Sampled Shapley values of the networks' plain mean, for which a few orders each do.
 
         Each network has an order of its own, and the reverse of it.

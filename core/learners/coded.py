@@ -42,7 +42,7 @@ class CodedModel(Fitted):
         for name in X:
             yield self.of_design(np.where(owners == name, lent, design))
 
-    def explain(self, row: pd.DataFrame, event: int) -> Explanation:
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """Sampled Shapley values."""
         design = self.design_of(row)
         patient = self._completed(design)

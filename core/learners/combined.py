@@ -56,7 +56,7 @@ class CombinedModel(Fitted):
         each = (part.swapped(X, donors) for part in self.parts.values())
         return map(np.concatenate, zip(*each, strict=True))
 
-    def explain(self, row: pd.DataFrame, event: int) -> Explanation:
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """The members' reasons, by their weights.
 
         These add up to a plain mean of probabilities. What pooling adds to that mean is shared

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from core.data.records import Record
+from core.learners.anchor import Anchor
 
 _ORDERS = 32
 
@@ -27,6 +29,8 @@ class Fitted(Record):
     faster ones.
     """
 
+    anchor: Anchor | None = None
+
     def members(self, X: pd.DataFrame) -> np.ndarray:
         """(members, rows, classes) probabilities. A model that is no ensemble has one member."""
         raise NotImplementedError
@@ -36,7 +40,14 @@ class Fitted(Record):
 
     def probabilities(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes)."""
-        return self.joined(self.members(X))
+        own = self.joined(self.members(X))
+        return self.anchor.apply(own, X) if self.anchor else own
+
+    def anchored(self, shares: np.ndarray, X: pd.DataFrame) -> Self:
+        """The same model, giving exactly ``shares`` where none of X's columns is known."""
+        nothing = X.iloc[:0].reindex([0])
+        anchor = Anchor.of(self.probabilities(nothing)[0], shares, list(X))
+        return self.model_copy(update={"anchor": anchor})
 
     def joined(self, members: np.ndarray) -> np.ndarray:
         """The members' probabilities -> the model's."""
@@ -49,6 +60,18 @@ class Fitted(Record):
             yield self.members(X.assign(**{name: donors[name].array}))
 
     def explain(self, row: pd.DataFrame, event: int) -> Explanation:
+        """From the base rate, if it is anchored there, to one row's probability."""
+        own = self.reasons(row, event)
+        if self.anchor is None:
+            return own
+        start = float(self.anchor.shares[event])
+        if not own.effects:
+            return Explanation(start, {})
+        change = self.probabilities(row)[0, event] - start
+        unknown, *effects = adding_up_to(change, [own.unknown, *own.effects.values()])
+        return Explanation(start, dict(zip(own.effects, effects, strict=True)), unknown)
+
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """Sampled Shapley values: reveal one row's known values in random orders."""
         known = row.columns[row.notna().iloc[0]]
         turns = random_turns(_ORDERS, len(known))

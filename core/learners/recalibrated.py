@@ -55,12 +55,13 @@ class Recalibrated(Fitted):
         return self.line.apply(self.model.members(X))
 
     def probabilities(self, X: pd.DataFrame) -> np.ndarray:
-        return self.line.apply(self.model.probabilities(X))
+        own = self.line.apply(self.model.probabilities(X))
+        return self.anchor.apply(own, X) if self.anchor else own
 
-    def explain(self, row: pd.DataFrame, event: int) -> Explanation:
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """Of two classes, the model's own reasons, stretched to add up to the new risk."""
         if len(self.line.intercepts) > 2:
-            return super().explain(row, event)
+            return super().reasons(row, event)
         own = self.model.explain(row, event)
         change = sum(own.effects.values()) + own.unknown or 1e-9
         risks = np.array([own.start, own.start + change])

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from core.data.recording import was_recorded
@@ -20,6 +21,9 @@ class ClassifierPredictor(MeasuredPredictor):
         self.learned.check()
         if model.recalibration:
             self.fitted = Recalibrated(model=self.learned, line=model.recalibration.line)
+            if model.recalibration.is_anchored:
+                shares = np.divide(model.class_counts, model.rows)
+                self.fitted = self.fitted.anchored(shares, model.blank_row())
         # These fail unless the parts fit one another.
         [chances] = self.predict(model.blank_row()).to_numpy()
         if model.uncertainty:

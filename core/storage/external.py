@@ -135,7 +135,9 @@ def recalibrate(external: External, runner: Runner) -> tuple[SavedModel, HeldOut
     line, trained_on = Line.fit(before, y), model.patients
     if earlier := model.recalibration:
         line, trained_on = line.after(earlier.line), earlier.trained_on
-    recalibration = Recalibration(line=line, trained_on=trained_on, earlier=model.tables_seen)
+    recalibration = Recalibration(
+        line=line, trained_on=trained_on, earlier=model.tables_seen, is_anchored=True
+    )
     as_used = MODEL if external.as_on_form is None else _AS_ON_FORM
     new = model.changed(
         name=f"{shorten(model.name, 100)}, recalibrated",

@@ -115,6 +115,7 @@ class Recalibration(Record):
     line: Line
     trained_on: int  # patients
     earlier: tuple[Seen, ...] = ()
+    is_anchored: bool = False  # to the new site's base rate, where nothing is known
 
 
 class Profile(Record):

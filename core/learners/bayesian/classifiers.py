@@ -31,6 +31,7 @@ class NetworkClassifier(Learner[NetworksModel]):
     """The mean posterior of its networks."""
 
     stored = NetworksModel
+    is_anchored = False  # a network sums over its blanks exactly
 
     bins: Annotated[int, Field(ge=2, le=10, title="Bins for a number")] = 3
 
@@ -171,6 +172,9 @@ class AveragedK2Classifier(RuledClassifier):
             f"{self.subsample:.0%} of the patients and a shuffled order of the signs.",
             *self.rules.methods(),
         ]
+
+    def learn(self, sample: Sample) -> NetworksModel:
+        return super().learn(sample).with_plain_base_rate()
 
     def _structures(self, cases: Cases) -> list[Parents]:
         return varied_structures(

@@ -26,7 +26,7 @@ _MAX_CELLS = 2**23  # in all of a model's tables
 class Counts(Record):
     nodes: tuple[NonNegativeInt, ...] = Field(min_length=1)  # the parents, then the child
     counts: tuple[NonNegativeInt, ...]  # row-major
-    prior: tuple[NonNegativeFloat, ...] | None = None  # an expert's pseudo-counts
+    prior: tuple[NonNegativeFloat, ...] | None = None  # pseudo-counts, such as an expert's
 
     @property
     def weights(self) -> np.ndarray:
@@ -93,6 +93,15 @@ class NetworksModel(Fitted):
             Network(names, states, tuple(families[at] for at in chosen))
             for chosen in self.structures
         ]
+
+    def with_plain_base_rate(self) -> Self:
+        """Without pseudo-counts for a class that has no parent, unless a class is unseen."""
+        alone, plain = (len(self.n_states) - 1,), {"prior": (0.0,) * self.n_classes}
+        families = tuple(
+            own.model_copy(update=plain) if own.nodes == alone and all(own.counts) else own
+            for own in self.families
+        )
+        return self.model_copy(update={"families": families})
 
     def rows_by_state(self, node: int) -> np.ndarray:
         """A family counts only the rows that have all its signs, so the fullest one is taken."""

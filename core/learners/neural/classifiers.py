@@ -86,6 +86,7 @@ class PaperNetwork(Learner[NeuralModel]):
     title = "Neural network with −1 for a blank"
     stored = NeuralModel
     takes_many_classes = False
+    is_anchored = False
 
     depth: Annotated[int, Field(ge=0, le=4, title="Hidden layers of the single network")] = 3
 

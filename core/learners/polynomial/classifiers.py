@@ -163,6 +163,7 @@ class ExactPolynomial(PolynomialClassifier):
     """The blood paper's: values scaled to 0-1 and no penalty. The calibration is ours."""
 
     title = "Unpenalised polynomial, exact solution"
+    is_anchored = False
 
     def highest_degree(self, rows: int, variables: int) -> int:
         return highest_expanded_degree(rows, variables)

@@ -80,8 +80,8 @@ class Polynomials(Fitted):
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         return super().swapped(X, donors) if self.apart else self._models[0].swapped(X, donors)
 
-    def explain(self, row: pd.DataFrame, event: int) -> Explanation:
-        return super().explain(row, event) if self.apart else self._models[0].explain(row, event)
+    def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
+        return super().reasons(row, event) if self.apart else self._models[0].reasons(row, event)
 
     @cached_property
     def _models(self) -> list[_OfOneLevel]:

@@ -44,7 +44,7 @@ def chances_with_ranges(
     predictor: ClassifierPredictor = model.predictor
     learned = predictor.learned.probabilities(X)
     line = model.recalibration.line if model.recalibration else None
-    figures = {"chance": among(line.apply(learned) if line else learned)}
+    figures = {"chance": among(predictor.fitted.probabilities(X) if line else learned)}
     if model.uncertainty:
         ends = np.array(model.uncertainty.bounds(X, among(learned), classes))
         if line:
