@@ -10,6 +10,7 @@ from core.data import Cohort, Role, suggest_roles
 from core.data.cohort import FEWEST_PATIENTS, join_rows
 from core.data.labels import labels_of
 from core.data.outcome import with_event
+from core.data.patients import links
 from core.data.rare import FEWEST_ALIKE
 from core.data.roles import having
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
@@ -158,11 +159,12 @@ def _cohort(model: SavedModel, cases: NewCases, scored: pd.Index) -> Cohort | No
     if len(y) < FEWEST_PATIENTS:
         return None
     patients = having(table, suggest_roles(table, outcome.name), Role.PATIENT)
+    ties = [links(c.values)[c.values.index.get_indexer(y.index)] for c in patients]
     columns = [table[name] for name in cases.columns.values() if name != outcome.name]
     cohort = Cohort(
         X=pd.DataFrame({column.name: column.values.loc[y.index] for column in columns}),
         y=y,
-        groups=join_rows([c.values.loc[y.index].factorize()[0] for c in patients], len(y)),
+        groups=join_rows(ties, len(y)),
         sources={column.name: column for column in [*columns, outcome]},
         rows_read=len(table),
         simulated=table.simulated,

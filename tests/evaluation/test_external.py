@@ -139,3 +139,9 @@ def test_the_commands_write_predictions_a_report_and_a_recalibrated_model(tmp_pa
     main(["predict", "first.json", "1.csv", "--report", "r.html", "--recalibrate", "new.json"])
     assert "External validation of first" in (tmp_path / "r.html").read_text()
     assert load_model((tmp_path / "new.json").read_bytes()).recalibration.trained_on == 120
+
+
+def test_a_placeholder_for_an_identifier_joins_no_one(model):
+    frame = site(1, 200)
+    frame["patient id"] = [*np.repeat(np.arange(50_001, 50_061), 2), *[0] * 80]
+    assert len(set(scored(model, frame).external.cohort.groups)) == 60 + 80
