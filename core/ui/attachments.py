@@ -82,12 +82,7 @@ def files_to_score(desk: Desk, model: SavedModel, scope: str) -> dict[str, bytes
         return {}
     store = desk.view.setdefault(f"{scope}.files.{model.id}", {})
     attachment_input(store, scope)
-    files: dict[str, bytes] = store.get("attachments", {})
-    if files != store.get("scored_with", {}):
-        store["scored_with"] = files
-        if "file" in desk.view.pop("scoring", {}):  # its scores are of other spectra
-            st.toast("The files have changed. Upload the table again to score it with them.")
-    return files
+    return dict(store.get("attachments", {}))
 
 
 def attach_files(page: StudyPage) -> None:

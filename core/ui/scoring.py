@@ -27,14 +27,15 @@ from core.views.blocks import Listing
 def score_file(
     desk: Desk, model: SavedModel, scope: str, attachments: Mapping[str, bytes] | None = None
 ) -> Scores | None:
+    attached = dict(attachments or {})
     state: dict[str, Any] = desk.view.get("scoring", {})
     if state.get("model") != model.id:
         state = desk.view["scoring"] = {"model": model.id}
 
     def start(name: str, data: bytes, options: ReadOptions, matches: Matches) -> None:
-        state.update(matches=matches, turn=state.get("turn", 0) + 1)
+        state.update(matches=matches, attached=attached, turn=state.get("turn", 0) + 1)
         state.update(file=Upload(name, data, options, None), outcome=None, error=None, views={})
-        task = partial(_read_and_score, model, data, options, dict(attachments or {}), matches)
+        task = partial(_read_and_score, model, data, options, attached, matches)
         progress.start(desk, "score", lambda runner: runner.run([task], "Scoring")[0])
 
     upload.file_input(
@@ -48,10 +49,12 @@ def score_file(
     )
     if "file" not in state:
         return None
-    if job := progress.collect(desk, "score"):
-        state.update(outcome=job.result, error=job.error)
     file = state["file"]
     rescore = partial(start, file.name, file.data)
+    if attached != state["attached"]:
+        rescore(file.options, state["matches"])
+    if job := progress.collect(desk, "score"):
+        state.update(outcome=job.result, error=job.error)
 
     def reread(options: ReadOptions) -> None:
         is_same_table = replace(options, columns={}) == replace(file.options, columns={})

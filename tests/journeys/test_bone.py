@@ -90,7 +90,5 @@ def test_a_saved_model_scores_a_file_with_its_spectra(server, new_page):
     upload(page, table, nth=1)
     expect(predictions).to_contain_text("XRD", timeout=LONG)  # which was filled in
     upload(page, (name, data))
-    expect(predictions).to_have_count(0)
-    upload(page, table, nth=1)
+    expect(predictions).not_to_contain_text("XRD", timeout=LONG)
     expect(page.get_by_text("scored 3 of 3 rows")).to_be_visible(timeout=LONG)
-    expect(predictions).not_to_contain_text("XRD")
