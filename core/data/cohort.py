@@ -41,6 +41,7 @@ class Cohort:
     exclusions: tuple[Exclusion, ...] = ()  # the steps from the rows read to these rows
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
     groups_are_patients: bool = True  # or else equal rows or a family, of which each is a patient
+    groups_are_equal_rows: bool = False
     event: str | None = None  # the class whose risk is shown
     is_event_a_guess: bool = False  # neither the user nor the names tell
     merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here

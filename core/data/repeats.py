@@ -51,6 +51,7 @@ def with_equal_rows_together(cohort: AnyCohort, table: Table) -> AnyCohort:
         cohort,
         groups=groups,
         groups_are_patients=False,
+        groups_are_equal_rows=True,
         notes=(*cohort.notes, Note(Topic.PATIENTS, note)),
     )
 

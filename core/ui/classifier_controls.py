@@ -75,7 +75,7 @@ def _cohort_options(page: StudyPage, settings: ClassifierSettings) -> None:
             help="Only where a blank means the same wherever the model will be used.",
             **page.setting("informative_blanks"),
         )
-    if settings.equal_rows == "apart" or (cohort and not cohort.groups_are_patients):
+    if settings.equal_rows == "apart" or (cohort and cohort.groups_are_equal_rows):
         st.checkbox(
             "Keep equal rows in one fold, in case they are double entries",
             **bound(

@@ -1,13 +1,18 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core.data import ReadOptions, read_table
+from core.server.desk import Upload
 from core.server.state import jobs
 from core.storage.store import ModelStore
 from core.studies import STUDIES
 from core.ui.text import plain
+from core.views.downloads import as_csv_file
+from tests.helpers import as_if_real
 from tests.serving import ROOT
 
 
@@ -90,3 +95,18 @@ def test_an_everyday_label_reaches_a_screen_reader_as_it_is(label):
 def test_a_page_that_runs_out_of_memory_says_so():
     page = AppTest.from_string("from core.ui.frame import show_fault; show_fault(MemoryError())")
     assert "not enough memory" in page.run(timeout=60).error[0].value
+
+
+@pytest.mark.parametrize("are_families", [True, False])
+def test_equal_rows_are_offered_only_where_they_decide_the_folds(shared, are_families):
+    frame = pd.read_csv(shared / "questions/placeholder_identifier.csv")
+    if not are_families:
+        once = as_if_real("own").select_dtypes(float)[:120].assign(died=frame["died"])
+        frame = pd.concat([once, once[:40]])
+    data, page = as_csv_file(frame), open_page("own")
+    desk = page.session_state["tab"].desks["own"]
+    desk.upload = Upload("t.csv", data, ReadOptions(), read_table(data))
+    desk.choices["outcome"] = "died"
+    labels = [box.label for box in page.run().checkbox]
+    assert any(button.label == "Run the study" for button in page.button)
+    assert any("equal rows" in label for label in labels) != are_families
