@@ -90,7 +90,10 @@ def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
             rest += f", {events:,} of them with the event"
         rest += "."
     if named_by:
-        is_a_guess = any(roles[name][1] != CHOSEN for name in named_by)
+        is_a_guess = any(
+            roles[name][1] != CHOSEN and not page.upload.table[name].options.kind
+            for name in named_by
+        )
         rest += f" Rows with the same {listing(map(quote, named_by))} are one {unit}"
         rest += " (a guess)." if is_a_guess else "."
 
