@@ -141,3 +141,19 @@ def test_no_real_follow_up_is_fitted_unasked(shared, capsys, file, outcome, afte
     assert all(f"--ignore {name} (no, leave it out) or --use {name}" in errors for name in after)
     nonsense = {name: f"zorp {'abc'[at]}x" for at, name in enumerate(after)}
     assert set(nonsense.values()) <= set(asked(pd.read_csv(path).rename(columns=nonsense), outcome))
+
+
+@pytest.mark.parametrize(
+    "sites", [(101, 102, 205, 310), (101, 102, 103, 201, 202), (11, 12, 13, 47, 81)]
+)
+def test_sites_numbered_far_apart_are_groups_and_not_missing(sites):
+    frame, _ = cohort()
+    frame["Klinik"] = np.random.default_rng(2).choice(sites, ROWS)
+    assert "codes of groups" in asked(frame, "died")["Klinik"].text
+
+
+@pytest.mark.parametrize("code", [999, 555, 9000, -100])
+def test_a_missing_code_among_sites_is_still_asked_about(code):
+    frame, _ = cohort()
+    frame["Klinik"] = np.random.default_rng(2).choice([101, 102, 103, code], ROWS)
+    assert "mean missing" in asked(frame, "died")["Klinik"].text

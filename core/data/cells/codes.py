@@ -48,8 +48,18 @@ def _are_wild(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
         is_odd = (counts[wild] > 1) | ((distinct[wild] < 0) & (first >= 0))
         is_far = gaps / np.where(is_odd, _FAR_IF_ODD, _FAR) >= last - first
         if is_far.all() and 2 * counts[wild].sum() < counts.sum():
-            return np.isin(np.arange(size), wild)
+            is_wild = np.isin(np.arange(size), wild)
+            return is_wild & (not _number_groups(distinct, counts, is_wild))
     return np.zeros(size, bool)
+
+
+def _number_groups(distinct: np.ndarray, counts: np.ndarray, is_wild: np.ndarray) -> bool:
+    """Sites 101, 102, 205 and 310 lie far apart too, but all are common and written alike."""
+    if (distinct % 1).any() or counts[is_wild].min(initial=counts.sum()) < counts.sum() / 20:
+        return False
+    is_repdigit = (len(set(_spelt(code))) == 1 for code in distinct[is_wild])
+    lengths = {len(_spelt(code)) for code in distinct}
+    return bool(distinct[0] > 0 and len(lengths) == 1 and not any(is_repdigit))
 
 
 def _are_usual_codes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:

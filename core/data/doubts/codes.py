@@ -17,6 +17,7 @@ from core.messages.wording import listing, quote
 
 _MOST_CODES, _MOST_GRADES = 30, 9
 _BY_CHANCE = 1e-4
+_LEAP = 50  # as from site 103 to site 201: one such gap is enough
 _NAMES_A_KIND = {
     *("race", "ethnicity", "ethnic", "country", "region", "religion", "marital", "occupation"),
     *("site", "siteid", "centre", "center", "hospital", "clinic", "ward", "inst", "surgeon"),
@@ -98,6 +99,6 @@ def _skips(sizes: pd.Series, values: pd.Series, y: pd.Series) -> bool:
     is_rounded = (
         np.gcd.reduce(np.diff(codes)) > 1 or sizes[codes % 5 == 0].sum() > 0.6 * sizes.sum()
     )
-    if (gaps > 1).sum() < 2 or is_rounded:
+    if is_rounded or not ((gaps > 1).sum() >= 2 or (gaps >= _LEAP).any()):
         return False
     return abs(rank_lead(values, y == y.mode()[0])[1]) < 3
