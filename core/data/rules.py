@@ -3,7 +3,7 @@
 import csv
 import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -78,10 +78,14 @@ class Rule:
     def __str__(self) -> str:
         return f"{self.column} {self.relation} {', '.join(map(_written, self.values))}".rstrip()
 
-    def without_identifiers(self, table: Table) -> "Rule":
-        """For a report, a model or a saved study, which travel."""
+    def without_identifiers(self, table: Table, patients: Collection[str] = ()) -> "Rule":
+        """For a report, a model or a saved study, which travel.
+
+        ``patients`` are the columns that the user chose as the patient, besides those found.
+        """
         column = table[self.column]
-        if (self.values and column.name in patient_columns(table)) or any(
+        is_patient = column.name in patients or column.name in patient_columns(table)
+        if (self.values and is_patient) or any(
             self._may_name_a_patient(column.as_read or column, v) for v in self.values
         ):
             return replace(self, values=("…",))
@@ -208,11 +212,11 @@ class Selection:
         return Selection(self.kept & meets, (*self.exclusions, step))
 
 
-def select(table: Table, rules: Iterable[str]) -> Selection:
+def select(table: Table, rules: Iterable[str], patients: Collection[str] = ()) -> Selection:
     selection = Selection(np.ones(len(table), bool))
     for text in rules:
         rule = parse_rule(text, table.names)
-        shown = rule.without_identifiers(table)
+        shown = rule.without_identifiers(table, patients)
         selection = selection.narrowed(shown, *rule.check(table), is_criterion=shown is rule)
         if not selection.kept.any():
             raise InputError(

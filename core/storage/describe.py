@@ -34,7 +34,7 @@ def describe_variable(
     reading = source.options if source else ColumnOptions()
     is_number = values.dtype == float
     levels = () if is_number else tuple(values.cat.categories)
-    recoding = _describe_recoding(source) if source and levels else None
+    recoding = _describe_recoding(source, values.index) if source and levels else None
     is_read_as_yes_no = recoding.kind == "yes-no" if recoding else levels == ("no", "yes")
     return Variable(
         name=values.name,
@@ -61,14 +61,16 @@ def _median(values: pd.Series, digits: int) -> float | None:
     return float(f"{values.median():.{digits}g}") if values.count() else None
 
 
-def _describe_recoding(source: Column) -> Recoding | None:
+def _describe_recoding(source: Column, rows: pd.Index) -> Recoding | None:
+    """Of the rows that were used: a level that only the others have is no part of the model."""
     read = source.as_read
     if read is None or read.values is source.values:
         return None
-    pairs = pd.DataFrame({"old": unnamed_levels(read), "new": source.values}).drop_duplicates()
+    pairs = pd.DataFrame({"old": unnamed_levels(read), "new": source.values})
+    pairs = pairs[pairs.index.isin(rows)].drop_duplicates()
     names = dict(pairs.dropna().sort_values("old").to_numpy().tolist())
     if read.kind is Kind.CATEGORY and all(old == new for old, new in names.items()):
-        return None  # only ordered: it would name the levels of rows that were set aside
+        return None  # only ordered
     kinds: dict[Kind, Any] = {Kind.NUMBER: "number", Kind.YES_NO: "yes-no"}
     return Recoding(
         kind=kinds.get(read.kind, "category"),

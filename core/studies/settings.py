@@ -36,12 +36,16 @@ class StudySettings(BaseModel):
 
     def included(self, table: Table) -> Selection:
         """The rows that meet the rules. ``table`` is as it was read, in the user's units."""
-        return select(table, self.where)
+        return select(table, self.where, self.chosen(table, Role.PATIENT))
+
+    def chosen(self, table: Table, role: Role) -> set[str]:
+        """The columns that the user gave this role, as the table spells them."""
+        names = (name for name, own in self.roles.items() if own is role)
+        return {find_name(name, table.names) or name for name in names}
 
     def doubts(self, table: Table, cohort: Cohort) -> list[Doubt]:
         """What these choices leave open, and a run must not guess."""
-        used = (name for name, role in self.roles.items() if role is Role.PREDICTOR)
-        return doubts_about(table, cohort, {find_name(name, table.names) or name for name in used})
+        return doubts_about(table, cohort, self.chosen(table, Role.PREDICTOR))
 
     def attached_names(self) -> list[str]:
         """The files that the run reads besides the table."""

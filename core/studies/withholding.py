@@ -1,10 +1,10 @@
 """Choices that name a patient: they stay in memory, and what is stored shows a gap for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-from core.data import ColumnOptions, Table
+from core.data import ColumnOptions, Role, Table
 from core.data.rules import Relation, Rule, parse_rule
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
@@ -32,12 +32,13 @@ class Gap:
 
 def without_identifiers(specification: Specification, table: Table) -> Specification:
     """For all that is stored or travels. ``Rule.without_identifiers`` says what is private."""
+    patients = specification.settings.chosen(table, Role.PATIENT)
     rules = {
-        setting: [_shown(rule, table) for rule in given]
+        setting: [_shown(rule, table, patients) for rule in given]
         for setting, given in _rules(specification).items()
     }
     columns = {
-        name: _without_cells(own, partial(_is_private, table, name))
+        name: _without_cells(own, partial(_is_private, table, patients, name))
         for name, own in specification.reading.columns.items()
     }
     return _with_columns(_with_rules(specification, rules), columns)
@@ -84,36 +85,37 @@ def filled(specification: Specification, gap: Gap, rule: str = "") -> Specificat
 def filled_from(stored: Specification, current: Specification, table: Table) -> Specification:
     """With each gap closed by the current choice that would leave such a gap, if there is one."""
     typed = _rules(current)
+    shown = partial(_shown, table=table, patients=stored.settings.chosen(table, Role.PATIENT))
     for gap in gaps_in(stored):
         if gap.column:
             if given := getattr(current.reading.of(gap.column), gap.setting):
                 reading = stored.reading.with_column(gap.column, **{gap.setting: given})
                 stored = stored.model_copy(update={"reading": reading})
-        elif alike := [rule for rule in typed[gap.setting] if _shown(rule, table) == gap.rule]:
+        elif alike := [rule for rule in typed[gap.setting] if shown(rule) == gap.rule]:
             typed[gap.setting].remove(alike[0])
             stored = filled(stored, gap, alike[0])
     return stored
 
 
-def _shown(text: str, table: Table) -> str:
+def _shown(text: str, table: Table, patients: Collection[str]) -> str:
     if text.endswith(GAP):
         return text
     try:
         rule = parse_rule(text, table.names)
     except InputError:  # nothing tells whom it names
         return GAP
-    return str(replace(rule, values=(GAP,))) if _names_a_patient(rule, table) else text
+    return str(replace(rule, values=(GAP,))) if _names_a_patient(rule, table, patients) else text
 
 
-def _names_a_patient(rule: Rule, table: Table) -> bool:
+def _names_a_patient(rule: Rule, table: Table, patients: Collection[str]) -> bool:
     try:
-        return rule.without_identifiers(table) != rule
+        return rule.without_identifiers(table, patients) != rule
     except InputError:  # such as a date that is written another way
         return True
 
 
-def _is_private(table: Table, name: str, *cells: str) -> bool:
-    return _WITHHELD in cells or _names_a_patient(Rule(name, Relation.IS, cells), table)
+def _is_private(table: Table, patients: Collection[str], name: str, *cells: str) -> bool:
+    return _WITHHELD in cells or _names_a_patient(Rule(name, Relation.IS, cells), table, patients)
 
 
 def _without_cells(own: ColumnOptions, is_private: Callable[..., bool]) -> ColumnOptions:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data import ReadOptions
+from core.data import ReadOptions, read_table
 from core.data.rules import select
 from core.execution.runner import Runner
 from core.messages.errors import InputError
@@ -14,6 +14,8 @@ from core.studies.form_page import form_page
 from core.studies.report import report_of
 from core.studies.run import run_study
 from core.studies.specification import Specification
+from core.studies.withholding import filled_from, without_identifiers
+from core.views.downloads import as_csv_file
 from core.views.report import files
 from tests.helpers import column, run, table_of, values
 
@@ -110,3 +112,33 @@ def test_a_date_of_birth_reaches_no_model_form_or_report(clinic):
     for text in model.to_bytes(), form_page(model, None).encode():
         assert b"1950-03" not in text
     assert b"1950-03" not in files.html(report_of(done), Runner())
+
+
+def test_rules_on_a_column_chosen_as_the_patient_keep_their_values(clinic):
+    names = [f"Quux{a}{b}" for a in "abcde" for b in "fghijk"]
+    clinic["who"] = np.random.default_rng(0).permutation(np.resize(names, 120))
+    table = table_of(clinic.drop(columns="Patient ID"))
+    settings = {"outcome": "ill", "model": "penalised", "where": ["who != Quuxaf"]}
+    assert select(table, settings["where"]).exclusions[0].is_criterion  # it is not found unaided
+    settings |= {"roles": {"Who": "patient"}}
+    specification = Specification(study="own", settings=settings)
+    done = run_study(specification, "a", table, Runner())
+    stored = without_identifiers(specification, table)
+    assert "Quux" not in str(stored.stored())
+    assert b"Quux" not in done.to_model("m").to_bytes()
+    assert b"Quux" not in files.html(report_of(done), Runner())
+    assert filled_from(stored, specification, table).settings == specification.settings
+
+
+def test_a_model_does_not_name_the_levels_of_rows_set_aside(clinic):
+    clinic["ward"] = np.resize(["east", "west", "Hospice"], 120)
+    options = (
+        ReadOptions()
+        .with_column("ward", level_names={"east": "medical"})
+        .with_column("pulse", cuts=(50, 60), level_names={"≥60": "racing"})
+    )
+    table = read_table(as_csv_file(clinic), options)
+    model = saved(table, where=["ward in east, west", "pulse < 60"])
+    assert b"Hospice" not in model.to_bytes()
+    assert b"racing" not in model.to_bytes()
+    assert scored(model, "pulse,marker,Sex,ward\n55,50,F,east\n").scored == 1
