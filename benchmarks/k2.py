@@ -10,21 +10,20 @@ import pyagrum
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import SHARED, in_a_new_process, peak_megabytes, report, seconds
-from benchmarks.networks import link_f1, random_network, sample
+from benchmarks.networks import (
+    cases_in,
+    found_arcs,
+    link_f1,
+    random_network,
+    sample,
+    weak_network,
+)
 from core.networks.k2 import learn_parents
-from core.networks.knowledge import Knowledge
 from core.networks.network import arcs_of
-from core.networks.order_search import search_orders
 from tests.helpers import run
 
 SAMPLES = 5
-MAX_PARENTS = 3  # the study's default
 PEERS = {"tabu": "useLocalSearchWithTabuList", "MIIC": "useMIIC"}
-
-
-def coded(frame: pd.DataFrame) -> tuple[np.ndarray, list[int]]:
-    codes = np.array([pd.factorize(frame[name])[0] for name in frame], np.int16).T
-    return codes, frame.nunique().tolist()
 
 
 def peer(frame: pd.DataFrame, method: str, *arguments: object) -> Any:
@@ -36,7 +35,8 @@ def peer(frame: pd.DataFrame, method: str, *arguments: object) -> Any:
 
 def k2_speed(frame: pd.DataFrame) -> None:
     order = np.arange(frame.shape[1])
-    ours = partial(learn_parents, *coded(frame), order[None])
+    cases = cases_in(frame)
+    ours = partial(learn_parents, cases.codes, cases.n_states, order[None])
     learner = peer(frame, "useK2", order.tolist())
     learner.useScoreK2()
     learner.useNoPrior()
@@ -55,7 +55,7 @@ def order_search_speed(network: Any) -> None:
     times = []
     for seed in range(SAMPLES):
         frame = sample(network, 5000, seed)
-        ours = partial(search_orders, *coded(frame), Knowledge(), max_parents=MAX_PARENTS)
+        ours = partial(found_arcs, cases_in(frame))
         times.append(seconds(ours, peer(frame, PEERS["tabu"]).learnDAG))
     own, theirs = np.mean(times, axis=0)
     report(
@@ -72,8 +72,7 @@ def recovery(title: str, networks: list[Any], rows: int, least: float = -np.inf)
     scores: dict[str, list[float]] = {name: [] for name in ("ours", *PEERS)}
     for seed, network in enumerate(networks):
         frame = sample(network, rows, seed)
-        found = search_orders(*coded(frame), Knowledge(), max_parents=MAX_PARENTS)
-        scores["ours"].append(link_f1(network, [frame.columns[list(a)] for a in arcs_of(found)]))
+        scores["ours"].append(link_f1(network, found_arcs(cases_in(frame))))
         for name, method in PEERS.items():
             learner = peer(frame, method)
             learner.setMaxTime(3)  # its tabu search can go round for ever
@@ -90,8 +89,7 @@ def recovery(title: str, networks: list[Any], rows: int, least: float = -np.inf)
 
 def arcs_in_noise() -> None:
     tables = np.random.default_rng(0).integers(0, 2, (50, 172, 19))
-    found = [search_orders(each, [2] * 19, Knowledge(), max_parents=MAX_PARENTS) for each in tables]
-    arcs = [len(arcs_of(parents)) for parents in found]
+    arcs = [len(found_arcs(cases_in(pd.DataFrame(each)))) for each in tables]
     report("Arcs in 172 × 19 of noise, mean of 50 tables", float(np.mean(arcs)), "", most=2)
 
 
@@ -129,6 +127,7 @@ def main() -> None:
         recovery("ALARM", [alarm] * SAMPLES, 5000, least=0.92)
         for rows in (500, 5000):
             recovery("ten random networks of 20 to 65 nodes", others, rows)
+        recovery("ten of weak links", [weak_network(11, seed) for seed in range(10)], 300)
         arcs_in_noise()
     memory(20, 30, 30, 0)
     memory(120, 30, 30, 0)

@@ -90,10 +90,10 @@ class Scorer:
         _mark_states(self._arrays)
         self._family = np.empty(nodes, np.int64)
 
-    def bdeu_gains(self, child: int, parents: Sequence[int]) -> np.ndarray:
-        """What each node would add to the child's BDeu score, with a sample size of one."""
+    def bdeu_gains(self, child: int, parents: Sequence[int], sample_size: float) -> np.ndarray:
+        """What each node would add to the child's BDeu score."""
         combinations = prod(self.n_states[parent] for parent in parents)
-        prior = _bdeu_prior(self.n_states[child], combinations, self._widths)
+        prior = _bdeu_prior(self.n_states[child], combinations, self._widths, sample_size)
         self._family[: len(parents) + 1] = (child, *parents)
         _score_candidates(self._arrays, prior, self._family, len(parents) + 1)
         return self._arrays.gains.copy()
@@ -121,8 +121,10 @@ def _k2_prior(child_states: int, widths: int) -> _Prior:
 
 
 @lru_cache(maxsize=256)
-def _bdeu_prior(child_states: int, combinations: int, widths: tuple[int, ...]) -> _Prior:
-    return _tabulate(1 / np.outer([combinations * child_states, combinations], widths))
+def _bdeu_prior(
+    child_states: int, combinations: int, widths: tuple[int, ...], sample_size: float
+) -> _Prior:
+    return _tabulate(sample_size / np.outer([combinations * child_states, combinations], widths))
 
 
 def _tabulate(pseudo_counts: np.ndarray) -> _Prior:

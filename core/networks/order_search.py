@@ -27,16 +27,20 @@ def search_orders(
     knowledge: Knowledge,
     *,
     max_parents: int,
+    sample_size: float,
     max_cells: int = MAX_TABLE_CELLS,
 ) -> Parents:
-    """Each node's parents in the best order found. Only ties depend on the nodes' numbers."""
+    """Each node's parents in the best order found. Only ties depend on the nodes' numbers.
+
+    The score is BDeu with this ``sample_size``, less a penalty for each arc.
+    """
     scorer = Scorer(codes, n_states)
     precedes = knowledge.precedence(len(n_states))
     allowed = ~precedes  # [child, parent]
     for parent, child in knowledge.forbidden:
         allowed[child, parent] = False
     choosers = [
-        _Chooser(scorer, child, required, allowed[child], max_parents, max_cells)
+        _Chooser(scorer, child, required, allowed[child], max_parents, max_cells, sample_size)
         for child, required in enumerate(required_parents(knowledge.required, n_states))
     ]
     strengths = [round(chooser.strength, 6) for chooser in choosers]
@@ -73,12 +77,14 @@ class _Chooser:
         allowed: np.ndarray,
         max_parents: int,
         max_cells: int,
+        sample_size: float,
     ) -> None:
         self._scorer = scorer
         self._child = child
         self._allowed = allowed
         self._max_parents = max_parents
         self._max_cells = max_cells
+        self._sample_size = sample_size
         self._steps: dict[frozenset[int], _Step] = {}
         self._root = self._step(tuple(required))
 
@@ -117,7 +123,7 @@ class _Chooser:
             return {}
         n_states = self._scorer.n_states
         room = self._max_cells // prod(n_states[node] for node in (self._child, *parents))
-        gains = self._scorer.bdeu_gains(self._child, parents)
+        gains = self._scorer.bdeu_gains(self._child, parents, self._sample_size)
         found = {
             node: float(gains[node]) - ARC_PENALTY
             for node in (gains > ARC_PENALTY).nonzero()[0].tolist()
@@ -133,7 +139,7 @@ class _Chooser:
             for parent in parents[len(self._root.parents) :]:
                 others = tuple(other for other in parents if other != parent)
                 if parent not in self._step(others).gains:
-                    worth = self._scorer.bdeu_gains(self._child, others)[parent]
+                    worth = self._scorer.bdeu_gains(self._child, others, self._sample_size)[parent]
                     gains[parent] = ARC_PENALTY - worth
             if not gains:
                 return parents, total

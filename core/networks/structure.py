@@ -12,6 +12,7 @@ from core.networks.k2 import learn_parents
 from core.networks.knowledge import Knowledge, conforming
 from core.networks.network import Arc, Parents, arcs_of
 from core.networks.order_search import search_orders
+from core.networks.sample_size import CAUTIOUS, boldest_sample_size
 
 MAX_CELLS = 2**12  # in a table. Larger ones would be mostly empty, and fill the memory
 
@@ -45,6 +46,20 @@ class Structure:
 
 
 def best_parents(cases: Cases, knowledge: Knowledge, *, max_parents: int) -> Parents:
+    parents, _ = _parents_and_sample_size(cases, knowledge, max_parents)
+    return parents
+
+
+def _parents_and_sample_size(
+    cases: Cases, knowledge: Knowledge, max_parents: int
+) -> tuple[Parents, int]:
+    """A cautious search, and then a bolder one if the data allow it."""
+    cautious = _search(cases, knowledge, max_parents, CAUTIOUS)
+    size = boldest_sample_size(cases, cautious, max_parents)
+    return cautious if size == CAUTIOUS else _search(cases, knowledge, max_parents, size), size
+
+
+def _search(cases: Cases, knowledge: Knowledge, max_parents: int, sample_size: int) -> Parents:
     """The search over orders. It takes the nodes by name, so that ties do not follow the file."""
     nodes = cases.by_name
     number = np.argsort(nodes).tolist()
@@ -53,29 +68,30 @@ def best_parents(cases: Cases, knowledge: Knowledge, *, max_parents: int) -> Par
         [len(cases.states[node]) for node in nodes],
         knowledge.renumbered(number),
         max_parents=max_parents,
+        sample_size=sample_size,
         max_cells=MAX_CELLS,
     )
     return tuple(tuple(nodes[parent] for parent in found[at]) for at in number)
 
 
 def best_structure(cases: Cases, knowledge: Knowledge, *, max_parents: int, seed: int) -> Structure:
-    """The search on all rows, and the whole of it again on halves of the patients."""
+    """The search on all rows, and again with its sample size on halves of the patients."""
     one_way = knowledge.precedence(len(cases.names))
     for parent, child in knowledge.forbidden:
         one_way[child, parent] = True
 
-    def search(rows: np.ndarray | slice) -> tuple[Parents, set[Arc]]:
-        part = replace(cases, codes=cases.codes[rows], groups=cases.groups[rows])
-        parents = best_parents(part, knowledge, max_parents=max_parents)
-        return parents, settled_arcs(parents, [arc for arc in arcs_of(parents) if one_way[arc]])
+    def settled_in(parents: Parents) -> set[Arc]:
+        return settled_arcs(parents, [arc for arc in arcs_of(parents) if one_way[arc]])
 
+    parents, sample_size = _parents_and_sample_size(cases, knowledge, max_parents)
     times = 100 if len(cases.codes) <= 10_000 else 20
     with_link: Counter[Arc] = Counter()
     with_direction: Counter[Arc] = Counter()
     for half in cases.subsamples(times, 0.5, np.random.default_rng(seed)):
-        parents, settled = search(half)
-        with_link.update(way for arc in arcs_of(parents) for way in (arc, arc[::-1]))
-        with_direction.update(settled)
+        part = replace(cases, codes=cases.codes[half], groups=cases.groups[half])
+        found = _search(part, knowledge, max_parents, sample_size)
+        with_link.update(way for arc in arcs_of(found) for way in (arc, arc[::-1]))
+        with_direction.update(settled_in(found))
 
     def link(arc: Arc, *, is_settled: bool) -> Link:
         if arc in knowledge.required:
@@ -90,7 +106,7 @@ def best_structure(cases: Cases, knowledge: Knowledge, *, max_parents: int, seed
     def by_name(arc: Arc) -> list[str]:
         return [cases.names[node] for node in arc]
 
-    parents, settled = search(slice(None))
+    settled = settled_in(parents)
     arcs = sorted(arcs_of(parents), key=by_name)
     missed = {
         min(arc, arc[::-1], key=lambda way: (-with_direction[way], by_name(way)))

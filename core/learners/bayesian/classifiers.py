@@ -135,7 +135,8 @@ class SingleNetworkClassifier(RuledClassifier):
                 *super().methods(),
                 "A single network was learned by a search over orders of the nodes, with the "
                 f"outcome first and up to {count(self.max_parents, 'parent')} a node. Its score "
-                f"was BDeu with a sample size of 1, less {ARC_PENALTY:g} for each arc.",
+                f"was BDeu, less {ARC_PENALTY:g} for each arc, with the largest sample size at "
+                "which shuffled copies of the columns were seldom taken for parents.",
                 *self.rules.methods(),
             ]
         if self.expert.weight is None:
