@@ -8,7 +8,7 @@ import pytest
 from core.data import ReadOptions, read_table
 from tests.helpers import values
 
-NAMES = ["wbc", "hip pain", "Возраст", "骨折类型", "size, cm", 'the "grade"', "a;b", "=1+1"]
+NAMES = ["wbc", "hip pain", "Возраст", "骨折类型", "size, left", 'the "grade"', "a;b", "=1+1"]
 LEVELS = [
     ["None", "mild", "head and neck", "left, upper", "тяжёлый", '5" cut'],
     ["0", "trace", "2+", "1+", "3+"],
