@@ -1,53 +1,154 @@
-"""Multiple imputation, for intervals that allow for what the blanks might have been."""
+"""Multiple imputation by chained equations that agree with the logistic regression they serve.
 
-from collections.abc import Iterator
+A blank is drawn from the values that its column could have, in proportion to how well each fits
+the other predictors, times the probability that it gives the patient's outcome. Without the
+outcome, each effect would be diluted by its share of blanks.
+Whether a value is blank plays no part.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import t
+import pandas as pd
 
-from core.learners.gaussian import Gaussian
+from core.learners.coding import Coding, level_codes
+from core.learners.donors import Donors, LevelDonors, NumberDonors, normal_noise, possible_numbers
+from core.learners.multinomial import clustered_covariance, solve, with_intercept
 
 _FEWEST, _MOST = 5, 20
-_BURN_IN = 10
-_RIDGE = 0.01  # a share of each variance, so that nearly equal columns leave it invertible
 
 
-def imputations_for(design: np.ndarray) -> int:
-    """One for each percent of incomplete rows, within limits."""
-    percent = 100 * np.isnan(design).any(axis=1).mean()
-    return int(np.clip(np.ceil(percent), _FEWEST, _MOST)) if percent else 0
+@dataclass(frozen=True)
+class Schedule:
+    """Which rounds of the chain are kept."""
+
+    imputations: int
+    burn_in: int = 10
+
+    @classmethod
+    def for_intervals(cls, design: np.ndarray) -> "Schedule":
+        """One imputation for each percent of incomplete rows, within limits."""
+        percent = 100 * np.isnan(design).any(axis=1).mean()
+        return cls(int(np.clip(np.ceil(percent), _FEWEST, _MOST)) if percent else 0)
+
+    @classmethod
+    def for_predictions(cls, design: np.ndarray) -> "Schedule":
+        """A mean settles sooner than a variance."""
+        return cls(min(cls.for_intervals(design).imputations, 4), burn_in=2)
 
 
 def imputations(
-    design: np.ndarray, y: np.ndarray, patients: np.ndarray, seed: int
+    X: pd.DataFrame,
+    coding: Coding,
+    terms: np.ndarray,
+    y: np.ndarray,
+    patients: np.ndarray,
+    *,
+    schedule: Schedule,
+    applies: Mapping[str, np.ndarray],
+    seed: int,
 ) -> Iterator[np.ndarray]:
-    """Completed designs, by data augmentation under a joint normal model.
+    """The regression's ``terms`` of the coded X, completed. Without blanks they come back once.
 
-    The outcome is in that model, or each effect would be diluted by its share of blanks. Whether
-    a value is blank is not. A design without blanks comes back once.
+    ``applies`` has, for a column that does not apply to all, the rows that may lend a value.
     """
-    times = imputations_for(design)
-    if not times:
-        yield design
+    if not schedule.imputations:
+        yield coding.transform(X)[:, terms]
         return
-    random = np.random.default_rng(seed)
-    patient = np.unique(patients, return_inverse=True)[1]
-    joint = np.hstack([design, y[:, None] == np.unique(y)[1:]])
-    ridge = np.diag(_RIDGE * np.nanvar(joint, axis=0) + 1e-9)
-    completed = np.where(np.isnan(joint), np.nanmean(joint, axis=0), joint)
-    for step in range(_BURN_IN + times):
-        weights = random.exponential(size=patient.max() + 1)[patient]  # a Bayesian bootstrap
-        gaussian = Gaussian(
-            mean=np.average(completed, axis=0, weights=weights),
-            covariance=np.cov(completed.T, aweights=weights, ddof=0) + ridge,
-        )
-        completed = gaussian.draw(joint, random)
-        if step >= _BURN_IN:
-            yield completed[:, : design.shape[1]]
+    chain = _Chain(X, coding, terms, y, patients, applies, np.random.default_rng(seed))
+    for _ in range(schedule.burn_in):
+        chain.advance()
+    for _ in range(schedule.imputations):
+        chain.advance()
+        yield chain.design[:, 1 + terms]
+
+
+class _Chain:
+    """A Gibbs sampler. It fills the regression's design, and a copy with long tails softened."""
+
+    def __init__(
+        self,
+        X: pd.DataFrame,
+        coding: Coding,
+        terms: np.ndarray,
+        y: np.ndarray,
+        patients: np.ndarray,
+        applies: Mapping[str, np.ndarray],
+        random: np.random.Generator,
+    ) -> None:
+        self.terms, self.y, self.patients, self.random = np.r_[0, 1 + terms], y, patients, random
+        self.is_clustered = len(np.unique(patients)) < len(y)
+        self.mode: np.ndarray | None = None
+        softening = Coding.fit(X, "robust").model_copy(update={"limits": None})
+        softened = softening.transform(X)
+        centres = np.ma.masked_invalid(softened).mean(axis=0).filled(0)
+        self.softened = with_intercept(np.nan_to_num(softened - centres))
+        self.design = with_intercept(np.nan_to_num(coding.transform(X)))
+        self.columns: list[tuple[Donors, np.ndarray]] = []  # each with its possible values, coded
+        for owner, (plain, soft) in enumerate(zip(coding.inputs, softening.inputs, strict=True)):
+            column, inputs = X[plain.name], 1 + np.flatnonzero(coding.owners == owner)
+            is_blank = column.isna().to_numpy()
+            if not is_blank.any():
+                continue
+            rows = is_blank | applies.get(plain.name, True)
+            possible, values = _possible(column, rows & ~is_blank)
+            if len(possible) > 1:
+                kind = LevelDonors if plain.levels or len(possible) == 2 else NumberDonors
+                centred = soft.code(possible) - centres[inputs - 1]
+                donors = kind(self.softened, inputs, centred, values, rows)
+                self.columns.append((donors, plain.code(possible)))
+            elif len(possible):
+                self.design[np.ix_(is_blank, inputs)] = plain.code(possible)
+        for donors, coded in self.columns:
+            self._fill(donors, coded, donors.at_random(random))
+
+    def advance(self) -> None:
+        weights = self._drawn_weights()
+        for column, coded in self.columns:
+            offers, chances = column.offers(self.softened, self.random)
+            effects = weights[:, column.inputs] @ coded.T
+            rest = weights @ self.design[column.blanks].T - effects[:, column.values[column.blanks]]
+            scores = rest[:, :, None] + effects.take(offers, axis=1)  # (classes, blanks, offers)
+            scores -= scores.max(axis=0)
+            rows = np.arange(len(offers))
+            chances = (
+                chances + scores[self.y[column.blanks], rows] - np.log(np.exp(scores).sum(axis=0))
+            )
+            chosen = (chances + self.random.gumbel(size=chances.shape)).argmax(axis=1)
+            self._fill(column, coded, offers[rows, chosen])
+
+    def _drawn_weights(self) -> np.ndarray:
+        """(classes, inputs). Firth's penalty keeps them finite, and from feeding on their bias."""
+        design, classes = self.design[:, self.terms], self.y.max() + 1
+        steps = 4 if self.mode is None else 1
+        fit = solve(design, self.y, classes, firth=True, start=self.mode, most_steps=steps)
+        self.mode, covariance = fit.weights, fit.covariance
+        if self.is_clustered:
+            covariance = clustered_covariance(design, self.y, self.patients, fit)
+        weights = np.zeros((classes, self.design.shape[1]))
+        noise = normal_noise(covariance, self.random).reshape(fit.weights.shape)
+        weights[1:, self.terms] = fit.weights + noise
+        return weights
+
+    def _fill(self, column: Donors, coded: np.ndarray, values: np.ndarray) -> None:
+        cells = column.blanks[:, None], column.inputs
+        column.values[column.blanks] = values
+        self.design[cells], self.softened[cells] = coded[values], column.possible[values]
+
+
+def _possible(column: pd.Series, lends: np.ndarray) -> tuple[pd.Series, np.ndarray]:
+    """The values that a blank could have, and each row's place among them, or -1."""
+    if column.dtype != float:
+        levels = column[lends].drop_duplicates().sort_values()
+        return levels, level_codes(column, list(levels))
+    numbers = column.to_numpy()
+    possible = possible_numbers(numbers[lends])
+    return pd.Series(possible), np.where(lends, np.searchsorted(possible, numbers), -1)
 
 
 def pooled(estimates: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rubin's rules: the estimate, half its 95% interval's width, and the two-sided P value.
+    """Rubin's rules: the estimate, its variance, and the degrees of freedom.
 
     ``estimates`` is (imputations, terms), and ``within`` the terms' mean variances.
     """
@@ -57,5 +158,4 @@ def pooled(estimates: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.nd
         between = (1 + 1 / times) * estimates.var(axis=0, ddof=1)
         variance = within + between
         freedom = (times - 1) * (variance / np.maximum(between, 1e-12 * variance)) ** 2
-    mean, error = estimates.mean(axis=0), np.sqrt(variance)
-    return mean, t.ppf(0.975, freedom) * error, 2 * t.sf(np.abs(mean) / error, freedom)
+    return estimates.mean(axis=0), variance, freedom

@@ -1,26 +1,24 @@
 """Logistic regression as papers report it: unpenalised where the sample allows, or Firth's."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from core.data.applicability import Inapplicable
 from core.data.orders import reference_of
 from core.learners.base import Learner, Sample
 from core.learners.base_rate import unseen_shares
 from core.learners.blanks import Blanks
 from core.learners.coding import Coding, Input, level_codes
-from core.learners.imputation import imputations, imputations_for, pooled
+from core.learners.imputation import Schedule, imputations
 from core.learners.linear import LinearModel
-from core.learners.multinomial import (
-    class_scores,
-    clustered_covariance,
-    matching_intercepts,
-    solve,
-    with_intercept,
-)
+from core.learners.multinomial import solve, with_intercept
+from core.learners.pooling import Fits
 from core.learners.selection import centred
 from core.messages.errors import InputError
 from core.messages.wording import count
@@ -53,7 +51,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """In log-odds, for each unit of a number, with a 95% Wald interval."""
+    """In log-odds, for each unit of a number, with a 95% interval."""
 
     term: Term
     value: float
@@ -78,6 +76,8 @@ class ReportedLogistic(Learner[LinearModel]):
 
     groups_are_patients: bool = True  # or else each row is a patient, whatever its group
     ordered: tuple[str, ...] = ()  # the predictors whose first level the user chose as reference
+    inapplicable: Mapping[str, Inapplicable] | None = None
+    is_reported: bool = True  # or else it only predicts, as in a fold, and imputes fewer times
 
     def learn(self, sample: Sample) -> LinearModel:
         coding = Coding.fit(sample.X, "standard")
@@ -88,15 +88,28 @@ class ReportedLogistic(Learner[LinearModel]):
         positions = np.array([term.position for term in self.terms_], int)
         self._refuse_too_many(len(positions) * (len(self._seen) - 1))
         self.is_clustered_ = len(np.unique(patients)) < len(y)
-        self.imputations_ = imputations_for(inputs[:, positions])
+        plan = Schedule.for_intervals if self.is_reported else Schedule.for_predictions
+        schedule = plan(inputs[:, positions])
+        self.imputations_ = schedule.imputations
 
         weights = np.zeros((1 + inputs.shape[1], len(self._seen)))
         self.firth_reason_ = _foreseen_trouble(sample.X, y, patients, len(positions))
         if len(self._seen) > 1:
-            if not self._estimate(inputs[:, positions], y, patients):
+            completions = partial(
+                imputations,
+                *(sample.X, coding, positions, y, patients),
+                schedule=schedule,
+                applies=self._applies(sample.X),
+                seed=self.random_state,
+            )
+            design = with_intercept(inputs[:, positions])
+            self._fits = Fits(design, y, patients, is_firth=self.firth_reason_ is not None)
+            if not self._estimate(completions()):
                 self.firth_reason_ = "separation"
-                self._estimate(inputs[:, positions], y, patients)
-            weights[np.r_[0, 1 + positions], 1:] = self._estimates.mean(axis=0).T
+                self._fits = Fits(design, y, patients, is_firth=True)
+                self._estimate(completions())
+            self._weights = self._fits.weights()
+            weights[np.r_[0, 1 + positions], 1:] = self._weights.T
         return LinearModel(
             coding=coding,
             gaussian=Blanks.fit(inputs, coding.owners, seed=self.random_state).gaussian,
@@ -107,17 +120,15 @@ class ReportedLogistic(Learner[LinearModel]):
     def coefficients(self, of: int, against: int) -> tuple[float, list[Coefficient]]:
         """The intercept and the terms of one class's log-odds against another's."""
         contrast = ((self._seen == of).astype(float) - (self._seen == against))[1:]
-        others, width = self._estimates.shape[1:]
-        blocks = self._covariance.reshape(others, width, others, width)
-        within = np.einsum("j,jaka,k->a", contrast, blocks, contrast)
-        values, margins, p_values = pooled(contrast @ self._estimates, within)
-        intercept, found = values[0], []
-        for at, term in enumerate(self.terms_, 1):
-            value, margin = np.array([values[at], margins[at]]) / term.source.scale
+        intercept, *values = contrast @ self._weights
+        found = []
+        intervals = self._fits.intervals(contrast)
+        for term, scaled, (*limits, p) in zip(self.terms_, values, intervals, strict=True):
+            value, low, high = np.array([scaled, *limits]) / term.source.scale
             intercept -= value * term.source.centre
             if term.sign < 0:
-                intercept, value = intercept + value, -value
-            found.append(Coefficient(term, value, value - margin, value + margin, p_values[at]))
+                intercept, value, low, high = intercept + value, -value, -high, -low
+            found.append(Coefficient(term, value, low, high, p))
         return intercept, found
 
     def methods(self) -> list[str]:
@@ -127,18 +138,22 @@ class ReportedLogistic(Learner[LinearModel]):
         how = "unpenalised maximum likelihood"
         if self.firth_reason_:
             how = f"Firth's penalised likelihood, because {_REASONS[self.firth_reason_]}"
-        sentences = [f"{kind} regression was fitted by {how}. Intervals are Wald's."]
+        sentences = [f"{kind} regression was fitted by {how}."]
+        if len(self._seen) > 1 and self._fits.is_profiled:
+            sentences.append("Intervals and P values are by the profile penalised likelihood.")
+        else:
+            sentences.append("Intervals are Wald's.")
         if self.firth_reason_:
             sentences.append(
                 "The intercept was refitted, so that the mean risk is the observed one."
             )
         if self.is_clustered_:
-            sentences.append("Their errors are cluster-robust, to allow for a patient's rows.")
+            sentences.append("The errors are cluster-robust, to allow for a patient's rows.")
         if self.imputations_:
             sentences.append(
-                f"Blanks were imputed {self.imputations_} times under a joint normal model of the "
-                "predictors and the outcome, and the fits pooled by Rubin's rules. In prediction "
-                "a blank is averaged over."
+                f"Blanks were imputed {self.imputations_} times with values that their column "
+                "could have, by chained equations compatible with this regression, and the fits "
+                "pooled by Rubin's rules. In prediction a blank is averaged over."
             )
         return [" ".join(sentences)]
 
@@ -157,28 +172,19 @@ class ReportedLogistic(Learner[LinearModel]):
             ]
         return terms
 
-    def _estimate(self, inputs: np.ndarray, y: np.ndarray, patients: np.ndarray) -> bool:
+    def _applies(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
+        rules = self.inapplicable or {}
+        return {name: ~rule.rows(X) for name, rule in rules.items() if rule.column in X}
+
+    def _estimate(self, completions: Iterable[np.ndarray]) -> bool:
         """False if it is unpenalised and has no maximum."""
-        is_firth = self.firth_reason_ is not None
-        estimates: list[np.ndarray] = []
-        covariances = []
-        start = None
-        for completed in imputations(inputs, y, patients, self.random_state):
-            design = with_intercept(completed)
-            fit = solve(design, y, len(self._seen), firth=is_firth, start=start)
-            if not (fit.has_converged or is_firth):
+        fits, start = self._fits, None
+        for design in map(with_intercept, completions):
+            fit = solve(design, fits.y, len(self._seen), firth=fits.is_firth, start=start)
+            if not (fit.has_converged or fits.is_firth):
                 return False
+            fits.add(design, fit)
             start = fit.weights
-            estimates.append(fit.weights.copy())
-            if is_firth:  # the penalty draws the mean risk toward one half
-                scores = class_scores(design, fit.weights)
-                estimates[-1][:, 0] += matching_intercepts(scores, np.bincount(y) / len(y))[1:]
-            if self.is_clustered_:
-                covariances.append(clustered_covariance(design, y, patients, fit))
-            else:
-                covariances.append(fit.covariance)
-        self._estimates = np.array(estimates)
-        self._covariance = np.mean(covariances, axis=0)
         return True
 
     def _refuse_too_many(self, weights: int) -> None:

@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 
 _MOST_STEPS = 40
 _MOST_HALVINGS = 20
@@ -23,6 +23,8 @@ class Solution:
     weights: np.ndarray
     covariance: np.ndarray  # the inverse of the information, the prior's included
     probabilities: np.ndarray  # (rows, classes)
+    likelihood: float  # its logarithm, with the penalty
+    gradient: np.ndarray  # before the last step, if it has not converged
     has_converged: bool
 
 
@@ -32,7 +34,15 @@ def with_intercept(design: np.ndarray) -> np.ndarray:
 
 def class_scores(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(rows, classes), of which the softmax gives the probabilities."""
-    return np.column_stack([np.zeros(len(design)), design @ weights.T])
+    # Stored class by class, so that a sum over the few classes is many times faster.
+    return np.vstack([np.zeros(len(design)), weights @ design.T]).T
+
+
+def log_probabilities(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(rows, classes). SciPy's ``log_softmax`` takes longer over its arguments than over this."""
+    scores = class_scores(design, weights)
+    scores -= scores.max(axis=1, keepdims=True)
+    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
 
 
 def solve(
@@ -43,6 +53,9 @@ def solve(
     precisions: np.ndarray | None = None,
     firth: bool = False,
     start: np.ndarray | None = None,
+    held: np.ndarray | None = None,
+    most_steps: int = _MOST_STEPS,
+    negligible_gain: float = _NEGLIGIBLE_GAIN,
 ) -> Solution:
     """Maximum likelihood, unless it is penalised in one of two ways.
 
@@ -50,24 +63,27 @@ def solve(
     ----------
     precisions : (terms,), of a normal prior that treats all classes alike.
     firth : whether to add half the log-determinant of the information, as Firth does.
+    held : a contrast of the weights, in row-major order, that keeps the value it has at ``start``.
     """
     shape = n_classes - 1, design.shape[1]
-    truth = np.eye(n_classes)[y]
+    truth = (np.arange(n_classes)[:, None] == y).T
     by_term = np.zeros(shape[1]) if precisions is None else precisions
     prior = np.kron(class_coupling(n_classes), np.diag(by_term))
 
     def assess(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        log_p = log_softmax(class_scores(design, weights), axis=1)
+        log_p = log_probabilities(design, weights)
         value = (truth * log_p).sum() - weights.ravel() @ prior @ weights.ravel() / 2
-        fisher = information(design, np.exp(log_p))
+        p = np.exp(log_p)
+        fisher = information(design, p)
         if firth:
             value += np.linalg.slogdet(fisher)[1] / 2
-        return value, np.exp(log_p), fisher + prior + jitter
+        return value, p, fisher + prior + jitter
 
+    design = np.asfortranarray(design)  # as the scores are
     weights = np.zeros(shape) if start is None else start
     jitter = _JITTER * np.eye(weights.size)
     value, p, precision = assess(weights)
-    for _ in range(_MOST_STEPS):
+    for _ in range(most_steps):
         residuals, curvature = truth - p, precision
         if firth:
             adjustment, leverages = _firth_adjustment(design, p, np.linalg.inv(precision))
@@ -76,12 +92,16 @@ def solve(
             heavier = design * np.sqrt(1 + leverages)[:, None]
             curvature = information(heavier, p) + jitter
         gradient = (residuals[:, 1:].T @ design).ravel() - prior @ weights.ravel()
-        step = np.linalg.solve(curvature, gradient).reshape(shape)
+        if held is None:
+            step = np.linalg.solve(curvature, gradient).reshape(shape)
+        else:
+            free, pull = np.linalg.solve(curvature, np.column_stack([gradient, held])).T
+            step = (free - pull * (held @ free) / (held @ pull)).reshape(shape)
         # Without a penalty, a small gain is no sign of an end: separated weights go on growing.
-        if np.abs(step).max() < _CONVERGED or (
-            firth and gradient @ step.ravel() < _NEGLIGIBLE_GAIN
-        ):
-            return Solution(weights, np.linalg.inv(precision), p, has_converged=True)
+        if np.abs(step).max() < _CONVERGED or (firth and gradient @ step.ravel() < negligible_gain):
+            return Solution(
+                weights, np.linalg.inv(precision), p, value, gradient, has_converged=True
+            )
         for _ in range(_MOST_HALVINGS):
             new_value, p, precision = assess(weights + step)
             if new_value >= value - 1e-9:
@@ -89,7 +109,7 @@ def solve(
             step /= 2
         weights = weights + step
         value = new_value
-    return Solution(weights, np.linalg.inv(precision), p, has_converged=False)
+    return Solution(weights, np.linalg.inv(precision), p, value, gradient, has_converged=False)
 
 
 def information(design: np.ndarray, p: np.ndarray) -> np.ndarray:
@@ -152,11 +172,11 @@ def _firth_adjustment(
     """
     others, terms = p.shape[1] - 1, design.shape[1]
     blocks = covariance.reshape(others, terms, others, terms)
-    of_scores = np.zeros((len(design), others + 1, others + 1))  # each row's scores' covariance
+    of_scores = np.zeros((others + 1, others + 1, len(design)))  # each row's scores' covariance
     for j, k in combinations_with_replacement(range(others), 2):
-        both = ((design @ blocks[j, :, k]) * design).sum(axis=1)
-        of_scores[:, j + 1, k + 1] = of_scores[:, k + 1, j + 1] = both
-    pull = np.matvec(of_scores, p)
-    distances = np.diagonal(of_scores, axis1=1, axis2=2) - 2 * pull + np.vecdot(p, pull)[:, None]
-    mean_distance = np.vecdot(p, distances)
+        both = np.einsum("ti,ti->i", blocks[j, :, k] @ design.T, design.T)
+        of_scores[j + 1, k + 1] = of_scores[k + 1, j + 1] = both
+    pull = (of_scores * p.T).sum(axis=1).T
+    distances = np.diagonal(of_scores) - 2 * pull + (p * pull).sum(axis=1, keepdims=True)
+    mean_distance = (p * distances).sum(axis=1)
     return p * (distances - mean_distance[:, None]) / 2, mean_distance / others

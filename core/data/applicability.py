@@ -1,0 +1,30 @@
+"""Blanks that mean "does not apply", as the diameter of an appendix that was not seen does.
+
+There is nothing to guess, so all such rows get one fixed value. The column that explains the
+blanks then carries the difference between them and the rest, whatever the learner.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.data.records import Record
+
+
+class Inapplicable(Record):
+    """A predictor does not apply where ``column`` has one of ``levels``."""
+
+    column: str
+    levels: tuple[str, ...]
+    stand_in: float | str
+
+    def rows(self, X: pd.DataFrame) -> np.ndarray:
+        return X[self.column].isin(self.levels).to_numpy()
+
+
+def with_stand_ins(X: pd.DataFrame, rules: Mapping[str, Inapplicable]) -> pd.DataFrame:
+    """In turn, since one that does not apply may explain the blanks of a later one."""
+    for name, rule in rules.items():
+        X = X.assign(**{name: X[name].mask(rule.rows(X), rule.stand_in)})
+    return X

@@ -1,0 +1,94 @@
+"""A regression's fits to each imputation, and the intervals that they give when asked."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.stats import t
+
+from core.learners.imputation import pooled
+from core.learners.multinomial import (
+    Solution,
+    class_scores,
+    clustered_covariance,
+    matching_intercepts,
+)
+from core.learners.profile import Profile
+
+# Rows times weights cubed. Profiling each weight takes up to a minute at this size.
+_MOST_PROFILED = 1e9
+
+
+@dataclass(eq=False)
+class Fits:
+    """``design`` is NaN where blank, and each fit has its ``fills`` for those cells."""
+
+    design: np.ndarray
+    y: np.ndarray
+    patients: np.ndarray
+    is_firth: bool
+    solutions: list[Solution] = field(default_factory=list)
+    fills: list[np.ndarray] = field(default_factory=list)
+    _intervals: dict[bytes, np.ndarray] = field(default_factory=dict)
+
+    def add(self, completed: np.ndarray, solution: Solution) -> None:
+        self.solutions.append(solution)
+        self.fills.append(completed[np.isnan(self.design)])
+
+    @property
+    def is_clustered(self) -> bool:
+        return len(np.unique(self.patients)) < len(self.y)
+
+    @property
+    def is_profiled(self) -> bool:
+        return self.is_firth and len(self.y) * self.solutions[0].weights.size ** 3 <= _MOST_PROFILED
+
+    def weights(self) -> np.ndarray:
+        """(classes - 1, terms), pooled."""
+        weights = np.mean([fit.weights for fit in self.solutions], axis=0)
+        if self.is_firth:  # the penalty draws the mean risk toward one half
+            each = [class_scores(self._completed(at), weights) for at in range(len(self.fills))]
+            shares = np.bincount(self.y) / len(self.y)
+            weights[:, 0] += matching_intercepts(np.vstack(each), shares)[1:]
+        return np.asarray(weights)
+
+    def intervals(self, classes: np.ndarray) -> np.ndarray:
+        """(terms after the intercept, 3): the 95% limits and P, of a contrast of the classes."""
+        if (key := classes.tobytes()) not in self._intervals:
+            self._intervals[key] = self._work_out(classes)
+        return self._intervals[key]
+
+    def _work_out(self, classes: np.ndarray) -> np.ndarray:
+        contrasts = np.kron(classes, np.eye(self.design.shape[1]))[1:]
+
+        def variances(covariances: list[np.ndarray]) -> np.ndarray:
+            return np.asarray(np.vecdot(contrasts @ np.mean(covariances, axis=0), contrasts))
+
+        plain = within = variances([fit.covariance for fit in self.solutions])
+        if self.is_clustered:
+            within = variances(
+                [
+                    clustered_covariance(self._completed(at), self.y, self.patients, fit)
+                    for at, fit in enumerate(self.solutions)
+                ]
+            )
+        if self.is_firth:  # a separated term leaves no residuals, so its sandwich is far too thin
+            within = np.maximum(within, plain)
+        estimates = np.array([contrasts @ fit.weights.ravel() for fit in self.solutions])
+        values, variance, freedom = pooled(estimates, within)
+        critical, error = t.ppf(0.975, freedom), np.sqrt(variance)
+        below, above, z = -critical * error, critical * error, np.abs(values) / error
+        for term in range(len(values)) if self.is_profiled else ():
+            # The most typical imputation gives the shape. The likelihood ratio is scaled down by
+            # the variance that the blanks and a patient's rows add, as Rao and Scott do.
+            at = int(np.abs(estimates[:, term] - values[term]).argmin())
+            profile = Profile(self._completed(at), self.y, self.solutions[at], contrasts[term])
+            widening = np.sqrt(variance[term] / plain[term])
+            below[term] = profile.shift(-critical[term] * widening)
+            above[term] = profile.shift(critical[term] * widening)
+            z[term] = profile.z(-values[term]) / widening
+        return np.column_stack([values + below, values + above, 2 * t.sf(z, freedom)])
+
+    def _completed(self, at: int) -> np.ndarray:
+        completed = self.design.copy()
+        completed[np.isnan(completed)] = self.fills[at]
+        return completed
