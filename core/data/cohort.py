@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from core.data.applicability import Inapplicable
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.labels import labels_of, readable, unit_of, with_unit
 from core.data.options import Kind
@@ -46,9 +47,11 @@ class Cohort:
     is_event_a_guess: bool = False  # neither the user nor the names tell
     merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here
     recorded_flags: Mapping[str, str] = field(default_factory=dict)  # predictor -> of which column
+    explained_blanks: tuple[str, ...] = ()  # the predictors of which another tells where blank
+    inapplicable: Mapping[str, Inapplicable] = field(default_factory=dict)  # those taken as such
     measured: Measured | None = None  # where the study converts units
     left_out: Mapping[str, str] = field(default_factory=dict)  # would-be predictor -> why not
-    unpooled: pd.DataFrame | None = None  # X with what only a few patients have, if they differ
+    unpooled: pd.DataFrame | None = None  # X before pooling and stand-ins, if they differ
 
     @property
     def as_recorded(self) -> pd.DataFrame:

@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.data.applicability import with_stand_ins
 from core.data.recording import was_recorded
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Recalibrated
+from core.messages.wording import quote
 from core.storage.exposure import withheld
 from core.storage.format import SavedModel
 from core.storage.measured import MeasuredPredictor
+from core.storage.predictor import RowNotes
 
 
 class ClassifierPredictor(MeasuredPredictor):
@@ -37,9 +40,18 @@ class ClassifierPredictor(MeasuredPredictor):
     def derived(self) -> Collection[str]:
         return self.model.recorded_flags.keys()
 
+    def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
+        X = super().check(X, rows)
+        completed = with_stand_ins(X, self.model.inapplicable)
+        for name, rule in self.model.inapplicable.items():
+            for row in X.index[rule.rows(completed) & X[name].notna()]:
+                reason = f"{quote(rule.column)} is {quote(completed.at[row, rule.column])}"
+                rows.note(row, f"{quote(name)} is not used: it does not apply where {reason}")
+        return X
+
     def complete(self, X: pd.DataFrame) -> pd.DataFrame:
-        """With the predictors that say whether another was recorded."""
-        flags = self.model.recorded_flags
+        """With the predictors that say whether another was recorded, and with the stand-ins."""
+        X, flags = with_stand_ins(X, self.model.inapplicable), self.model.recorded_flags
         return X.assign(**{flag: was_recorded(X[name]) for flag, name in flags.items()})
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:

@@ -120,8 +120,11 @@ def describe_classifier(
         event=cohort.event,
         merged=dict(cohort.merged),
         recorded_flags=dict(cohort.recorded_flags),
+        inapplicable=dict(cohort.inapplicable),
         consistent=tuple(sorted(measured.consistent)) if measured else (),
-        class_means=class_means(cohort.X, cohort.y, cohort.patients),
+        class_means=class_means(
+            cohort.X.drop(columns=list(cohort.inapplicable)), cohort.y, cohort.patients
+        ),
         **describe_test(cohort, held_out, as_used),
         **fields,
     )

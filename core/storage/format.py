@@ -12,6 +12,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt, model_validator
 
 from core import __version__
+from core.data.applicability import Inapplicable
 from core.data.labels import with_unit
 from core.data.quantities.vocabulary import STUDIES
 from core.data.records import Record
@@ -153,6 +154,7 @@ class SavedModel(Record):
     event: str | None = None
     merged: dict[str, str] = Field(default_factory=dict)  # a class in the table -> its class here
     recorded_flags: dict[str, str] = Field(default_factory=dict)  # variable -> of which other
+    inapplicable: dict[str, Inapplicable] = Field(default_factory=dict)  # by variable
     consistent: tuple[str, ...] = ()  # the terms that followed their formulas in training
     never_suggest: tuple[str, ...] = ()  # signs left unassessed in ``use``
     profiles: Profiles | None = None

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, field_validator, model_validator
 from pydantic_core import PydanticCustomError
-from sklearn.base import clone
 
 from core.data import Cohort, Role, Roles, Table, correct_roles
 from core.data.cohort import AnyCohort
+from core.data.explained_blanks import with_inapplicable_blanks
 from core.data.folds import check_enough
 from core.data.orders import is_order_chosen
 from core.data.outcome import with_event, with_rare_classes_merged
@@ -57,12 +57,20 @@ class ClassifierSettings(StudySettings):
     event: str = ""  # the class whose risk is shown; by default the one that sounds ill
     merge_rare: bool = False  # the classes that are too small to publish
     informative_blanks: tuple[str, ...] = ()  # columns whose being blank the models may draw on
+    does_not_apply: tuple[str, ...] | None = (
+        None  # what these columns' blanks mean; None finds them
+    )
     equal_rows: Literal["together", "apart"] = "together"  # in the folds, without identifiers
     compare_with: tuple[str, ...] = ()  # columns, such as a score in use, to set the model against
     hold_out_by: str = ""  # a column whose levels are held out in turn, in place of folds
     hold_out_where: str = ""  # a rule for the rows to hold out, in place of folds
 
-    tied_to_outcome: ClassVar[tuple[str, ...]] = ("event", "merge_rare", "informative_blanks")
+    tied_to_outcome: ClassVar[tuple[str, ...]] = (
+        "event",
+        "merge_rare",
+        "informative_blanks",
+        "does_not_apply",
+    )
     own_models: ClassVar[Mapping[str, str]] = {}  # the study's, as it titles them
     paper_model: ClassVar[str | None] = None  # the learner that the study calls "paper"
 
@@ -251,6 +259,7 @@ def finish_cohort(cohort: AnyCohort, table: Table, settings: ClassifierSettings)
     check_enough(cohort.y.cat.codes.to_numpy(), cohort.groups)
     if not settings.levels_are_given:
         cohort = with_rare_values_pooled(cohort)
+    cohort = with_inapplicable_blanks(cohort, settings.does_not_apply)
     _check_width(cohort)
     settings.entry(settings.model).learner.check_suits(cohort.X, len(cohort.y.cat.categories))
     notes = notes_on_blanks(cohort)
@@ -292,6 +301,8 @@ def analyse(
         "conversions": cohort.measured.conversions if cohort.measured else {},
         "groups_are_patients": cohort.groups_are_patients,
         "ordered": tuple(name for name in cohort.X if is_order_chosen(cohort.sources.get(name))),
+        "inapplicable": cohort.inapplicable,
+        "is_reported": False,
         "never_kept": never_suggest + never_kept,
     }
     chosen = replace(chosen, learner=chosen.learner.given(**facts))
@@ -307,7 +318,9 @@ def analyse(
 
     final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
     final_fit: dict[Hashable, Callable[[], Any]] = {
-        final: partial(clone(chosen.learner).fit, cohort.X, cohort.y, cohort.groups)
+        final: partial(
+            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.y, cohort.groups
+        )
     }
     held_out = evaluate(alone, cohort, splits.first_repeat, runner, (start, early), final_fit)
     [classifier] = runner.run_once(final_fit, "Fitting the final model", (early, early))

@@ -22,6 +22,7 @@ ONE_NETWORK = "network"  # the model that is the drawn network itself
 
 class Settings(ClassifierSettings):
     model: str = "averaged"
+    does_not_apply: tuple[str, ...] | None = ()  # or else the form could not work offline
     safe_signs: tuple[str, ...] = ()  # besides those that are known to be safe
     never_suggest: tuple[str, ...] = ()  # besides the signs that are known to do harm
     attachments: dict[str, bytes] = Field(default={}, exclude=True, repr=False)

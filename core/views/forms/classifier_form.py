@@ -14,7 +14,7 @@ from core.views.forms.class_profiles import profile_of, values_by_class
 from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured, trained_on
 from core.views.forms.questions import background_of, findings_of
 from core.views.forms.ranges import chances_with_ranges, range_meaning
-from core.views.forms.reasons import reasons
+from core.views.forms.reasons import reasons, without_stand_ins
 from core.views.forms.signs_form import signs_form
 from core.views.forms.values_form import (
     field_label,
@@ -29,7 +29,7 @@ from core.views.models.points_card import patients_points
 def classifier_form(model: SavedModel, text: FormText) -> Form:
     """Networks are worked out in the browser, unless values need converting or deriving."""
     predictor: ClassifierPredictor = model.predictor
-    needs_server = predictor.measured or predictor.derived
+    needs_server = predictor.measured or predictor.derived or model.inapplicable
     if isinstance(predictor.fitted, NetworksModel) and predictor.fitted.is_an_experts:
         needs_server = needs_server or predictor.withheld  # its tables cannot be counted again
     if isinstance(predictor.fitted, NetworksModel) and not needs_server:
@@ -104,7 +104,7 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
         }
     if len(in_doubt) < len(model.classes):  # the reasons would add up to another figure
         return answer | {"chances": chances}
-    explanation = predictor.fitted.explain(X, shown)
+    explanation = without_stand_ins(predictor.fitted.explain(X, shown), model, X)
     return answer | {
         "chances": chances,
         "details": reasons(model, known, explanation, shown, units),

@@ -1,9 +1,11 @@
 """For a form: what raised and lowered a patient's probability."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.data.quantities.units import Conversion
 from core.learners.fitted import Explanation
@@ -13,6 +15,15 @@ from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, NEUTRAL, class_colour
 
 _REASONS_SHOWN = 10
+
+
+def without_stand_ins(explanation: Explanation, model: SavedModel, X: pd.DataFrame) -> Explanation:
+    """Nobody entered a stand-in, so its effect goes to the answer that called for it."""
+    effects = dict(explanation.effects)
+    for name, rule in reversed(model.inapplicable.items()):
+        if name in effects and rule.rows(X).all():
+            effects[rule.column] = effects.get(rule.column, 0) + effects.pop(name)
+    return replace(explanation, effects=effects)
 
 
 def reasons(
