@@ -96,7 +96,7 @@ class _Chain:
             if len(possible) > 1:
                 kind = LevelDonors if plain.levels or len(possible) == 2 else NumberDonors
                 centred = soft.code(possible) - centres[inputs - 1]
-                donors = kind(self.softened, inputs, centred, values, rows)
+                donors: Donors = kind(self.softened, inputs, centred, values, rows)
                 self.columns.append((donors, plain.code(possible)))
             elif len(possible):
                 self.design[np.ix_(is_blank, inputs)] = plain.code(possible)
