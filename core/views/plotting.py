@@ -137,9 +137,15 @@ def forest_figure(
 
 
 def error_bars(values: Any, lows: Any, highs: Any) -> dict[str, Any]:
+    """A limit that is None gets no bar."""
+
+    def lengths(starts: Any, ends: Any) -> list[float]:
+        pairs = zip(starts, ends, strict=True)
+        return [0 if start is None or end is None else end - start for start, end in pairs]
+
     return {
-        "array": [(high or 0) - (value or 0) for value, high in zip(values, highs, strict=True)],
-        "arrayminus": [(value or 0) - (low or 0) for value, low in zip(values, lows, strict=True)],
+        "array": lengths(values, highs),
+        "arrayminus": lengths(lows, values),
         "width": 0,
         "thickness": 2,
     }

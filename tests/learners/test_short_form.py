@@ -8,12 +8,16 @@ from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
 from core.evaluation.short_forms import Curve, Picks
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
+from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
+from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
 from core.storage.format import load_model
 from core.storage.scoring import read_cases, score
 from core.studies.form_page import form_of
+from core.views.blocks import Chart, Text
 from core.views.downloads import as_csv_file
+from core.views.models.learned import learned_sections, learned_summary
 from tests.helpers import as_if_real, cohort_of, run
 
 
@@ -36,6 +40,52 @@ def test_five_signs_kept_from_80_of_noise_do_not_beat_the_base_rate():
         held_out = evaluate(entries, cohort, Splits.stratified(cohort, 0).first_repeat, Runner())
         wins += held_out.beats("model", "base_rate")
     assert wins <= 2
+
+
+def noise():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(200, 60)).round(2)).add_prefix("test ")
+    return frame.assign(ill=random.choice(["no", "yes"], 200))
+
+
+def fitted(learner, frame):
+    cohort = cohort_of(frame, "ill")
+    return learner.fit(cohort.X, cohort.y), cohort
+
+
+def test_noise_that_was_picked_gets_no_p_value_or_interval():
+    short = fitted(ReportedLogistic(keep=3), noise())
+    summary = learned_summary(*short)
+    as_if_fixed = fitted(ReportedLogistic(), noise()[[*short[0].kept_, "ill"]])
+    naive = learned_summary(*as_if_fixed)
+    assert min(own["p"] for own in naive["odds_ratios"].values()) < 0.02
+    assert (summary["logistic"]["picked_from"], naive["logistic"]["picked_from"]) == (60, None)
+    assert summary["odds_ratios"] == {
+        name: {"value": pytest.approx(own["value"]), "low": None, "high": None, "p": None}
+        for name, own in naive["odds_ratios"].items()
+    }
+
+    *_, caution, forest, table = learned_sections(*short)[0].default_blocks()
+    assert "picked from 60" in caution.text
+    assert list(table.frame) == ["Predictor", "Odds ratio"]
+    assert table.download.filter(like="limit").isna().all(axis=None)
+    assert {(*mark.error_x.array, *mark.error_x.arrayminus) for mark in forest.figure.data} == {
+        (0, 0)
+    }
+
+
+def test_keeping_all_that_may_be_kept_is_no_picking():
+    learner = ReportedLogistic(keep=6, never_kept=("a", "b"))
+    assert learned_summary(*fitted(learner, patients()))["odds_ratios"]["c"]["p"] < 0.001
+
+
+@pytest.mark.parametrize(("keep", "has_bands"), [(0, True), (2, False)])
+def test_curves_that_were_picked_have_no_bands(keep, has_bands):
+    [section] = learned_sections(*fitted(Additive(keep=keep), patients()))
+    blocks = section.default_blocks()
+    charts = [block for block in blocks if isinstance(block, Chart)]
+    assert {len(chart.figure.data) > 1 for chart in charts} == {has_bands}
+    assert any("95%" in block.text for block in blocks if isinstance(block, Text)) == has_bands
 
 
 def test_selection_sees_a_bend_and_passes_over_a_twin():

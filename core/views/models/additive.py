@@ -11,6 +11,7 @@ from core.learners.additive.classifier import MOST_GRADES, Additive
 from core.learners.additive.model import Curve
 from core.messages.wording import quote
 from core.views.blocks import Block, Chart, Choice, Row, Section, Text
+from core.views.models.picking import picked_caution, picked_from
 from core.views.plotting import (
     NEUTRAL,
     add_band,
@@ -36,6 +37,7 @@ def curve_sections(learner: Additive, cohort: Cohort) -> list[Section]:
         return f"{page * _AT_ONCE + 1} to {page * _AT_ONCE + len(pages[page])} of {len(curves)}"
 
     event = cohort.event if cohort.event in seen else seen[-1]
+    offered = picked_from(learner, cohort)
     choices = {}
     if len(seen) > 2:
         choices["event"] = Choice("Class", seen, event)
@@ -45,25 +47,27 @@ def curve_sections(learner: Additive, cohort: Cohort) -> list[Section]:
     def build(*answers: Any) -> list[Block]:
         chosen = dict(zip(choices, answers, strict=True))
         page = pages[chosen.get("page", 0)]
-        return _blocks(page, len(curves), cohort, seen, chosen.get("event", event))
+        blocks = _blocks(page, len(curves), cohort, seen, chosen.get("event", event), not offered)
+        return [picked_caution(offered, "intervals"), *blocks] if offered else blocks
 
     return [Section("Curves", build, list(choices.values()))]
 
 
 def _blocks(
-    curves: list[Curve], in_all: int, cohort: Cohort, seen: list[str], event: str
+    curves: list[Curve], in_all: int, cohort: Cohort, seen: list[str], event: str, has_bands: bool
 ) -> list[Block]:
     effects = [_effects(curve, seen.index(event)) for curve in curves]
     reach = min(_WIDEST, max(np.log(2), *(np.abs(effect).max() for effect in effects)))
     colour = class_colour(list(cohort.y.cat.categories).index(event))
-    draw = partial(_chart, cohort=cohort, reach=reach, colour=colour)
+    draw = partial(_chart, cohort=cohort, reach=reach, colour=colour, has_band=has_bands)
     charts = list(map(draw, curves, effects))
     what = f"the odds of {quote(event)}"
     if len(seen) > 2:
         what += " against the other classes on average"
+    bands = "Bands and bars are approximate 95% intervals. " if has_bands else ""
     text = (
         f"How many times each predictor multiplies {what}, the other predictors held equal. At 1 "
-        "it does as much as in the average patient. Bands and bars are approximate 95% intervals. "
+        f"it does as much as in the average patient. {bands}"
         "A curve is shrunk toward flat where the data are few, and shows what goes with the "
         "outcome, not what causes it."
     )
@@ -85,7 +89,7 @@ def _effects(curve: Curve, event: int) -> np.ndarray:
 
 
 def _chart(
-    curve: Curve, effects: np.ndarray, *, cohort: Cohort, reach: float, colour: str
+    curve: Curve, effects: np.ndarray, *, cohort: Cohort, reach: float, colour: str, has_band: bool
 ) -> Chart:
     title, as_given = cohort.as_given(curve.name)
     odds, low, high = np.exp(effects).tolist()
@@ -96,13 +100,14 @@ def _chart(
             y=odds,
             mode="markers",
             marker={"size": 10, "color": colour},
-            error_y=error_bars(odds, low, high) | {"color": colour},
+            error_y=error_bars(odds, low, high) | {"color": colour} if has_band else None,
             hovertemplate="×%{y:.2f}<extra></extra>",
         )
         xaxis = category_axis(list(curve.levels), 16) | {"range": [-0.5, len(odds) - 0.5]}
     else:
         x = np.asarray(as_given(curve.values))
-        add_band(figure, x, low, high, colour)
+        if has_band:
+            add_band(figure, x, low, high, colour)
         figure.add_scatter(
             x=x,
             y=odds,

@@ -13,6 +13,7 @@ from core.data import Cohort
 from core.learners.logistic import Coefficient
 from core.messages.wording import rounded
 from core.views.blocks import Block, Chart, Text
+from core.views.models.by_hand import FOR_A_BLANK, usable_for
 from core.views.models.scales import round_values, values_as_given
 from core.views.plotting import ACCENT, NEUTRAL, columns_taken, framed, label, translucent
 from core.views.results.headline import class_name
@@ -35,8 +36,8 @@ def nomogram_blocks(
     intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
 ) -> list[Block]:
     """``coefficients`` are for the cohort's event, in the units that the user gave."""
-    predictors = len({one.term.source.name for one in coefficients})
-    if predictors > MOST_SCALES:
+    predictors = {one.term.source.name for one in coefficients}
+    if len(predictors) > MOST_SCALES:
         return [Text(f"A nomogram has room for {MOST_SCALES} predictors. Keep fewer to get one.")]
     if not any(one.value for one in coefficients):
         return [Text("No predictor changes the risk, so there is no nomogram.")]
@@ -44,7 +45,8 @@ def nomogram_blocks(
         "Read each value's points off the top scale, add them up, and read the risk under the "
         "total. A number's scale spans all but the outermost 2% of the patients."
     )
-    return [Chart("Nomogram", _figure(scales(intercept, coefficients, cohort)), caption)]
+    footnote = f"{usable_for('nomogram', cohort, predictors)} {FOR_A_BLANK}"
+    return [Chart("Nomogram", _figure(scales(intercept, coefficients, cohort), footnote), caption)]
 
 
 def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort) -> list[Scale]:
@@ -108,8 +110,8 @@ def _ticks(values: np.ndarray) -> list[float]:
     return [tick for tick in ticks if tick % 1 == 0] if (values % 1 == 0).all() else ticks
 
 
-def _figure(scales: list[Scale]) -> go.Figure:
-    """The vertical axis is in pixels, from the top."""
+def _figure(scales: list[Scale], footnote: str) -> go.Figure:
+    """The vertical axis is in pixels, from the top. The footnote stays with a saved image."""
     figure = go.Figure()
     notes, depths = [], [25]
     for row, scale in enumerate(scales):
@@ -141,13 +143,16 @@ def _figure(scales: list[Scale]) -> go.Figure:
         ends = {"x0": points, "x1": points, "y0": depths[0], "y1": depths[-4]}
         line = {"color": translucent(NEUTRAL, 0.2), "width": 1}
         figure.add_shape(type="line", line=line, layer="below", **ends)
+    lines = label(footnote, 44, 8)
+    notes.append(_note(lines, depths[-1] - 20, "top"))
+    bottom = depths[-1] + 18 * lines.count("<br>")
     return framed(
         figure,
-        height=depths[-1] + 10,
+        height=bottom + 40,
         showlegend=False,
         annotations=notes,
         xaxis={"visible": False, "range": [-8, 108], "fixedrange": True},
-        yaxis={"visible": False, "range": [depths[-1] - 30, 0], "fixedrange": True},
+        yaxis={"visible": False, "range": [bottom, 0], "fixedrange": True},
     )
 
 

@@ -15,7 +15,9 @@ from core.evaluation.estimate import Estimate
 from core.learners.logistic import Coefficient, ReportedLogistic, Term
 from core.messages.wording import listing, quote, rounded
 from core.views.blocks import Block, Chart, Listing, Section, Text
+from core.views.models.by_hand import FOR_A_BLANK, usable_for
 from core.views.models.nomogram import nomogram_blocks
+from core.views.models.picking import picked_caution, picked_from
 from core.views.models.scales import conversion_of, round_step, values_as_given
 from core.views.plotting import class_colour, forest_figure
 from core.views.results.headline import class_name
@@ -32,6 +34,7 @@ class Equation:
     against: str
     intercept: float
     coefficients: list[Coefficient]
+    has_intervals: bool  # and P values, which do not hold once predictors were picked
 
 
 def odds_ratio_sections(learner: ReportedLogistic, cohort: Cohort) -> list[Section]:
@@ -50,7 +53,9 @@ def odds_ratio_sections(learner: ReportedLogistic, cohort: Cohort) -> list[Secti
 def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, Any]:
     """Of more than two classes, ``odds_ratios`` are the event's, or else the last class's."""
     found = equations(learner, cohort)
-    by_class = {one.of: dict(map(_as_json, one.coefficients)) for one in found}
+    by_class = {
+        one.of: dict(_as_json(own, one.has_intervals) for own in one.coefficients) for one in found
+    }
     main = next((one for one in found if one.of == cohort.event), found[-1])
     summary: dict[str, Any] = {
         "odds_ratios": by_class[main.of],
@@ -61,6 +66,7 @@ def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, A
             "intercept": main.intercept,
             "imputations": learner.imputations_,
             "cluster_robust": learner.is_clustered_,
+            "picked_from": picked_from(learner, cohort),
         },
     }
     return summary if len(found) == 1 else summary | {"odds_ratios_by_class": by_class}
@@ -71,6 +77,7 @@ def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
     classes = list(cohort.y.cat.categories)
     is_chosen = is_order_chosen(cohort.sources.get(cohort.y.name))
     against = classes.index(reference_of(cohort.y[cohort.y != cohort.event], is_chosen=is_chosen))
+    has_intervals = not picked_from(learner, cohort)
     found = []
     for k, name in enumerate(classes):
         if k == against:
@@ -81,7 +88,7 @@ def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
             unit = conversion_of(cohort, one.term.source.name)
             intercept += one.value * unit.offset
             as_given.append(_times(one, unit.factor))
-        found.append(Equation(name, classes[against], float(intercept), as_given))
+        found.append(Equation(name, classes[against], float(intercept), as_given, has_intervals))
     return found
 
 
@@ -89,14 +96,15 @@ def _times(one: Coefficient, step: float) -> Coefficient:
     return replace(one, value=one.value * step, low=one.low * step, high=one.high * step)
 
 
-def _ratio(one: Coefficient) -> Estimate:
+def _ratio(one: Coefficient, has_interval: bool) -> Estimate:
     logs = np.clip([one.value, one.low, one.high], -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
-    return Estimate(*np.exp(logs).tolist())
+    value, low, high = np.exp(logs).tolist()
+    return Estimate(value, low, high) if has_interval else Estimate(value, None, None)
 
 
-def _as_json(one: Coefficient) -> tuple[str, dict[str, Any]]:
+def _as_json(one: Coefficient, has_interval: bool) -> tuple[str, dict[str, Any]]:
     source, level = one.term.source, one.term.level
-    figures = vars(_ratio(one)) | {"p": one.p}
+    figures = vars(_ratio(one, has_interval)) | {"p": one.p if has_interval else None}
     if level is None:
         return source.name, figures
     name = source.name if len(source.levels) == 2 else f"{source.name}={level}"
@@ -110,18 +118,18 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
         blocks.append(
             Text(f"Left out, since the other predictors determine them: {names}.", "aside")
         )
-    if len(learner.kept_) < cohort.X.shape[1]:
-        chosen = "These predictors were picked for their strength in these same patients, so their "
-        blocks.append(Text(chosen + "odds ratios and P values overstate it.", "caution"))
+    if offered := picked_from(learner, cohort):
+        blocks.append(picked_caution(offered, "intervals or P values"))
     classes = list(cohort.y.cat.categories)
     for one in found:
         title = f"Odds of {class_name(cohort, classes.index(one.of))} against {quote(one.against)}"
+        opening = "With 95% intervals, the" if one.has_intervals else "With the"
         blocks += [
             Chart(
                 title,
                 _forest(one, cohort),
-                "With 95% intervals, the other predictors held equal. A level is set against the "
-                "one that the table names. A number is drawn for a round step of about one SD.",
+                f"{opening} other predictors held equal. A level is set against the one that the "
+                "table names. A number is drawn for a round step of about one SD.",
             ),
             Listing(
                 "Odds ratios" if len(found) == 1 else f"Odds ratios of {quote(one.of)}",
@@ -135,9 +143,13 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
 def _table(equation: Equation, cohort: Cohort) -> pd.DataFrame:
     def row(one: Coefficient) -> dict[str, Any]:
         comparison = ", per unit" if one.term.level is None else f" against {one.term.reference}"
+        name = _term_name(one.term, cohort) + comparison
+        ratio = _ratio(one, equation.has_intervals).cell(_digits(one))
+        if not equation.has_intervals:
+            return {"Predictor": name, "Odds ratio": ratio}
         return {
-            "Predictor": _term_name(one.term, cohort) + comparison,
-            "Odds ratio (95% CI)": _ratio(one).cell(_digits(one)),
+            "Predictor": name,
+            "Odds ratio (95% CI)": ratio,
             "P": "<0.001" if one.p < 0.001 else f"{one.p:.3f}",
         }
 
@@ -159,10 +171,10 @@ def _forest(equation: Equation, cohort: Cohort) -> go.Figure:
             step = _usual_step(values_as_given(cohort, one.term.source.name))
             name += f", per {rounded(step)}"
         names.append(name)
-        ratios.append(_ratio(_times(one, step)))
+        ratios.append(_ratio(_times(one, step), equation.has_intervals))
     colour = class_colour(list(cohort.y.cat.categories).index(equation.of))
     figure = forest_figure(names, [("", colour, ratios)], "Odds ratio", 1)
-    limits = [end for ratio in ratios for end in (ratio.low, ratio.high) if end is not None]
+    limits = [end for ratio in ratios for end in vars(ratio).values() if end is not None]
     ends = np.clip([min([0.5, *limits]), max([2, *limits])], 1 / _WIDEST_PLOT, _WIDEST_PLOT)
     ticks = [0.2, 0.5, 1, 2, 5] if ends[1] / ends[0] < 50 else (10.0 ** np.arange(-3, 4)).tolist()
     return figure.update_xaxes(
@@ -209,13 +221,11 @@ def _equation_blocks(cohort: Cohort, found: list[Equation]) -> list[Block]:
         f"Log-odds of {quote(one.of)}": [one.intercept, *(c.value for c in one.coefficients)]
         for one in found
     }
+    usable = usable_for("equation", cohort, {one.term.source.name for one in found[0].coefficients})
     return [
         Text(rule),
         *lines,
-        Text(
-            "A level in brackets counts 1 if the patient has it, and 0 if not. The equation needs "
-            "every value; the form also takes blanks.",
-            "aside",
-        ),
+        Text("A level in brackets counts 1 if the patient has it, and 0 if not.", "aside"),
+        Text(f"{usable} {FOR_A_BLANK}"),
         Listing("Coefficients", pd.DataFrame({"Term": terms} | columns)),
     ]

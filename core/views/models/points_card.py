@@ -15,6 +15,7 @@ from core.messages.wording import percent, rounded
 from core.storage.format import SavedModel
 from core.views.blocks import Block, Drawing, Listing, Section, Text
 from core.views.forms.values_form import field_label
+from core.views.models.by_hand import usable_for
 from core.views.models.scales import conversion_of
 from core.views.plotting import CONTRAST, wrap
 from core.views.results.headline import class_name
@@ -23,7 +24,7 @@ from core.views.templates import render
 _MOST_LEVELS_NAMED = 4
 _UNKNOWN = (
     "An unknown item is not zero. Count its fewest and its most points, and read every total from "
-    "the one to the other."
+    "the one to the other, or use the form."
 )
 
 
@@ -122,6 +123,7 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
         (cohort.label(item.name), _band_names(item, conversion_of(cohort, item.name)), item.points)
         for item in card.items
     ]
+    usable = usable_for("card", cohort, (item.name for item in card.items))
     svg = render(
         "page/card.svg",
         title=wrap(f"{cohort.label(str(cohort.y.name))}: points score", 44, 2),
@@ -131,7 +133,7 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
         ],
         risk_title=wrap(f"Risk of {titles[0]}" if len(shown) == 1 else "Each class's risk", 50, 2),
         risks=[(wrap(name, 12, 1)[0], own) for name, own in risks.items()],
-        notes=wrap(f"{_UNKNOWN} {_source(cohort)}", 72, 6),
+        notes=wrap(f"{usable} {_UNKNOWN} {_source(cohort)}", 72, 8),
         simulated=cohort.simulated,
     )
     rows = [(name, *band) for name, *own in items for band in zip(*own, strict=True)]
@@ -142,7 +144,11 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
             svg,
             "Added by hand, it gives the form's risk. Save it to print it on one page.",
         ),
-        Listing("Points", pd.DataFrame(rows, columns=["Item", "Finding", "Points"])),
+        Listing(
+            "Points",
+            pd.DataFrame(rows, columns=["Item", "Finding", "Points"]),
+            f"{usable} {_UNKNOWN}",
+        ),
         Listing("From total to risk", pd.DataFrame({"Total": range(len(card.risks))} | by_total)),
     ]
 
