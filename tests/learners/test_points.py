@@ -1,4 +1,5 @@
 import re
+from itertools import groupby
 from xml.etree import ElementTree
 
 import numpy as np
@@ -54,6 +55,43 @@ def test_it_has_at_most_eight_items_of_at_most_five_points():
     items = PointsScore().fit(X, X.iloc[:, :10] @ np.linspace(1, 2, 10) > 0).model_.items
     assert len(items) == 8
     assert max(max(item.points) for item in items) <= 5
+
+
+def steps_with_age(X, y, groups=None):
+    """The directions in which the points move as age rises, in order."""
+    items = PointsScore().fit(X, y, groups).model_.towards(1).items
+    [points] = [item.points for item in items if item.name == "age"]
+    return [direction for direction, _ in groupby(np.sign(np.diff(points)))]
+
+
+def aged(log_odds, rows, seed):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame({"age": random.integers(20, 91, rows) * 1.0, "test": random.normal(size=rows)})
+    return X, random.random(rows) < expit(log_odds(X["age"]) + X["test"] / 2)
+
+
+def test_points_never_fall_with_age_where_the_risk_only_rises(shared):
+    frame = pd.read_csv(shared / "questions/points_not_monotone.csv")
+    assert steps_with_age(frame[["age", "pack_years"]], frame["died"]) == [1]
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_chance_makes_no_turn(direction):
+    for seed in range(15):
+        X, y = aged(lambda age: direction * (age - 55) / 25 - 1, 300, seed)
+        assert steps_with_age(X, y) == [direction]
+
+
+def test_a_patients_repeated_rows_make_no_turn():
+    for seed in range(5):
+        X, y = aged(lambda age: (age - 55) / 25 - 1, 300, seed)
+        rows = np.repeat(np.arange(300), 6)
+        assert steps_with_age(X.iloc[rows], y.iloc[rows], rows) == [1]
+
+
+def test_a_true_u_shape_is_found():
+    for seed in range(5):
+        assert steps_with_age(*aged(lambda age: ((age - 55) / 25) ** 2 - 1.5, 600, seed)) == [-1, 1]
 
 
 def test_cuts_are_round_in_the_unit_that_the_user_gave():

@@ -64,7 +64,9 @@ class Card(Fitted):
             item.model_copy(update={"points": tuple(max(item.points) - p for p in item.points)})
             for item in self.items
         )
-        return type(self)(items=items, risks=self.risks[::-1], shares=self.shares)
+        return type(self)(
+            items=items, risks=self.risks[::-1], shares=self.shares, anchor=self.anchor
+        )
 
     def check(self) -> None:
         bands = tuple(len(item.levels) or len(item.cuts) + 1 for item in self.items)

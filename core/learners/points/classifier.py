@@ -16,6 +16,7 @@ from core.learners.multinomial import matching_intercepts
 from core.learners.points.card import MOST_ITEMS, Card, Item
 from core.learners.points.rules import Rule, rules_for
 from core.learners.points.search import MOST_POINTS, growing_scores, in_whole_points
+from core.learners.points.turns import Turns
 
 _INNER_FOLDS = 5
 _SHRINKAGES = np.linspace(0.1, 1, 10)
@@ -44,9 +45,10 @@ class PointsScore(Learner[Card]):
         means = np.nanmean(raw, axis=0)
         answers = np.nan_to_num(raw - means)
 
-        size, shrinkage = self._size_and_shrinkage(answers, sample)
-        *_, score = islice(growing_scores(answers, y, n_classes), size)
         rules = list(asked)
+        turns = Turns.of(rules, sample.patients)
+        size, shrinkage = self._size_and_shrinkage(answers, turns, sample)
+        *_, score = islice(growing_scores(answers, y, n_classes, turns), size)
         owners = np.array([rules[at].name for at in score.rules])
         score = in_whole_points(score, owners, answers, y, n_classes)
         points = {rules[at]: int(p) for at, p in zip(score.rules, score.weights, strict=True) if p}
@@ -66,20 +68,23 @@ class PointsScore(Learner[Card]):
     def methods(self) -> list[str]:
         return [
             f"The points score took up to {MOST_ITEMS} rules, one at a time, from the categories' "
-            "levels and round cut-points near each number's deciles. Their weights were rounded to "
-            f"at most {MOST_POINTS} points an item, and the risk is a logistic function of the "
-            "total. The "
+            "levels and round cut-points near each number's deciles. A number's points could "
+            "only rise or only fall, unless a score test showed a turn at P < 0.005. The weights "
+            f"were rounded to at most {MOST_POINTS} points an item, and the risk is a logistic "
+            "function of the total. The "
             "number of rules and a shrinkage of that function were chosen by log-loss in "
             f"{_INNER_FOLDS} inner folds. A blank item earned its mean points in training. In "
             "prediction the risk is averaged over it, given the other items."
         ]
 
-    def _size_and_shrinkage(self, answers: np.ndarray, sample: Sample) -> tuple[int, float]:
+    def _size_and_shrinkage(
+        self, answers: np.ndarray, turns: Turns, sample: Sample
+    ) -> tuple[int, float]:
         y = sample.y
         losses = np.zeros((min(MOST_ITEMS, answers.shape[1]), len(_SHRINKAGES)))
         for train, test in sample.splits(_INNER_FOLDS, self.random_state):
             base = np.log(class_shares(y[train], sample.n_classes))
-            scores = growing_scores(answers[train], y[train], sample.n_classes)
+            scores = growing_scores(answers[train], y[train], sample.n_classes, turns)
             for of_size, score in zip(losses, scores, strict=False):
                 own = score.class_scores(answers[:, score.rules][test] @ score.weights)
                 shrunk = base + _SHRINKAGES[:, None, None] * (own - base)

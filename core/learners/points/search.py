@@ -11,6 +11,7 @@ import numpy as np
 
 from core.learners.losses import log_losses
 from core.learners.multinomial import Solution, class_scores, solve, with_intercept
+from core.learners.points.turns import Turns
 
 MOST_POINTS = 5
 _RIDGE = 0.5
@@ -42,18 +43,26 @@ class Score:
         return class_scores(with_intercept(total), self.link.weights)
 
 
-def growing_scores(answers: np.ndarray, y: np.ndarray, n_classes: int) -> Iterator[Score]:
-    """Scores of one rule, of two, and so on."""
+def growing_scores(
+    answers: np.ndarray, y: np.ndarray, n_classes: int, turns: Turns
+) -> Iterator[Score]:
+    """The score after trying one rule, two, and so on. With none left to try, it stays as it is."""
     by_class = np.eye(n_classes)[y].T @ answers
     separation = (by_class**2 / np.bincount(y, minlength=n_classes).clip(1)[:, None]).sum(axis=0)
     first = int((separation / ((answers**2).sum(axis=0) + 1)).argmax())
     score = Score.fit([first], np.ones(1), answers, y, n_classes)
-    yield score
-    while len(score.rules) < answers.shape[1]:
-        rules = [*score.rules, _most_useful(score, answers, y)]
-        for _ in range(2):
-            score = Score.fit(rules, _newton_step(score, rules, answers, y), answers, y, n_classes)
+    is_tried = np.arange(answers.shape[1]) == first
+    while True:
         yield score
+        gains, signs = _gains(score, answers, y)
+        is_unclear = turns.are_added(score.rules, score.weights, signs) & (gains < turns.price)
+        gains[is_tried | is_unclear] = -1
+        best = int(gains.argmax())
+        if gains[best] >= 0:
+            is_tried[best] = True
+            signs[score.rules] = np.sign(score.weights)
+            score = _refitted(score, [*score.rules, best], answers, y, n_classes)
+            score = _true_to(signs, score, turns, answers, y, n_classes)
 
 
 def in_whole_points(
@@ -87,17 +96,48 @@ def _slopes(score: Score, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]
     return loadings[y] - expected, score.link.probabilities @ loadings**2 - expected**2, unit
 
 
-def _most_useful(score: Score, answers: np.ndarray, y: np.ndarray) -> int:
-    """By the score test, given the rules so far."""
+def _gains(score: Score, answers: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each rule's score test, given the rules so far, and the sign that its weight would have."""
     slope, curvature, _ = _slopes(score, y)
     design = with_intercept(answers[:, score.rules])
     weighted = design.T * curvature
     overlap = weighted @ answers
     explained = np.linalg.solve(weighted @ design + _RIDGE * np.eye(len(overlap)), overlap)
     information = curvature @ answers**2 - (overlap * explained).sum(axis=0) + _RIDGE
-    gains = (slope @ answers) ** 2 / information
-    gains[score.rules] = -1
-    return int(gains.argmax())
+    pulls = slope @ answers
+    return pulls**2 / information, np.sign(pulls)
+
+
+def _refitted(
+    score: Score, rules: list[int], answers: np.ndarray, y: np.ndarray, n_classes: int
+) -> Score:
+    for _ in range(2):
+        score = Score.fit(rules, _newton_step(score, rules, answers, y), answers, y, n_classes)
+    return score
+
+
+def _true_to(
+    signs: np.ndarray,
+    score: Score,
+    turns: Turns,
+    answers: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+) -> Score:
+    """Without the cuts whose weights changed sign beside their number's other cuts."""
+
+    def against(score: Score) -> np.ndarray:
+        return np.asarray(-score.weights * signs[score.rules] * turns.are_bound(score.rules))
+
+    while against(score).max() > 0:
+        # With a strong rule, Newton's first steps overshoot, and the sign may yet come back.
+        score = _refitted(score, score.rules, answers, y, n_classes)
+        if against(score).max() > 0:
+            worst = against(score).argmax()
+            rules = np.delete(score.rules, worst).tolist()
+            score = Score.fit(rules, np.delete(score.weights, worst), answers, y, n_classes)
+            score = _refitted(score, rules, answers, y, n_classes)
+    return score
 
 
 def _newton_step(score: Score, rules: list[int], answers: np.ndarray, y: np.ndarray) -> np.ndarray:
