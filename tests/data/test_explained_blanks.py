@@ -10,6 +10,7 @@ from core.messages.errors import InputError
 from core.storage.format import load_model
 from core.storage.scoring import read_cases, score
 from core.views.forms.classifier_form import respond
+from core.views.models.by_hand import usable_for
 from tests.helpers import cohort_of, run
 
 
@@ -58,6 +59,14 @@ def test_the_saved_model_and_its_form_follow(result):
     answer = respond(model, {"0": "no", "2": "90"})
     assert answer["chances"][0]["chance"] == pytest.approx(scored["p_yes"].iloc[0])
     assert not any("iameter" in row["name"] for row in answer["details"]["rows"])
+
+
+def test_a_printed_model_names_the_stand_in():
+    cohort = found(scans())
+    median = round(scans()["diameter"].median(), 1)
+    assert usable_for("card", cohort, cohort.X).endswith(
+        f"does not apply, and counts as {median:g}."
+    )
 
 
 def test_a_short_form_asks_for_what_tells_whether_a_value_applies():

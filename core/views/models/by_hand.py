@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from core.data import Cohort
+from core.data.explained_blanks import stand_in_sentence
 from core.messages.wording import percent
 
 FOR_A_BLANK = (
@@ -13,12 +14,16 @@ FOR_A_BLANK = (
 
 def usable_for(model: str, cohort: Cohort, predictors: Iterable[str]) -> str:
     """How many have all of ``predictors``. Where patients have several rows, it counts rows."""
-    is_whole = cohort.X[list(predictors)].notna().all(axis="columns")
+    names = list(predictors)
+    is_whole = cohort.X[names].notna().all(axis="columns")
     rows = len(is_whole)
     noun = "patients" if len(set(cohort.patients)) == rows else "rows"
+    had = f"{is_whole.sum():,} of the {rows:,} {noun} had ({percent(is_whole.mean())})"
     if is_whole.all():
-        return f"The {model} needs all its values, which all {rows:,} {noun} had."
-    return (
-        f"The {model} needs all its values, which {is_whole.sum():,} of the {rows:,} {noun} had "
-        f"({percent(is_whole.mean())})."
+        had = f"all {rows:,} {noun} had"
+    stand_ins = (
+        stand_in_sentence(cohort, name, rule)
+        for name, rule in cohort.inapplicable.items()
+        if name in names
     )
+    return " ".join([f"The {model} needs all its values, which {had}.", *stand_ins])
