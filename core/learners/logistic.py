@@ -139,10 +139,11 @@ class ReportedLogistic(Learner[LinearModel]):
         if self.firth_reason_:
             how = f"Firth's penalised likelihood, because {_REASONS[self.firth_reason_]}"
         sentences = [f"{kind} regression was fitted by {how}."]
-        if len(self._seen) > 1 and self._fits.is_profiled:
-            sentences.append("Intervals and P values are by the profile penalised likelihood.")
-        else:
-            sentences.append("Intervals are Wald's.")
+        if len(self.kept_) == self.n_features_in_:  # picked predictors are given no intervals
+            if len(self._seen) > 1 and self._fits.is_profiled:
+                sentences.append("Intervals and P values are by the profile penalised likelihood.")
+            else:
+                sentences.append("Intervals are Wald's.")
         if self.firth_reason_:
             sentences.append(
                 "The intercept was refitted, so that the mean risk is the observed one."

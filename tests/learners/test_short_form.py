@@ -66,6 +66,7 @@ def test_noise_that_was_picked_gets_no_p_value_or_interval():
     }
 
     *_, caution, forest, table = learned_sections(*short)[0].default_blocks()
+    assert "Intervals" not in short[0].methods()[0]
     assert "picked from 60" in caution.text
     assert list(table.frame) == ["Predictor", "Odds ratio"]
     assert table.download.filter(like="limit").isna().all(axis=None)

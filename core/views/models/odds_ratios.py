@@ -179,7 +179,7 @@ def _forest(equation: Equation, cohort: Cohort) -> go.Figure:
     ticks = [0.2, 0.5, 1, 2, 5] if ends[1] / ends[0] < 50 else (10.0 ** np.arange(-3, 4)).tolist()
     return figure.update_xaxes(
         type="log",
-        range=np.log10(ends * [0.9, 1.1]),
+        range=np.log10(ends * [0.8, 1.25]),
         tickvals=ticks,
         ticktext=list(map(rounded, ticks)),
     )
