@@ -24,6 +24,7 @@ SCALES = [
     "much worse|worse|unchanged|better|much better",
     "never|rarely|sometimes|often|almost always|always",
     "never|monthly|weekly|daily",
+    "never|rarely|weekly|daily",
     "never|former|current",
     "non-smoker|ex-smoker|smoker",
     "not at all|a little|moderately|quite a bit|extremely",
