@@ -81,6 +81,8 @@ class Donors:
     def _most_telling(self, design: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The intercept, and as many other inputs as the recorded rows can bear."""
         others = np.setdiff1d(np.arange(1, design.shape[1]), self.inputs)
+        # Of one that is the same in all recorded rows nothing can be learned, and draws run wild.
+        others = others[np.ptp(design[self._recorded], axis=0)[others] > 0]
         most = min(self._most_inputs(), len(own) // _ROWS_PER_INPUT)
         if len(others) > most:
             spread = np.zeros((len(design), own.shape[1]))

@@ -71,6 +71,14 @@ def test_a_skewed_marker_keeps_the_significance_of_its_complete_cases():
     assert imputed.p < 0.001
 
 
+def test_a_site_that_never_measured_is_taken_to_be_like_the_other():
+    X, y, _ = patients("normal", BLANKS[0], 1000, 0)
+    X["site"] = pd.Categorical(np.resize(["a", "b"], 1000))
+    X["x"] = X["x"].where(X["site"] == "a")
+    site = ReportedLogistic().fit(X, y).coefficients(1, 0)[1][-1]
+    assert -1 < site.low < 0 < site.high < 1
+
+
 def test_a_fold_imputes_less_and_predicts_alike():
     X, y, _ = patients("normal", BLANKS[0], 1000, 0)
     reported, fold = (ReportedLogistic(is_reported=full).fit(X, y) for full in (True, False))
