@@ -16,6 +16,7 @@ NAMES = (
     "quality",
     "panel",
     "nearly_empty",
+    "intervals",
     "ranges",
     "waiting",
     "crowd",

@@ -12,6 +12,7 @@ from scipy.stats import binomtest
 
 RESAMPLES = 1000
 Z = float(ndtri(0.975))  # standard errors to each side of a 95% interval
+ANY, SHARE, POSITIVE = (-np.inf, np.inf), (0.0, 1.0), (0.0, np.inf)  # where a figure can lie
 _MOST_LOTS = 2000
 _CELLS_PER_BATCH = 2_000_000
 
@@ -91,6 +92,13 @@ class Band:
         """``draws`` is (1 + resamples, points)."""
         points = map(Estimate.from_draws, draws.T)
         return cls(*np.array([[point.value, point.low, point.high] for point in points], float).T)
+
+
+def widened(draws: np.ndarray, inflation: float, within: tuple[float, float] = ANY) -> np.ndarray:
+    """The draws, with ``inflation`` times their variance about the first."""
+    if inflation == 1:
+        return draws
+    return np.asarray((draws[0] + np.sqrt(inflation) * (draws - draws[0])).clip(*within))
 
 
 def summarise(scores: Mapping[str, Mapping[str, Estimate]]) -> dict[str, dict[str, Any]]:

@@ -15,6 +15,7 @@ from core.data.folds import assign_folds
 from core.data.orders import in_default_order
 from core.evaluation.diagnostic import Rehearsal
 from core.evaluation.held_out import BASE_RATE, LINEAR, HeldOut, assess, digest
+from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.base import Learner
@@ -60,6 +61,7 @@ YARDSTICKS = {
 @dataclass(frozen=True, eq=False)
 class _Answer:
     probabilities: np.ndarray  # (held-out rows, classes)
+    probed: np.ndarray | None  # (probes, classes)
     model: Fitted | None
 
 
@@ -79,7 +81,9 @@ def evaluate(
     for key, entry in entries.items():
         teams[fit_identity(entry.learner), _inputs_key(entry)][key] = entry
 
-    context = cohort_key(cohort)
+    is_crossed = len(splits.plan) > 1  # a row that is tested is also learned from
+    probes = probe_rows(len(cohort.y), splits.seed) if is_crossed else None
+    context = cohort_key(cohort), is_crossed, splits.seed
     tasks: dict[Hashable, Callable[[], Any]] = dict(alongside or {})
     for training, team in teams.items():
         members = list(team.values())
@@ -87,7 +91,7 @@ def evaluate(
         rows = members[0].inputs(cohort), cohort.y, cohort.groups
         for number, (_, train, test) in enumerate(splits.plan):
             seed = splits.seed + number
-            task = partial(_run_fold, members, *rows, train, test, seed)
+            task = partial(_run_fold, members, *rows, train, test, seed, probes)
             tasks[context, training, uses, digest(train, test), seed] = task
     nearly = span[1] - 0.05 * (span[1] - span[0])
     results = runner.run_once(tasks, "Testing on held-out patients", (span[0], nearly))
@@ -120,6 +124,7 @@ def evaluate(
         held_out,
         patient=cohort.patients[tested],
         rows=cohort.X.index[tested],
+        luck=Luck({key: _probed(answers[key], splits) for key in done} if is_crossed else {}),
         scheme=splits.scheme,
         comparators={
             key: entry.score.notna().to_numpy()[tested]
@@ -182,6 +187,12 @@ def _gathered(answers: list[_Answer], splits: Splits) -> np.ndarray:
     return probabilities[:, splits.tested]
 
 
+def _probed(answers: list[_Answer], splits: Splits) -> np.ndarray:
+    """(repeats, folds, probes, classes)."""
+    by_fit = np.array([answer.probed for answer in answers])
+    return by_fit.reshape(len(splits.folds), -1, *by_fit.shape[1:])
+
+
 def _run_fold(
     team: list[Entry],
     X: pd.DataFrame,
@@ -190,20 +201,29 @@ def _run_fold(
     train: np.ndarray,
     test: np.ndarray,
     seed: int,
+    probes: np.ndarray | None = None,
 ) -> list[_Answer] | InputError:
     learner = clone(team[0].learner).set_params(random_state=seed)
     learned = in_default_order(y.iloc[train])
     classes = learned.cat.categories.get_indexer(y.cat.categories)
+
+    def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:
+        given = X.iloc[rows]
+        if entry.unassessed:
+            given = given.mask(np.tile(X.columns.isin(entry.unassessed), (len(rows), 1)))
+        return model.probabilities(given)[:, classes]
+
     try:
         model = learner.fit(X.iloc[train], learned, groups[train]).model_
-        return [_answer(entry, model, X.iloc[test], classes) for entry in team]
+        return [
+            _Answer(
+                predict(entry, model, test),
+                None if probes is None else predict(entry, model, probes),
+                model if entry.keeps_models else None,
+            )
+            for entry in team
+        ]
     except InputError as error:
         if all(entry.is_optional for entry in team):
             return error
         raise
-
-
-def _answer(entry: Entry, model: Fitted, X: pd.DataFrame, classes: np.ndarray) -> _Answer:
-    if entry.unassessed:
-        X = X.mask(np.tile(X.columns.isin(entry.unassessed), (len(X), 1)))
-    return _Answer(model.probabilities(X)[:, classes], model if entry.keeps_models else None)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.evaluation.estimate import UNKNOWN, Estimate, Resamples, summarise
+from core.evaluation.luck import Luck
 from core.evaluation.metrics import fold_aucs, mean_of_known
 from core.evaluation.splits import Scheme
 from core.execution.runner import Runner
@@ -36,6 +37,7 @@ class HeldOut:
     # model -> (1 + resamples, METRICS and then each class's AUC), paired between models
     draws: Mapping[str, np.ndarray]
     seed: int
+    luck: Luck = field(default_factory=Luck)  # of training, which the draws leave out
     scheme: Scheme = field(default_factory=Scheme)
     comparators: Mapping[str, np.ndarray] = field(default_factory=dict)  # -> which rows have it
     models: Mapping[str, Sequence[Fitted]] = field(default_factory=dict)  # of each fold, if kept
@@ -65,10 +67,11 @@ class HeldOut:
         return sizes if self.patients() == len(self.y) else sizes | {"Rows": int(rows.sum())}
 
     def score(self, model: str, metric: str) -> Estimate:
-        return Estimate.from_draws(self.draws_of(model)[metric])
+        return self.luck.estimate(self.draws_of(model)[metric], metric, model)
 
     def difference(self, model: str, yardstick: str, metric: str = "log_loss") -> Estimate:
-        return Estimate.from_draws(self.draws_of(model)[metric] - self.draws_of(yardstick)[metric])
+        draws = self.draws_of(model)[metric] - self.draws_of(yardstick)[metric]
+        return self.luck.estimate(draws, metric, model, yardstick)
 
     def beats(self, model: str, yardstick: str) -> bool:
         """The whole interval of the paired difference in log-loss lies below zero."""
@@ -97,7 +100,13 @@ class HeldOut:
                 seed=self.seed,
                 runner=Runner(),
             )
-            self.worked_out[key] = replace(part, rows=self.rows[rows], patient=self.patient[rows])
+            is_one_fit = len(np.unique(part.folds)) == 1
+            self.worked_out[key] = replace(
+                part,
+                rows=self.rows[rows],
+                patient=self.patient[rows],
+                luck=Luck() if is_one_fit else self.luck,
+            )
         return self.worked_out[key]
 
     def by_level(self) -> dict[str, "HeldOut"]:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.scales import in_order
-from core.evaluation.estimate import Estimate
-from core.evaluation.held_out import MODEL, HeldOut
+from core.evaluation.estimate import Estimate, widened
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.metrics import each_fold
 from core.execution.runner import Runner
 from core.learners.fitted import Fitted
@@ -53,6 +53,7 @@ def influence(
         span,
     )
     draws = held_out.resamples.among(np.concatenate(samples)).means(np.vstack(rises))
+    draws = widened(draws, held_out.luck.inflation(MODEL, BASE_RATE))
     order = np.argsort(-draws[0], kind="stable")
     return Influence({X.columns[at]: Estimate.from_draws(draws[:, at]) for at in order}, effects)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from core.evaluation.estimate import Band, Estimate, Resamples, ratio
+from core.evaluation.estimate import Band, Estimate, Resamples, ratio, widened
 from core.learners.recalibration import calibration_line
 
 _BINS = 100
@@ -22,6 +22,7 @@ class Reliability:
     resamples: Resamples
     risks: np.ndarray  # (repeats, rows)
     events: np.ndarray
+    inflation: float = 1  # of the slope's variance, for the luck of training
 
     @cached_property
     def line(self) -> tuple[Estimate, Estimate]:
@@ -32,7 +33,7 @@ class Reliability:
         is_event = np.repeat([True, False], len(centres))
         draws = calibration_line(np.hstack(list(counts)), np.tile(centres, 2), is_event)
         slopes, intercepts = np.vstack([exact, draws[1:] + (exact - draws[0])]).T
-        return Estimate.from_draws(slopes), Estimate.from_draws(intercepts)
+        return Estimate.from_draws(widened(slopes, self.inflation)), Estimate.from_draws(intercepts)
 
     @property
     def span(self) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.evaluation import metrics
 from core.evaluation.diagnostic import TwoByTwo
-from core.evaluation.estimate import Band, Estimate, Resamples, ratio
+from core.evaluation.estimate import SHARE, Band, Estimate, Resamples, ratio, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.reliability import Reliability
 from core.learners.losses import log_losses
@@ -47,8 +47,9 @@ class Validation:
 
     @property
     def usual_threshold(self) -> float:
-        """The event's share, to a whole percent: a patient above it is at more than usual risk."""
-        return float(THRESHOLDS[np.abs(THRESHOLDS - self.events.mean()).argmin()])
+        """The event's share, to two digits: a patient above it is at more than usual risk."""
+        share = float(self.events.mean())
+        return float(f"{share:.2g}") if share <= 0.5 else round(1 - float(f"{1 - share:.2g}"), 12)
 
     @cached_property
     def score_draws(self) -> dict[str, np.ndarray]:
@@ -57,9 +58,16 @@ class Validation:
         auc = self.held_out.class_auc(self.model, self.event)
         return {"auc": auc, "brier": brier, "log_loss": loss}
 
+    def score(self, metric: str) -> Estimate:
+        return self.held_out.luck.estimate(self.score_draws[metric], metric, self.model)
+
+    def difference(self, other: "Validation", metric: str) -> Estimate:
+        draws = self.score_draws[metric] - other.score_draws[metric]
+        return self.held_out.luck.estimate(draws, metric, self.model, other.model)
+
     @cached_property
     def reliability(self) -> Reliability:
-        return Reliability(self.held_out.resamples, self.risks, self.events)
+        return Reliability(self.held_out.resamples, self.risks, self.events, self._rank_inflation)
 
     @property
     def calibration(self) -> tuple[Estimate, Estimate]:
@@ -69,7 +77,7 @@ class Validation:
     @cached_property
     def roc(self) -> Band:
         draws = metrics.roc(self._for_curves, self.risks, self.events, self.held_out.folds)
-        return Band.from_draws(draws)
+        return Band.from_draws(widened(draws, self._rank_inflation, SHARE))
 
     def at(self, threshold: float) -> TwoByTwo:
         """A risk at or above the threshold is positive."""
@@ -106,20 +114,26 @@ class Validation:
             _ = self.reliability.curve, self.reliability.groups
 
     def subgroup(self, rows: np.ndarray) -> Subgroup:
-        resamples = self.held_out.resamples.among(rows)
+        resamples, luck = self.held_out.resamples.among(rows), self.held_out.luck
         excess = self._losses - Validation.of(self.held_out, self.event, BASE_RATE)._losses
         aucs = metrics.fold_aucs(
             resamples, self.risks[:, rows], self.events[rows], self.held_out.folds[:, rows]
         )
         return Subgroup(
-            Estimate.from_draws(metrics.mean_of_known(aucs)),
+            luck.estimate(metrics.mean_of_known(aucs), "auc", self.model),
             self._observed_over_expected(rows),
-            Estimate.from_draws(resamples.means(excess[rows, None])[:, 0]),
+            luck.estimate(
+                resamples.means(excess[rows, None])[:, 0], "log_loss", self.model, BASE_RATE
+            ),
         )
 
     def _observed_over_expected(self, rows: np.ndarray) -> Estimate:
         both = np.column_stack([self.events[rows], self.risks[:, rows].mean(axis=0)])
         return Estimate.from_draws(ratio(*self.held_out.resamples.among(rows).sums(both).T))
+
+    @property
+    def _rank_inflation(self) -> float:
+        return self.held_out.luck.inflation(self.model, of_ranks=True)
 
     @property
     def _for_curves(self) -> Resamples:

@@ -1,7 +1,9 @@
 import re
 from dataclasses import astuple
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import logit
@@ -16,7 +18,9 @@ from core.evaluation.sample_size import largest_r2, patients_needed
 from core.evaluation.validation import Validation
 from core.execution.runner import Runner
 from core.views.blocks import Row, flat
+from core.views.results.headline import key_figures
 from core.views.results.threshold import at_threshold
+from core.views.results.validation_sections import threshold_tab
 
 RANDOM = np.random.default_rng(0)
 RISK = RANDOM.beta(2, 4, 400)
@@ -162,3 +166,20 @@ def test_rileys_criteria_by_hand():
     # (1.96 / 0.05)² / 4 = 384.2.
     assert largest_r2(0.5) == pytest.approx(0.75)
     assert list(patients_needed(20, 0.5, 0.1).values()) == [1699, 496, 385]
+
+
+@pytest.mark.parametrize(("events", "shown"), [(6, "0.6%"), (234, "23%"), (996, "99.6%")])
+def test_the_headline_and_the_slider_start_at_the_events_share(events, shown):
+    y = (np.arange(1000) < events).astype(int)
+    risk = events / 1000 + np.where(np.arange(1000) % 2, 0.001, -0.006 * (events == 234) - 0.001)
+    probabilities = dict.fromkeys(["model", "base_rate"], np.column_stack([1 - risk, risk])[None])
+    rows, classes = np.arange(1000), ("well", "ill")
+    labels, folds = dict.fromkeys(probabilities, ""), np.zeros((1, 1000), int)
+    held_out = assess(probabilities, labels, classes, y, rows, folds, seed=0, runner=Runner())
+    cohort = SimpleNamespace(event="ill", y=pd.Series(pd.Categorical.from_codes(y, classes)))
+    found = key_figures(held_out, cohort).figures[-1]
+    assert found.value == "50"
+    assert found.detail.startswith(f"At a risk of {shown} or more.")
+    section = threshold_tab(held_out, cohort, None).sections[0]
+    assert section.choices[1].default in section.choices[1].options
+    assert f"At {shown} or above, 500 are flagged" in section.at_defaults()[0].text

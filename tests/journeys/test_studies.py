@@ -103,7 +103,7 @@ def test_atherosclerosis_from_upload_to_an_explained_risk(server, new_page, shar
     fit(page, f"{server.url}/atherosclerosis", shared / "data/cohorts/nhanes_low_abi_2001_2004.csv")
     press(page, "Threshold", "tab")
     sentence = page.get_by_text("Of 1,000 patients like these")
-    expect(sentence).to_contain_text("At 9% or above")
+    expect(sentence).to_contain_text("At 9.3% or above")
     page.get_by_role("slider").press("ArrowRight")
     expect(sentence).to_contain_text("At 10% or above")
     go_to(page, "Predict")

@@ -7,7 +7,7 @@ from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Way
 from core.evaluation.validation import Validation
-from core.messages.wording import count, percent, quote
+from core.messages.wording import count, percent, quote, rounded
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.results.quality import verdict_blocks
 
@@ -80,7 +80,7 @@ def _found(validation: Validation, name: str) -> KeyFigure:
     return KeyFigure(
         f"Found, of 100 with {name}",
         f"{100 * found:.0f}",
-        f"At a risk of {threshold:.0%} or more. Of 100 others, {100 - round(100 * spared)} are "
+        f"At a risk of {rounded(100 * threshold)}% or more. Of 100 others, {100 - round(100 * spared)} are "
         "flagged too.",
     )
 

@@ -112,12 +112,18 @@ def averaged_over(held_out: HeldOut) -> str:
 
 
 def quality_methods(held_out: HeldOut) -> str:
+    luck = (
+        " Those of the scores, their differences and the calibration slope are widened for the "
+        "luck of training, by how much the folds' models disagree."
+        if held_out.luck.probed
+        else ""
+    )
     averaged = listing(filter(None, ["the classes", averaged_over(held_out)]))
     sentences = [
         f"Quality was measured by {splitting(held_out)}. Brackets are 95% intervals from "
-        f"{RESAMPLES:,} resamples of the patients. AUC is one class against the rest, averaged "
-        f"over {averaged}. The calibration curve is a loess fit. At a threshold, shares have "
-        "Wilson's intervals, and likelihood ratios have intervals on the log scale."
+        f"{RESAMPLES:,} resamples of the patients.{luck} AUC is one class against the rest, "
+        f"averaged over {averaged}. The calibration curve is a loess fit. At a threshold, shares "
+        "have Wilson's intervals, and likelihood ratios have intervals on the log scale."
     ]
     if held_out.scheme.way is Way.EXTERNAL:
         return sentences[0]

@@ -21,12 +21,13 @@ def at_threshold(curves: list[Validation], name: str, threshold: float) -> list[
         for curve in curves
         if curve.model in held_out.comparators
     }
-    when, repeats = f"At {threshold:.0%} or above", len(held_out.folds)
+    percent = f"{rounded(100 * threshold)}%"
+    when, repeats = f"At {percent} or above", len(held_out.folds)
     caption = f"The mean of the {repeats} repeats, to the nearest row." if repeats > 1 else ""
     return [
         Text(_sentence(tables[_THE_MODEL], name, when)),
         _charts(curves, threshold),
-        _tables(tables, f"at {threshold:.0%}", caption),
+        _tables(tables, f"at {percent}", caption),
     ]
 
 

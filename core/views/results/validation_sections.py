@@ -15,6 +15,7 @@ from core.evaluation.sample_size import largest_r2, parameters_of, patients_need
 from core.evaluation.splits import Way
 from core.evaluation.validation import Validation
 from core.execution.runner import Runner
+from core.messages.wording import rounded
 from core.views.blocks import Block, Chart, Choice, Group, Later, Listing, Row, Section, Text
 from core.views.results import validation_figures as figures
 from core.views.results.headline import class_name
@@ -57,7 +58,7 @@ def sample_size_section(held_out: HeldOut, cohort: Cohort) -> Section:
 def threshold_tab(
     held_out: HeldOut, cohort: Cohort, rehearse: Callable[[Runner], Rehearsal]
 ) -> Group:
-    def at_probability(event: int, percent: int) -> list[Block]:
+    def at_probability(event: int, percent: float) -> list[Block]:
         return _with_curves(held_out, cohort, event, partial(at_threshold, threshold=percent / 100))
 
     def at_sensitivity(event: int, percent: int) -> list[Block]:
@@ -70,15 +71,16 @@ def threshold_tab(
         return [Later(held_out.worked_out, Rehearsal, rehearse, then)]
 
     which = class_choice(cohort)
-    usual = round(100 * Validation.of(held_out, which.default).usual_threshold)
-    scale = partial(Choice, describe="{}%".format, is_scale=True)
+    usual = round(100 * Validation.of(held_out, which.default).usual_threshold, 10)
+    percents = sorted({usual, *map(float, range(1, 100))})
+    scale = partial(Choice, describe=lambda percent: f"{rounded(percent)}%", is_scale=True)
     return Group(
         "Threshold",
         [
             Section(
                 "At a threshold",
                 at_probability,
-                [which, scale("Flag at this probability or above", range(1, 100), usual)],
+                [which, scale("Flag at this probability or above", percents, usual)],
             ),
             Section(
                 "For a wanted sensitivity",
@@ -156,23 +158,21 @@ def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
 
 
 def _scores_table(validations: list[Validation]) -> pd.DataFrame:
-    def row(title: str, draws: dict[str, np.ndarray], spec: str) -> dict[str, object]:
-        cells = {_SCORES[key]: Estimate.from_draws(draws[key]).cell(spec) for key in _SCORES}
-        return {"Model": title, **cells}
+    def row(title: str, figure: Callable[[str], Estimate], spec: str) -> dict[str, object]:
+        return {"Model": title} | {_SCORES[key]: figure(key).cell(spec) for key in _SCORES}
 
     chosen, *others = validations
-    rows = [row(each.held_out.labels[each.model], each.score_draws, ".3f") for each in validations]
+    rows = [row(each.held_out.labels[each.model], each.score, ".3f") for each in validations]
     for other in others:
-        less = {key: chosen.score_draws[key] - other.score_draws[key] for key in _SCORES}
         title = f"The model less {in_a_sentence(other.held_out.labels[other.model])}"
-        rows.append(row(title, less, "+.3f"))
+        rows.append(row(title, partial(chosen.difference, other), "+.3f"))
     return pd.DataFrame(rows)
 
 
 def _sample_size(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
     share = float((cohort.y.cat.codes == event).mean())
-    own, base_rate = (Validation.of(held_out, event, key).score_draws for key in (MODEL, BASE_RATE))
-    gain = Estimate.from_draws(base_rate["log_loss"] - own["log_loss"])
+    own, base_rate = (Validation.of(held_out, event, key) for key in (MODEL, BASE_RATE))
+    gain = base_rate.difference(own, "log_loss")
     if gain.is_above_zero and gain.value:
         r2 = min(1 - np.exp(-2 * gain.value), 0.99 * largest_r2(share))
         source = "from the held-out log-loss"
