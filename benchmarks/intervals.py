@@ -3,7 +3,7 @@
 from benchmarks.measuring import report
 from tests.evaluation.simulation import SIGNALS, coverage
 
-TABLES = 1000
+TABLES = 500
 _DESIGNS = {  # patients, and repeats of the folds
     "150 patients": (150, 3),
     "500 patients": (500, 3),

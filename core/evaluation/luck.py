@@ -14,10 +14,10 @@ import numpy as np
 from core.evaluation.estimate import ANY, POSITIVE, SHARE, Estimate, widened
 
 PROBES = 60
-MOST_INFLATION = 2.5  # where the predictions are all chance
 # For the final model's own luck, and for chance that passes as signal. It was set by simulation,
 # as was the limit: see benchmarks/intervals.py.
-_MARGIN = 1.25
+_MARGIN, _MOST_INFLATION = 1.25, 3
+ALL_CHANCE = 1 + _MARGIN  # the inflation to expect of predictions that hold no signal
 _RANGES = {"auc": SHARE, "accuracy": SHARE, "brier": SHARE, "log_loss": POSITIVE}
 _FLOOR = 1e-6  # of a probability
 _FLAT = 1e-12  # a variance of log-odds that is only rounding
@@ -56,7 +56,7 @@ class Luck:
         if total < _FLAT:
             return 1
         chance = (folds - 1) * scores.var(axis=1, ddof=1).mean()  # the jackknife's variance
-        return float(min(1 + _MARGIN * chance / total, MOST_INFLATION))
+        return float(min(1 + _MARGIN * chance / total, _MOST_INFLATION))
 
 
 def _scores(probabilities: np.ndarray, weights: np.ndarray, of_ranks: bool) -> np.ndarray:

@@ -5,9 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from core.evaluation.estimate import widened
 from core.evaluation.held_out import MODEL
-from core.evaluation.luck import MOST_INFLATION
 from core.storage.format import SavedModel
 from core.studies.classification import Analysis
 from core.studies.classifier_sections import HOLDS
@@ -37,8 +35,4 @@ def classifier_preset(
 
 
 def _resampled(result: Analysis[Any, Any]) -> tuple[Sequence[np.ndarray], Mapping[str, np.ndarray]]:
-    """For differences between runs. No probes are stored, so all of one is taken to be chance."""
-    held_out = result.held_out
-    inflation = MOST_INFLATION if held_out.luck.probed else 1
-    draws = {metric: widened(own, inflation) for metric, own in held_out.draws_of(MODEL).items()}
-    return held_out.tested_on, draws
+    return result.held_out.tested_on, result.held_out.draws_of(MODEL)

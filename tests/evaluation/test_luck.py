@@ -54,7 +54,7 @@ def test_a_model_of_noise_gets_wider_intervals_about_the_same_figures(settings):
     plain = replace(held_out, luck=Luck(), worked_out={})
     for found, unwidened in zip(figures(held_out), figures(plain), strict=True):
         assert found.value == unwidened.value
-        assert 1.15 < width(found) / width(unwidened) < 1.6
+        assert 1.15 < width(found) / width(unwidened) < 1.75
     assert not any(level.luck.probed for level in held_out.by_level().values())
 
 

@@ -170,7 +170,7 @@ def test_runs_on_one_cohort_are_paired_whatever_their_predictors():
     records = [run.record("") for run in (short, full, ward_run(seed=1))]
     paired = paired_difference(records[0], records[1], "log_loss")
     draws = short.result.held_out.draws["model"][:, 0] - full.result.held_out.draws["model"][:, 0]
-    reach = np.sqrt(2.5) * (np.percentile(draws[1:], [2.5, 97.5]) - draws[0])
+    reach = 1.5 * (np.percentile(draws[1:], [2.5, 97.5]) - draws[0])
     expected = [draws[0], *(draws[0] + reach)]
     assert [paired.value, paired.low, paired.high] == pytest.approx(expected, abs=1e-5)
     assert differences(*records[:2]) == ["without confused", "bins: 4"]

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.evaluation.estimate import Estimate
+from core.evaluation.estimate import Estimate, widened
+from core.evaluation.held_out import METRICS
+from core.evaluation.luck import ALL_CHANCE
 from core.messages.wording import count, listing, shorten
 from core.storage.studies import RunRecord
 from core.views.blocks import Block, Chart, Listing, Text
@@ -52,10 +54,12 @@ def runs_blocks(records: Sequence[RunRecord], shown: RunRecord) -> list[Block]:
 
 
 def paired_difference(record: RunRecord, other: RunRecord, measure: str) -> Estimate | None:
+    """A record keeps no probes, so what parts two classifiers is all taken for luck of training."""
     if record.pairing != other.pairing:
         return None
     draws = np.array([record.draws[measure], other.draws[measure]], float)
-    return Estimate.from_draws(draws[0] - draws[1])
+    is_crossed = measure in METRICS and not record.specification["settings"].get("hold_out_where")
+    return Estimate.from_draws(widened(draws[0] - draws[1], ALL_CHANCE if is_crossed else 1))
 
 
 def differences(record: RunRecord, other: RunRecord) -> list[str]:
