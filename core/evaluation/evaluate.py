@@ -14,7 +14,7 @@ from core.data import Cohort
 from core.data.folds import assign_folds
 from core.data.orders import in_default_order
 from core.evaluation.diagnostic import Rehearsal
-from core.evaluation.held_out import BASE_RATE, LINEAR, HeldOut, assess, digest
+from core.evaluation.held_out import BASE_RATE, LINEAR, Comparator, HeldOut, assess, digest
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
@@ -36,6 +36,7 @@ class Entry:
     without: tuple[str, ...] = ()  # predictors that it neither learns from nor is given
     unassessed: tuple[str, ...] = ()  # predictors that it learns from, and is not given
     score: pd.Series | None = None  # a comparator, which it reads in place of the predictors
+    beside: str = ""  # of a recalibrated comparator: the key of the risk as stated
     keeps_models: bool = False  # of the folds, whose classes are ``in_default_order``
     is_optional: bool = False  # if it cannot be computed, the others go on
 
@@ -107,8 +108,12 @@ def evaluate(
         else:
             answers |= zip(team, map(list, zip(*by_fold, strict=True)), strict=True)
 
-    done = {key: entry for key, entry in entries.items() if key in answers}
     tested = splits.tested
+    for key, entry in entries.items():
+        if entry.score is not None and entry.score.iloc[tested].isna().all():
+            left_out[entry.label] = "None of the held-out patients has it."
+            del answers[key]
+    done = {key: entry for key, entry in entries.items() if key in answers}
     held_out = assess(
         {key: _gathered(answers[key], splits) for key in done},
         {key: entry.label for key, entry in done.items()},
@@ -127,7 +132,7 @@ def evaluate(
         luck=Luck({key: _probed(answers[key], splits) for key in done} if is_crossed else {}),
         scheme=splits.scheme,
         comparators={
-            key: entry.score.notna().to_numpy()[tested]
+            key: Comparator(entry.score.notna().to_numpy()[tested], entry.beside)
             for key, entry in done.items()
             if entry.score is not None
         },

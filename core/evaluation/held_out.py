@@ -22,6 +22,12 @@ METRICS = ("log_loss", "accuracy", "auc")
 SMALL_CLASS = 20
 
 
+@dataclass(frozen=True, eq=False)
+class Comparator:
+    has_it: np.ndarray  # for each row
+    beside: str = ""  # if it is a risk recalibrated: the key of that risk as stated
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HeldOut:
     """Of the rows that were tested. With a rule, those are not all the cohort's rows."""
@@ -39,7 +45,7 @@ class HeldOut:
     seed: int
     luck: Luck = field(default_factory=Luck)  # of training, which the draws leave out
     scheme: Scheme = field(default_factory=Scheme)
-    comparators: Mapping[str, np.ndarray] = field(default_factory=dict)  # -> which rows have it
+    comparators: Mapping[str, Comparator] = field(default_factory=dict)
     models: Mapping[str, Sequence[Fitted]] = field(default_factory=dict)  # of each fold, if kept
     left_out: Mapping[str, str] = field(default_factory=dict)  # a comparison's label -> why
     worked_out: dict[object, Any] = field(default_factory=dict)  # slow views, kept for a page
@@ -66,12 +72,30 @@ class HeldOut:
         sizes = {"Patients": self.patients(rows)}
         return sizes if self.patients() == len(self.y) else sizes | {"Rows": int(rows.sum())}
 
+    def having(self, *models: str) -> "HeldOut | None":
+        """The rows on which these can be judged: a comparator's blanks are left out."""
+        rows = np.ones(len(self.y), bool)
+        for model in self.comparators.keys() & models:
+            rows &= self.comparators[model].has_it
+        if not rows.any():
+            return None
+        return self if rows.all() else self.among(rows)
+
+    @property
+    def columns_compared(self) -> list[str]:
+        """The comparators, without those that recalibrate another."""
+        return [key for key, own in self.comparators.items() if not own.beside]
+
     def score(self, model: str, metric: str) -> Estimate:
-        return self.luck.estimate(self.draws_of(model)[metric], metric, model)
+        if not (part := self.having(model)):
+            return UNKNOWN
+        return part.luck.estimate(part.draws_of(model)[metric], metric, model)
 
     def difference(self, model: str, yardstick: str, metric: str = "log_loss") -> Estimate:
-        draws = self.draws_of(model)[metric] - self.draws_of(yardstick)[metric]
-        return self.luck.estimate(draws, metric, model, yardstick)
+        if not (part := self.having(model, yardstick)):
+            return UNKNOWN
+        draws = part.draws_of(model)[metric] - part.draws_of(yardstick)[metric]
+        return part.luck.estimate(draws, metric, model, yardstick)
 
     def beats(self, model: str, yardstick: str) -> bool:
         """The whole interval of the paired difference in log-loss lies below zero."""
@@ -90,6 +114,10 @@ class HeldOut:
         key = HeldOut, digest(rows), tuple(self.comparators)
         if key not in self.worked_out:
             models = [MODEL, *self.comparators, BASE_RATE]
+            comparators = {
+                model: replace(own, has_it=own.has_it[rows])
+                for model, own in self.comparators.items()
+            }
             part = assess(
                 {model: self.probabilities[model][:, rows] for model in models},
                 {model: self.labels[model] for model in models},
@@ -105,6 +133,8 @@ class HeldOut:
                 part,
                 rows=self.rows[rows],
                 patient=self.patient[rows],
+                scheme=replace(self.scheme, levels=()),
+                comparators=comparators,
                 luck=Luck() if is_one_fit else self.luck,
             )
         return self.worked_out[key]
@@ -124,7 +154,9 @@ class HeldOut:
         )
 
     def recall(self, model: str) -> list[Estimate]:
-        by_class = zip(self.found(model), self.counts, self.class_patients, strict=True)
+        if not (part := self.having(model)):
+            return [UNKNOWN] * len(self.classes)
+        by_class = zip(part.found(model), part.counts, part.class_patients, strict=True)
         return [
             Estimate.of_share(float(found / rows), patients) if rows else UNKNOWN
             for found, rows, patients in by_class
@@ -139,6 +171,7 @@ class HeldOut:
             f"beats_{y}": self.beats(MODEL, y) for y in (BASE_RATE, LINEAR) if y in self.labels
         }
         for key in self.comparators:
+            summary[key]["patients"] = self.patients(self.comparators[key].has_it)
             summary[key]["model_less_this"] = summarise(
                 {key: {metric: self.difference(MODEL, key, metric) for metric in METRICS}}
             )[key]

@@ -115,7 +115,7 @@ def test_a_comparator_with_blanks_or_the_name_of_a_model():
         "linear",
         "base_rate",
     ]
-    assert "nothing to go on in 40 rows" in headline(result)[-1].text
+    assert "alone, among the 80 patients with it." in headline(result)[0].text
 
 
 def test_a_marker_that_points_the_other_way_in_the_other_centre():

@@ -9,7 +9,7 @@ from core.evaluation.splits import Way
 from core.evaluation.validation import Validation
 from core.messages.wording import count, percent, quote, rounded
 from core.views.blocks import KeyFigure, KeyFigures, Text
-from core.views.results.quality import verdict_blocks
+from core.views.results.quality import among_whom, verdict_blocks
 
 # A fault in calibration is named when it is both clear and at least this large.
 _SLOPE_OFF, _INTERCEPT_OFF = 0.1, 0.2
@@ -49,11 +49,16 @@ def class_name(cohort: Cohort, event: int) -> str:
 
 def _auc(held_out: HeldOut) -> KeyFigure:
     auc = held_out.score(MODEL, "auc")
-    beside = [
-        f"{held_out.labels[key]}: {_value(held_out.score(key, 'auc'))}."
-        for key in held_out.comparators
-    ]
+    beside = [_auc_beside(held_out, key) for key in held_out.columns_compared]
     return KeyFigure("AUC", _value(auc), _interval(auc) + " ".join(beside or ["Chance is 0.5."]))
+
+
+def _auc_beside(held_out: HeldOut, comparator: str) -> str:
+    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, 'auc'))}"
+    if whom := among_whom(held_out, comparator):
+        part = held_out.among(held_out.comparators[comparator].has_it)
+        text += f", against the model's {_value(part.score(MODEL, 'auc'))}{whom}"
+    return f"{text}."
 
 
 def _calibration(validation: Validation) -> KeyFigure:
@@ -80,8 +85,8 @@ def _found(validation: Validation, name: str) -> KeyFigure:
     return KeyFigure(
         f"Found, of 100 with {name}",
         f"{100 * found:.0f}",
-        f"At a risk of {rounded(100 * threshold)}% or more. Of 100 others, {100 - round(100 * spared)} are "
-        "flagged too.",
+        f"At a risk of {rounded(100 * threshold)}% or more. Of 100 others, "
+        f"{100 - round(100 * spared)} are flagged too.",
     )
 
 

@@ -1,6 +1,6 @@
 """How the models compare on held-out rows: in a sentence, as figures and as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -19,12 +19,21 @@ _COMPARATOR_COLOURS = (CONTRAST, "#7F6FD0", "#E69F00", "#CC79A7")
 
 def model_colour(held_out: HeldOut, model: str) -> str:
     if model in held_out.comparators:
-        return _COMPARATOR_COLOURS[list(held_out.comparators).index(model)]
+        column = held_out.comparators[model].beside or model
+        return _COMPARATOR_COLOURS[held_out.columns_compared.index(column)]
     return ACCENT if model == MODEL else NEUTRAL
 
 
 def in_a_sentence(title: str) -> str:
     return title[:1].lower() + title[1:]
+
+
+def among_whom(held_out: HeldOut, model: str) -> str:
+    """To follow the name of a comparator that has blanks."""
+    own = held_out.comparators.get(model)
+    if own is None or own.has_it.all():
+        return ""
+    return f", among the {count(held_out.patients(own.has_it), 'patient')} with it"
 
 
 def verdict_of(held_out: HeldOut) -> str:
@@ -45,14 +54,21 @@ def verdict_of(held_out: HeldOut) -> str:
         )
     ]
     if held_out.beats(MODEL, BASE_RATE):
-        rivals = list(held_out.comparators)
-        if LINEAR in held_out.labels and held_out.difference(MODEL, LINEAR).value != 0:
-            rivals.append(LINEAR)
-        sentences += [
-            standing(held_out.difference(MODEL, rival), in_a_sentence(held_out.labels[rival]))
-            for rival in rivals
-        ]
+        sentences += _standings(held_out)
     return " ".join(sentences)
+
+
+def _standings(held_out: HeldOut) -> Iterator[str]:
+    """A recalibrated risk is named only where it changes the answer."""
+
+    def against(rival: str, name: str = "") -> str:
+        return standing(held_out.difference(MODEL, rival), name)
+
+    for key, own in held_out.comparators.items():
+        if not own.beside or against(key) != against(own.beside):
+            yield against(key, held_out.labels[key] + among_whom(held_out, key))
+    if LINEAR in held_out.labels and held_out.difference(MODEL, LINEAR).value != 0:
+        yield against(LINEAR, in_a_sentence(held_out.labels[LINEAR]))
 
 
 def cautions(held_out: HeldOut) -> list[str]:
@@ -69,14 +85,6 @@ def cautions(held_out: HeldOut) -> list[str]:
         found.append(
             f"Too few patients in {listing(tiny)} for each of the {FOLDS} folds to hold one."
         )
-    for key, has_it in held_out.comparators.items():
-        if has_it.any() and not has_it.all():
-            known = held_out.among(has_it)
-            found.append(
-                f"{held_out.labels[key]} has nothing to go on in {count((~has_it).sum(), 'row')}, "
-                "where it is blank, and that counts against it. In the other rows, the model's AUC "
-                f"less its own is {known.difference(MODEL, key, 'auc'):+.2f}."
-            )
     return found
 
 
@@ -135,9 +143,11 @@ def quality_methods(held_out: HeldOut) -> str:
     ]
     if held_out.comparators:
         sentences.append(
-            "A comparator was no predictor. In each training fold it was turned into "
+            "A comparator was no predictor, and was compared with the model on the patients who "
+            "have it. A risk was judged as stated. In each training fold, a score (and a risk too, "
+            "where it is called recalibrated) was turned into "
             "probabilities by logistic regression, on whichever of a linear, a log and a log-odds "
-            "scale fitted best there. A patient without it was given the base rate."
+            "scale fitted best there."
         )
     return " ".join(sentences)
 
@@ -183,22 +193,32 @@ def quality_blocks(held_out: HeldOut, notes: Sequence[Text] = ()) -> list[Block]
     ]
 
 
+def _side_by_side(held_out: HeldOut) -> Iterator[tuple[str, HeldOut, str]]:
+    """A title, the rows and the model. A comparator with blanks has the model on its rows."""
+    for model, name in held_out.labels.items():
+        yield name + among_whom(held_out, model), held_out, model
+        if model in held_out.columns_compared and among_whom(held_out, model):
+            part = held_out.among(held_out.comparators[model].has_it)
+            yield f"The model, on the same patients as {name}", part, MODEL
+
+
 def models_figure(held_out: HeldOut, metric: str, title: str) -> go.Figure:
-    colours = [model_colour(held_out, model) for model in held_out.labels]
-    scores = [held_out.score(model, metric) for model in held_out.labels]
+    rows = list(_side_by_side(held_out))
+    colours = [model_colour(held_out, model) for _, _, model in rows]
+    scores = [part.score(model, metric) for _, part, model in rows]
     base_rate = held_out.score(BASE_RATE, metric).value
-    return forest_figure(list(held_out.labels.values()), [("", colours, scores)], title, base_rate)
+    return forest_figure([name for name, _, _ in rows], [("", colours, scores)], title, base_rate)
 
 
 def scores_table(held_out: HeldOut) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Model": held_out.labels[model],
-            "AUC": scores["auc"].cell(".3f"),
-            "Accuracy": scores["accuracy"].cell(".0%"),
-            "Log-loss": scores["log_loss"].cell(".3f"),
+            "Model": name,
+            "AUC": part.score(model, "auc").cell(".3f"),
+            "Accuracy": part.score(model, "accuracy").cell(".0%"),
+            "Log-loss": part.score(model, "log_loss").cell(".3f"),
         }
-        for model, scores in held_out.scores().items()
+        for name, part, model in _side_by_side(held_out)
     )
 
 
@@ -210,7 +230,7 @@ def differences_table(held_out: HeldOut) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            "Against": name,
+            "Against": name + among_whom(held_out, other),
             "The model is": judged(other),
             "AUC": held_out.difference(MODEL, other, "auc").cell("+.3f"),
             "Accuracy": held_out.difference(MODEL, other, "accuracy").cell("+.1%"),
@@ -223,7 +243,9 @@ def differences_table(held_out: HeldOut) -> pd.DataFrame:
 
 def recall_table(held_out: HeldOut) -> pd.DataFrame:
     recalls = {
-        name: [recall.cell(".0%") for recall in held_out.recall(model)]
+        name + among_whom(held_out, model): [
+            recall.cell(".0%") for recall in held_out.recall(model)
+        ]
         for model, name in held_out.labels.items()
     }
     return pd.DataFrame(

@@ -13,7 +13,7 @@ from core.messages.wording import quote, rounded
 from core.views.blocks import Block, Chart, Listing, Row
 from core.views.plotting import ACCENT, forest_figure
 from core.views.results.headline import class_name
-from core.views.results.quality import model_colour
+from core.views.results.quality import among_whom, model_colour
 
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
 _MOST_NUMBERS_AS_LEVELS = 5
@@ -59,7 +59,9 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     """A forest plot of the levels that were held out in turn."""
     by, parts = held_out.scheme.by, [*held_out.by_level().values(), held_out]
     names = [*held_out.scheme.levels, "Overall"]
-    titles = {MODEL: "The model"} | {key: held_out.labels[key] for key in held_out.comparators}
+    titles = {MODEL: "The model"} | {
+        key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
+    }
     aucs = {key: [part.score(key, "auc") for part in parts] for key in titles}
     series = [(titles[key], model_colour(held_out, key), aucs[key]) for key in titles]
     charts = [

@@ -9,18 +9,14 @@ from core.evaluation.splits import Way
 from core.evaluation.validation import Validation
 from core.messages.wording import rounded
 from core.views.blocks import Block, Chart, Listing, Row, Text
-from core.views.results.validation_figures import decision_figure, threshold_figure
+from core.views.results.validation_figures import compared_apart, decision_figure, threshold_figure
 
 _THE_MODEL = "The model"
 
 
 def at_threshold(curves: list[Validation], name: str, threshold: float) -> list[Block]:
     chosen, held_out = curves[0], curves[0].held_out
-    tables = {_THE_MODEL: chosen.at(threshold)} | {
-        held_out.labels[curve.model]: curve.at(threshold)
-        for curve in curves
-        if curve.model in held_out.comparators
-    }
+    tables = _two_by_twos(curves, threshold)
     percent = f"{rounded(100 * threshold)}%"
     when, repeats = f"At {percent} or above", len(held_out.folds)
     caption = f"The mean of the {repeats} repeats, to the nearest row." if repeats > 1 else ""
@@ -28,7 +24,25 @@ def at_threshold(curves: list[Validation], name: str, threshold: float) -> list[
         Text(_sentence(tables[_THE_MODEL], name, when)),
         _charts(curves, threshold),
         _tables(tables, f"at {percent}", caption),
+        *(
+            Row(
+                [
+                    Chart(f"Decision curve {whom}", decision_figure(pair, threshold)),
+                    _measures_listing(_two_by_twos(pair, threshold), f"at {percent}, {whom}"),
+                ]
+            )
+            for whom, pair in compared_apart(held_out, chosen.event).items()
+        ),
     ]
+
+
+def _two_by_twos(curves: list[Validation], threshold: float) -> dict[str, TwoByTwo]:
+    held_out = curves[0].held_out
+    return {_THE_MODEL: curves[0].at(threshold)} | {
+        held_out.labels[curve.model]: curve.at(threshold)
+        for curve in curves
+        if curve.model in held_out.comparators
+    }
 
 
 def for_sensitivity(
@@ -88,20 +102,24 @@ def _tables(tables: Mapping[str, TwoByTwo], when: str, caption: str) -> Row:
         "Rows" if own.patients_per_row < 1 else "Patients": _counts(own),
         "Of 1,000": _counts(own.scaled_to(1000)),
     }
-    measures = {title: _measures(table) for title, table in tables.items()}
     return Row(
         [
-            Listing(
-                f"Diagnostic measures {when}",
-                pd.DataFrame(measures).rename_axis("Measure").reset_index(),
-                "With 95% intervals. Predictive values hold only where the class is this common.",
-            ),
+            _measures_listing(tables, when),
             Listing(
                 f"The model's results {when}",
                 pd.DataFrame(counts).rename_axis("Result").reset_index(),
                 caption,
             ),
         ]
+    )
+
+
+def _measures_listing(tables: Mapping[str, TwoByTwo], when: str) -> Listing:
+    measures = {title: _measures(table) for title, table in tables.items()}
+    return Listing(
+        f"Diagnostic measures {when}",
+        pd.DataFrame(measures).rename_axis("Measure").reset_index(),
+        "With 95% intervals. Predictive values hold only where the class is this common.",
     )
 
 

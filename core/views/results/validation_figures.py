@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from core.evaluation.held_out import BOOSTING, LINEAR, MODEL, HeldOut
 from core.evaluation.metrics import FALSE_POSITIVE_RATES
 from core.evaluation.validation import THRESHOLDS, Validation
+from core.messages.wording import count
 from core.views.plotting import ACCENT, NEUTRAL, add_band, class_colour, framed, label, translucent
 from core.views.results.quality import model_colour
 
@@ -18,13 +19,23 @@ _UNIT_RANGE = [-0.01, 1.01]
 
 
 def compared(held_out: HeldOut, event: int) -> list[Validation]:
-    """The models whose curves are drawn: the chosen one first."""
-    models = [
-        key for key in (MODEL, *held_out.comparators, LINEAR, BOOSTING) if key in held_out.labels
-    ]
+    """The models whose curves are drawn, the chosen one first. They are of the same patients."""
+    whole = [key for key in held_out.columns_compared if held_out.having(key) is held_out]
+    models = [key for key in (MODEL, *whole, LINEAR, BOOSTING) if key in held_out.labels]
     if LINEAR in models and held_out.difference(MODEL, LINEAR).value == 0:
         models.remove(LINEAR)  # it is the chosen model
     return [Validation.of(held_out, event, model) for model in models]
+
+
+def compared_apart(held_out: HeldOut, event: int) -> dict[str, list[Validation]]:
+    """Each comparator that has blanks, after the model on the patients who have it."""
+    pairs = {}
+    for key in held_out.columns_compared:
+        part = held_out.having(key)
+        if part and part is not held_out and 0 < part.counts[event] < len(part.y):
+            whom = f"among the {count(part.patients(), 'patient')} with {part.labels[key]}"
+            pairs[whom] = [Validation.of(part, event, model) for model in (MODEL, key)]
+    return pairs
 
 
 def roc_figure(curves: list[Validation]) -> go.Figure:

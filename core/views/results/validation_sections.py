@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -118,8 +119,9 @@ def _with_curves(
 
     def work(runner: Runner) -> list[Validation]:
         curves = figures.compared(held_out, event)
-        for at, curve in enumerate(curves):
-            runner.report(at / len(curves), "Working out the curves")
+        every = list(chain(curves, *figures.compared_apart(held_out, event).values()))
+        for at, curve in enumerate(every):
+            runner.report(at / len(every), "Working out the curves")
             curve.work_out()
         return curves
 
@@ -153,6 +155,15 @@ def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
             _scores_table([*curves, Validation.of(chosen.held_out, chosen.event, BASE_RATE)]),
             "A higher AUC, and a lower Brier score and log-loss, are better. Differences are on "
             "the same patients.",
+        ),
+        *(
+            Row(
+                [
+                    Chart(f"ROC curve {whom}", figures.roc_figure(pair)),
+                    Listing(f"Scores {whom}", _scores_table(pair)),
+                ]
+            )
+            for whom, pair in figures.compared_apart(chosen.held_out, chosen.event).items()
         ),
     ]
 
