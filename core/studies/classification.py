@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from core.data import Cohort, Role, Roles, Table, correct_roles
@@ -26,6 +26,7 @@ from core.evaluation.evaluate import YARDSTICKS, Entry, cohort_key, evaluate, fi
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
 from core.evaluation.sample_size import parameters_of
 from core.evaluation.splits import Splits, Way
+from core.evaluation.stated_risk import Meaning
 from core.execution.runner import Runner
 from core.learners.base import Learner, Sample
 from core.learners.catalogue import LEARNERS
@@ -37,7 +38,8 @@ from core.messages.wording import count, quote
 from core.storage.describe import describe_classifier
 from core.storage.format import SavedModel
 from core.storage.short_form import asking_only
-from core.studies.holding_out import comparators, identifiers, notes_on_splits, splits_for
+from core.studies.comparators import ComparatorColumn, comparator_columns, entries_of
+from core.studies.holding_out import identifiers, notes_on_splits, splits_for
 from core.studies.settings import StudySettings
 from core.views.models.learned import learned_summary
 from core.views.results.headline import headline_blocks
@@ -62,6 +64,7 @@ class ClassifierSettings(StudySettings):
     )
     equal_rows: Literal["together", "apart"] = "together"  # in the folds, without identifiers
     compare_with: tuple[str, ...] = ()  # columns, such as a score in use, to set the model against
+    comparator_is: dict[str, Meaning] = Field(default={})  # by column, in place of a guess
     hold_out_by: str = ""  # a column whose levels are held out in turn, in place of folds
     hold_out_where: str = ""  # a rule for the rows to hold out, in place of folds
 
@@ -122,6 +125,9 @@ class ClassifierSettings(StudySettings):
         for learner in self.learner_types():
             method |= learner.settings().model_validate(self.model_extra).model_dump(mode="json")
         return method
+
+    def comparators(self, table: Table, cohort: Cohort) -> list[ComparatorColumn]:
+        return comparator_columns(table, cohort, self.compare_with, self.comparator_is)
 
     def corrected_roles(self, table: Table, suggested: Roles) -> Roles:
         """With the user's corrections. A column that serves the test is never a predictor."""
@@ -263,7 +269,7 @@ def finish_cohort(cohort: AnyCohort, table: Table, settings: ClassifierSettings)
     _check_width(cohort)
     settings.entry(settings.model).learner.check_suits(cohort.X, len(cohort.y.cat.categories))
     notes = notes_on_blanks(cohort)
-    comparators(table, cohort, settings.compare_with, taken=())
+    notes += [note for column in settings.comparators(table, cohort) for note in column.notes()]
     if settings.hold_out_by or settings.hold_out_where:
         texts = notes_on_splits(_splits(table, cohort, settings))
         notes += [Note(Topic.PATIENTS, text) for text in texts]
@@ -312,7 +318,7 @@ def analyse(
         label = f"{chosen.label}, without the unsafe signs"
         first[AS_ON_FORM] = Entry(label, chosen.learner, unassessed=never_suggest)
     taken = [*first, *rivals, *YARDSTICKS]
-    first |= comparators(table, cohort, settings.compare_with, taken)
+    first |= entries_of(settings.comparators(table, cohort), taken)
     alone = first | {BASE_RATE: YARDSTICKS[BASE_RATE]}
     splits = _splits(table, cohort, settings)
 

@@ -1,47 +1,17 @@
-"""What a table gives to a classifier's test besides predictors: comparators, splits and names."""
+"""What a table gives to a classifier's test besides predictors: splits and names."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
 from core.data import Cohort, Kind, Role, Table
-from core.data.cells.kinds import MAX_LEVELS
-from core.data.cohort import as_predictor
 from core.data.patients import patient_columns
 from core.data.rules import parse_rule
-from core.evaluation.comparator import CalibratedScore
-from core.evaluation.evaluate import Entry
 from core.evaluation.splits import Splits, Way
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
 
-MOST_COMPARATORS = 4
 ROW_NUMBER = "row in the file"
-
-
-def comparators(
-    table: Table, cohort: Cohort, wanted: Iterable[str], taken: Collection[str]
-) -> dict[str, Entry]:
-    """Each under its column's name, unless that is the key of another model."""
-    names = list(dict.fromkeys(table[name].name for name in wanted))
-    if len(names) > MOST_COMPARATORS:
-        raise InputError(f"Compare with {MOST_COMPARATORS} columns at most.")
-    table.require_answers(names)
-    entries = {}
-    for name in names:
-        score = as_predictor(table[name]).loc[cohort.X.index].rename(name)
-        if score.nunique() < 2:
-            raise InputError(f"The comparator {quote(name)} does not vary among the rows used.")
-        is_words = score.dtype != float
-        if is_words and (table[name].kind is Kind.DATE or score.nunique() > MAX_LEVELS):
-            raise InputError(
-                f"{quote(name)} cannot be a comparator. That takes numbers, or at most "
-                f"{MAX_LEVELS} levels."
-            )
-        key = f"{name} (column)" if name in taken else name
-        label = f"{quote(cohort.label(name, unit=False))} alone"
-        entries[key] = Entry(label, CalibratedScore(), score=score)
-    return entries
 
 
 def splits_for(table: Table, cohort: Cohort, by: str, where: str, seed: int) -> Splits:

@@ -10,9 +10,11 @@ from core.data import Cohort, Column, Kind
 from core.data.outcome import can_merge, rare_classes
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
+from core.evaluation.stated_risk import Meaning
 from core.messages.errors import InputError
+from core.messages.wording import quote
 from core.studies.classification import ClassifierSettings
-from core.studies.holding_out import MOST_COMPARATORS
+from core.studies.comparators import MEANINGS, MOST_COMPARATORS
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
 from core.ui.session import bound
@@ -98,9 +100,11 @@ def _test_options(page: StudyPage, settings: ClassifierSettings) -> None:
         list(dict.fromkeys([*scores, *settings.compare_with])),
         max_selections=MOST_COMPARATORS,
         placeholder="none",
-        help="The column is then no predictor. It is tested on the same patients as the model.",
+        help="The column is then no predictor. It is compared with the model on the patients who "
+        "have it.",
         **page.setting("compare_with"),
     )
+    _meanings(page, settings)
 
     def choose(way: Way) -> None:
         page.desk.view["holding_out"] = way
@@ -127,6 +131,34 @@ def _test_options(page: StudyPage, settings: ClassifierSettings) -> None:
         )
     elif way is Way.RULE:
         _hold_out_rule(page, settings.hold_out_where)
+
+
+def _meanings(page: StudyPage, settings: ClassifierSettings) -> None:
+    """What each comparator's numbers are. A choice that stops the run stays, to be undone."""
+
+    def choose(name: str, meaning: Meaning | None) -> None:
+        said = {key: own for key, own in settings.comparator_is.items() if key != name}
+        page.desk.choices["comparator_is"] = said | ({name: meaning} if meaning else {})
+
+    cohort = _cohort(page)
+    columns = (
+        {it.name: it for it in settings.comparators(page.upload.table, cohort)} if cohort else {}
+    )
+    for name in settings.compare_with:
+        column, said = columns.get(name), settings.comparator_is.get(name)
+        possible = column.possible if column else []
+        if said or len(possible) > 1:
+            guess = f"{MEANINGS[column.guess]} (a guess)" if column else "for Bedside to guess"
+            options = {"": guess} | {it: MEANINGS[it] for it in MEANINGS if it in [*possible, said]}
+            st.selectbox(
+                f"{plain(quote(name))} is",
+                options,
+                format_func=options.__getitem__,
+                help="A risk is judged as it is stated. A score is first turned into a risk.",
+                **bound(
+                    f"{page.study.key}.comparator_is.{name}", said or "", partial(choose, name)
+                ),
+            )
 
 
 def _hold_out_rule(page: StudyPage, rule: str) -> None:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from core.views.downloads import as_csv_file
 from tests.accessibility import faults
 from tests.browsing import LONG, await_result, choose, download, go_to, press, settle, upload
+from tests.evaluation.test_comparators import HAS_IT, RISK, WARD
 from tests.journeys.grid import edit_cell
 
 
@@ -104,3 +105,24 @@ def test_validating_and_recalibrating_at_another_hospital(server, new_page, shar
     settle(page)
     press(page, "Saved models", "link")
     expect(page.get_by_role("heading", name="Your own study, recalibrated")).to_be_visible()
+
+
+def test_a_physicians_estimate_is_read_as_a_risk_unless_told(server, new_page, tmp_path):
+    file = tmp_path / "ward.csv"
+    estimates = (100 * RISK).round().where(HAS_IT)
+    file.write_bytes(as_csv_file(WARD.assign(**{"estimate (%)": estimates}).iloc[:, [0, 2, 1]]))
+    page = new_page()
+    page.goto(f"{server.url}/own")
+    upload(page, file)
+    open_settings(page)
+    choose(page, "Model that gives", "Penalised logistic regression")
+    choose(page, "Compare with a score", "estimate (%)")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("combobox", name="“estimate (%)” is")).to_be_visible()
+    expect(page.get_by_text("is taken as a risk in percent")).to_be_attached()
+    run_study(page)
+    expect(page.get_by_text("as stated, among the 240 patients with it.").first).to_be_visible()
+    go_to(page, "Data")
+    open_settings(page)
+    choose(page, "“estimate", "a score or a measurement, not a risk")
+    expect(page.get_by_text("is taken as a score or a measurement, not a risk.")).to_be_attached()
