@@ -18,6 +18,7 @@ NAMES = (
     "nearly_empty",
     "intervals",
     "ranges",
+    "imputation",
     "waiting",
     "crowd",
     "learners",

@@ -77,6 +77,15 @@ def _cohort_options(page: StudyPage, settings: ClassifierSettings) -> None:
             help="Only where a blank means the same wherever the model will be used.",
             **page.setting("informative_blanks"),
         )
+    if (cohort and cohort.explained_blanks) or settings.does_not_apply:
+        taken = tuple(cohort.inapplicable) if cohort else settings.does_not_apply or ()
+        st.multiselect(
+            "Columns whose blanks mean “does not apply”",
+            list(dict.fromkeys([*(cohort.explained_blanks if cohort else ()), *taken])),
+            placeholder="none",
+            help="Such as cigarettes a day of those who never smoked. They are then not guessed.",
+            **page.setting("does_not_apply", taken),
+        )
     if settings.equal_rows == "apart" or (cohort and cohort.groups_are_equal_rows):
         st.checkbox(
             "Keep equal rows in one fold, in case they are double entries",
