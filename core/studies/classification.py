@@ -363,4 +363,5 @@ def _preview(analysis: Analysis[S, C], runner: Runner) -> None:
 
 
 def _splits(table: Table, cohort: Cohort, settings: ClassifierSettings) -> Splits:
-    return splits_for(table, cohort, settings.hold_out_by, settings.hold_out_where, settings.seed)
+    by, where = settings.hold_out_by, settings.hold_out_where
+    return splits_for(table, cohort, by, where, settings.seed, settings.chosen(table, Role.PATIENT))

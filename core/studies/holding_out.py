@@ -14,7 +14,9 @@ from core.messages.wording import count, quote
 ROW_NUMBER = "row in the file"
 
 
-def splits_for(table: Table, cohort: Cohort, by: str, where: str, seed: int) -> Splits:
+def splits_for(
+    table: Table, cohort: Cohort, by: str, where: str, seed: int, patients: Collection[str]
+) -> Splits:
     if by and where:
         raise InputError("Hold out by a column or by a rule, and not by both.")
     if by:
@@ -24,7 +26,7 @@ def splits_for(table: Table, cohort: Cohort, by: str, where: str, seed: int) -> 
     if where:
         rule = parse_rule(where, table.names)
         meets = pd.Series(rule.check(table)[0], table[rule.column].values.index)
-        shown = str(rule.without_identifiers(table))
+        shown = str(rule.without_identifiers(table, patients))
         return Splits.by_rule(cohort, meets.loc[cohort.X.index].to_numpy(), shown, seed)
     return Splits.stratified(cohort, seed)
 

@@ -120,7 +120,7 @@ def test_rules_on_a_column_chosen_as_the_patient_keep_their_values(clinic):
     table = table_of(clinic.drop(columns="Patient ID"))
     settings = {"outcome": "ill", "model": "penalised", "where": ["who != Quuxaf"]}
     assert select(table, settings["where"]).exclusions[0].is_criterion  # it is not found unaided
-    settings |= {"roles": {"Who": "patient"}}
+    settings |= {"roles": {"Who": "patient"}, "hold_out_where": "who in " + ", ".join(names[15:])}
     specification = Specification(study="own", settings=settings)
     done = run_study(specification, "a", table, Runner())
     stored = without_identifiers(specification, table)
