@@ -1,6 +1,6 @@
 """What a table gives to a classifier's test besides predictors: splits and names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
