@@ -9,6 +9,7 @@ from core.evaluation import metrics
 from core.evaluation.diagnostic import TwoByTwo
 from core.evaluation.estimate import SHARE, Band, Estimate, Resamples, ratio, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.evaluation.luck import Luck
 from core.evaluation.reliability import Reliability
 from core.learners.losses import log_losses
 
@@ -63,7 +64,9 @@ class Validation:
 
     def difference(self, other: "Validation", metric: str) -> Estimate:
         draws = self.score_draws[metric] - other.score_draws[metric]
-        return self.held_out.luck.estimate(draws, metric, self.model, other.model)
+        # One that is kept from a preview knows only the models that had been tested by then.
+        luck = Luck({**self.held_out.luck.probed, **other.held_out.luck.probed})
+        return luck.estimate(draws, metric, self.model, other.model)
 
     @cached_property
     def reliability(self) -> Reliability:

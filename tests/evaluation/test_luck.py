@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from core.evaluation.held_out import BASE_RATE, MODEL
+from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.evaluation.luck import Luck
 from core.evaluation.validation import Validation
 from tests.evaluation.simulation import SIGNALS, coverage
@@ -68,3 +68,10 @@ def test_folds_that_agree_on_the_order_leave_the_auc_alone():
     assert luck.inflation(MODEL, of_ranks=True) == pytest.approx(1)
     assert luck.inflation(MODEL) > 1.2
     assert luck.inflation(MODEL, MODEL) == 1
+
+
+def test_figures_kept_from_the_preview_are_compared_with_models_tested_later():
+    held_out = noise(keep=2)
+    own, linear = (Validation.of(held_out, 1, key) for key in (MODEL, LINEAR))
+    found, expected = own.difference(linear, "log_loss"), held_out.difference(MODEL, LINEAR)
+    assert (found.low, found.high) == pytest.approx((expected.low, expected.high))
