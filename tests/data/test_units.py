@@ -83,6 +83,11 @@ def test_an_ordinary_word_is_no_unit(name):
     assert split_unit(name) == (name, None)
 
 
+@pytest.mark.parametrize("name", ["Pack years", "smoking_pack_yrs", "person years"])
+def test_a_product_with_time_is_not_a_time(name):
+    assert split_unit(name) == (name, None)
+
+
 @pytest.mark.parametrize("text", ["10^(-1)%", "mg/24h", "ml_min_1_73m2", "thou/cumm", "°f", "T/l"])
 def test_a_printed_unit_reads_back_as_itself(text):
     assert same_unit(symbol(text), text)

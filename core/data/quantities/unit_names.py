@@ -102,6 +102,8 @@ _TEN = re.compile(
     r"|(?P<plain>10+)(?!\d|_\d)|10_?(?P<run_on>[2-9]|12)(?!\d))[ _x*]*"
 )
 _GAP = re.compile(r"(?<=[\w%#)\]])[\s_,(\[（，]+|(?<=\w)(?=%)")
+# After these a time is not the column's unit: "at 120 min", "drinks a week", "pack years".
+_BEFORE_A_TIME = re.compile(r"(?i)(\d|[ _](an?|each)|(^|[ _])(pack|person))$")
 # Molar, siemens, picoamperes and millipascals, which would be printed as mm, s, Pa and MPa.
 _ANOTHER_BY_ITS_CASE = re.compile(r"\b(?:[mµμunp]M|[mµμun]S|S(?=/c?m\b)|pA|mPa)\b")
 # At the end of a name these are more often a side, a stage or a word: "CIMT L", "vitamin D".
@@ -189,9 +191,8 @@ def split_unit(name: str) -> tuple[str, str | None]:
         if not readings(unit := _unbracketed(ending)):
             continue
         is_bracketed = bool(re.search(r"[(\[（]", gap[0]))
-        is_moment = bare[-1].isdigit() and readings(unit)[0].dimension == (TIME,)  # "at 120 min"
-        is_rate = re.search(r"(?i)[ _](an?|each)$", bare) and readings(unit)[0].dimension == (TIME,)
-        if is_bracketed or not (is_moment or is_rate or plain(unit) in _ONLY_IN_BRACKETS):
+        is_phrase = _BEFORE_A_TIME.search(bare) and readings(unit)[0].dimension == (TIME,)
+        if is_bracketed or not (is_phrase or plain(unit) in _ONLY_IN_BRACKETS):
             return bare + ")" * (bare.count("(") - bare.count(")")), unit
     return name, None
 
