@@ -25,6 +25,18 @@ class Inapplicable(Record):
 
 def with_stand_ins(X: pd.DataFrame, rules: Mapping[str, Inapplicable]) -> pd.DataFrame:
     """In turn, since one that does not apply may explain the blanks of a later one."""
+    X = with_implied_levels(X, rules)
     for name, rule in rules.items():
         X = X.assign(**{name: X[name].mask(rule.rows(X), rule.stand_in)})
+    return X
+
+
+def with_implied_levels(X: pd.DataFrame, rules: Mapping[str, Inapplicable]) -> pd.DataFrame:
+    """An appendix that has a diameter was seen. A zero may be someone's way to say it was not."""
+    for name, rule in reversed(list(rules.items())):
+        telling = X[rule.column]
+        others = telling.cat.categories.difference(rule.levels)
+        if len(others) == 1:
+            is_implied = telling.isna() & X[name].notna() & X[name].ne(0)
+            X = X.assign(**{rule.column: telling.mask(is_implied, others[0])})
     return X

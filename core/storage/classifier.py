@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.data.applicability import with_stand_ins
+from core.data.applicability import with_implied_levels, with_stand_ins
 from core.data.recording import was_recorded
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Recalibrated
@@ -41,13 +41,20 @@ class ClassifierPredictor(MeasuredPredictor):
         return self.model.recorded_flags.keys()
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
-        X = super().check(X, rows)
-        completed = with_stand_ins(X, self.model.inapplicable)
-        for name, rule in self.model.inapplicable.items():
-            for row in X.index[rule.rows(completed) & X[name].notna()]:
-                reason = f"{quote(rule.column)} is {quote(completed.at[row, rule.column])}"
+        """A value that does not apply is set aside first, so that its size is not queried."""
+        given, rules = X, self.model.inapplicable
+        implied, completed = with_implied_levels(X, rules), with_stand_ins(X, rules)
+        for name, rule in rules.items():
+            telling, is_set_aside = completed[rule.column], rule.rows(completed)
+            for row in X.index[is_set_aside & X[name].notna()]:
+                reason = f"{quote(rule.column)} is {quote(telling[row])}"
                 rows.note(row, f"{quote(name)} is not used: it does not apply where {reason}")
-        return X
+            is_implied = given[rule.column].isna() & implied[rule.column].notna()
+            for row in X.index[is_implied & implied[name].notna()]:
+                taken = f"{quote(rule.column)} is taken as {quote(telling[row])}"
+                rows.note(row, f"{taken}, since {quote(name)} has a value")
+            X = X.assign(**{name: X[name].mask(is_set_aside)})
+        return super().check(X, rows)
 
     def complete(self, X: pd.DataFrame) -> pd.DataFrame:
         """With the predictors that say whether another was recorded, and with the stand-ins."""

@@ -61,6 +61,30 @@ def test_the_saved_model_and_its_form_follow(result):
     assert not any("iameter" in row["name"] for row in answer["details"]["rows"])
 
 
+def test_a_value_entered_alone_shows_that_it_applies(result):
+    model = load_model(result.to_model("m").to_bytes())
+    text = b"seen,diameter,pulse\nyes,9,90\n,9,90\n,0,90\n,,90\n"
+    scored = score(model, read_cases(model, text, ReadOptions())).frame
+    assert scored["p_yes"].iloc[1] == scored["p_yes"].iloc[0]
+    assert ["taken as “yes”" in note for note in scored["note"]] == [False, True, False, False]
+
+    answer = respond(model, {"1": "9", "2": "90"})
+    assert answer["chances"][0]["chance"] == pytest.approx(scored["p_yes"].iloc[0])
+    assert any("taken as “yes”" in note for note in answer["notes"])
+
+
+def test_in_training_too_a_value_shows_that_it_applies():
+    frame = scans()
+    frame.loc[frame.index[frame["seen"] == "yes"][:30], "seen"] = None
+    assert list(found(frame).X["seen"]) == list(scans()["seen"])
+
+
+def test_a_value_that_is_set_aside_is_not_queried(result):
+    model = load_model(result.to_model("m").to_bytes())
+    cases = read_cases(model, b"seen,diameter,pulse\nno,40,90\nyes,40,90\n", ReadOptions())
+    assert ["training range" in note for note in score(model, cases).frame["note"]] == [False, True]
+
+
 def test_a_printed_model_names_the_stand_in():
     cohort = found(scans())
     median = round(scans()["diameter"].median(), 1)
