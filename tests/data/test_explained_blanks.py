@@ -83,6 +83,17 @@ def test_a_value_that_is_set_aside_is_not_queried(result):
     model = load_model(result.to_model("m").to_bytes())
     cases = read_cases(model, b"seen,diameter,pulse\nno,40,90\nyes,40,90\n", ReadOptions())
     assert ["training range" in note for note in score(model, cases).frame["note"]] == [False, True]
+    asked = ["query" in respond(model, {"0": seen, "1": "400"}) for seen in ("no", "yes")]
+    assert asked == [False, True]
+
+
+def test_a_form_of_points_reads_plainly_with_one_value():
+    frame = scans(300).rename(columns={"diameter": "diameter (mm)"})
+    model = run("own", frame, "ill", model="points").to_model("m")
+    names = [row["name"] for row in respond(model, {"1": "13"})["details"]["rows"]]
+    assert any(name.endswith(" mm or more") for name in names)
+    [note] = respond(model, {"2": "90"})["notes"]
+    assert note == "Only 1 of 3 values is known. The rest are guessed from it."
 
 
 def test_a_printed_model_names_the_stand_in():

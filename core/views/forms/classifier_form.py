@@ -74,8 +74,10 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
             "Only the classes in doubt are counted: the others are taken as ruled out."
         )
     if len(known := known_in(X)) < X.shape[1] / 2:
+        verb, them = ("is", "it") if len(known) == 1 else ("are", "these")
         answer["notes"].append(
-            f"Only {len(known)} of {X.shape[1]} values are known. The rest are guessed from these."
+            f"Only {len(known)} of {X.shape[1]} values {verb} known. "
+            f"The rest are guessed from {them}."
         )
 
     profile = profile_of(model, X)

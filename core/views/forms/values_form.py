@@ -104,12 +104,19 @@ def read_entries(
     queries.sort(key=lambda query: "unit" not in query)
     is_unit_in_doubt = queries and "unit" in queries[0]
     X = None if rows.refused or is_unit_in_doubt else predictor.check(_one_row(model, values), rows)
+    if X is not None:  # nor one that was set aside, since it does not apply
+        unused = {str(at) for at, v in enumerate(form_variables(model)) if _is_blank(X, v.name)}
+        queries = [query for query in queries if query["key"] not in unused]
     if queries and not rows.refused:
         query = queries[0]
         return None, {"refusal": _sentence(query["text"]), "wrong": [query["key"]], "query": query}
     if rows.refused:
         return None, {"refusal": " ".join(map(_sentence, rows.reasons[0])), "wrong": wrong}
     return X, {"notes": list(map(_sentence, rows.notes[0]))}
+
+
+def _is_blank(X: pd.DataFrame, name: str) -> bool:
+    return name in X and X[name].hasnans
 
 
 def _one_row(model: SavedModel, values: dict[str, Any]) -> pd.DataFrame:

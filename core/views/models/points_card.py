@@ -62,7 +62,7 @@ def patients_points(
         unit = units.get(item.name, Conversion(""))
         finding, low, high = "unknown", 0, max(item.points)
         if band >= 0:
-            finding = f"{_band_names(item, unit)[band]} {unit.unit}".strip()
+            finding = _band_names(item, unit, f" {unit.unit}".rstrip())[band]
             low = high = item.points[band]
         rows.append(
             {
@@ -92,7 +92,7 @@ def _towards_event(card: Card, classes: Sequence[str], event: str | None) -> Car
     return card.towards(-1 if event is None else classes.index(event))
 
 
-def _band_names(item: Item, unit: Conversion) -> list[str]:
+def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
     if item.levels:
         names = [", ".join(levels) for levels in item.levels]
         fullest = max(item.levels, key=len)
@@ -100,8 +100,8 @@ def _band_names(item: Item, unit: Conversion) -> list[str]:
             names[item.levels.index(fullest)] = "any other"
         return names
     cuts = [rounded(cut, 7) for cut in _cuts_as_given(item, unit)]
-    inner = (f"{low} to under {high}" for low, high in pairwise(cuts))
-    return [f"under {cuts[0]}", *inner, f"{cuts[-1]} or more"]
+    inner = (f"{low} to under {high}{suffix}" for low, high in pairwise(cuts))
+    return [f"under {cuts[0]}{suffix}", *inner, f"{cuts[-1]}{suffix} or more"]
 
 
 def _oriented(learner: PointsScore, cohort: Cohort) -> Card:
