@@ -30,7 +30,7 @@ def possible_meanings(values: pd.Series) -> list[Meaning]:
 
 
 def guess_meaning(values: pd.Series, events: pd.Series, name: str, unit: str | None) -> Meaning:
-    """Fractions are a risk. Many things lie between 0 and 100, so a percentage takes two clues."""
+    """Fractions are a risk. Many things lie between 0 and 100, so a percentage takes a clue."""
     known, possible = values.dropna(), possible_meanings(values)
     if possible == ["score"] or known.nunique() <= 2 or unit not in (None, "", "%"):
         return "score"
@@ -42,7 +42,8 @@ def guess_meaning(values: pd.Series, events: pd.Series, name: str, unit: str | N
     is_named = any(word.startswith(_OF_A_RISK) for word in words)
     is_points = "score" in words or (known.max() <= _MOST_POINTS and (known % 0.5 == 0).all())
     fits = gap["percentage"] < _NEAR
-    is_risk = (is_named and not is_points) or sum([is_named, is_marked, fits]) >= 2
+    rises = is_marked and not clearly_falls_with(events, values)  # its size may be what is wrong
+    is_risk = rises or (is_named and not is_points) or sum([is_named, is_marked, fits]) >= 2
     return "percentage" if is_risk else "score"
 
 

@@ -9,6 +9,7 @@ from core.data import Cohort, Kind, Table
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import as_predictor
 from core.data.orders import in_default_order
+from core.data.quantities.vocabulary import analytes
 from core.data.words import find_name
 from core.evaluation.comparator import CalibratedScore
 from core.evaluation.evaluate import Entry
@@ -51,7 +52,7 @@ class ComparatorColumn:
 
     @property
     def guess(self) -> Meaning:
-        if len(self.possible) == 1:
+        if len(self.possible) == 1 or analytes(self.name):
             return "score"
         names = f"{self.name} {self.cohort.label(self.name)}"
         return guess_meaning(self.values, self.cohort.y == self._risk_of, names, self.unit)

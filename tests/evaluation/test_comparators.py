@@ -84,6 +84,7 @@ def test_a_site_without_the_comparator_has_no_figure_for_it():
         ("troponin", RISK, "ng/mL", "score"),
         ("sign", RISK.round(), None, "score"),
         ("physician", 100 * RISK, "%", "percentage"),
+        ("registrar", 10 * RISK, "%", "percentage"),
         ("predictedRisk", 10 * RISK, None, "percentage"),
         ("risk_pct", (10 * RISK).round(), None, "percentage"),
         ("risk", (10 * RISK).round(), None, "score"),
@@ -102,6 +103,14 @@ def test_a_risk_is_of_the_class_that_it_rises_with(event, values, of):
     cohort, entries = prepared(WARD.assign(physician=values.round(3)), event=event)
     assert entries["physician"].score.to_numpy() == pytest.approx(RISK.to_numpy())
     assert f"of “ill: {of}”, and is judged as stated. That is a guess" in str(cohort.notes[-1])
+
+
+def test_a_measurement_in_percent_is_no_risk():
+    code, table = STUDIES["own"].code.method, table_of(WARD.assign(**{"HbA1c (%)": 5 + 5 * RISK}))
+    chosen = code.Settings(outcome="ill", compare_with=("HbA1c (%)",))
+    assert [own.meaning for own in chosen.comparators(table, code.prepare(table, chosen))] == [
+        "score"
+    ]
 
 
 def test_the_user_can_say_otherwise():
