@@ -11,10 +11,10 @@ TEMPLATE_HELP = (
 # Invented, and not fitted to the paper: patients, then the shift in SDs of red cells, platelets,
 # white cells and the lymphocytes' share.
 _CLASSES = {
-    "digestive": (33, -1.0, 0.5, 0.0, 0.0),
-    "respiratory": (21, 0.2, 0.5, 1.1, -0.8),
-    "musculoskeletal": (33, 0.3, 0.2, -0.3, 0.8),
-    "urological": (32, 0.2, -0.8, -0.2, -0.2),
+    "digestive": (33, -1.3, 0.7, 0.0, 0.0),
+    "respiratory": (21, 0.3, 0.7, 1.4, -1.0),
+    "musculoskeletal": (33, 0.4, 0.3, -0.4, 1.0),
+    "urological": (32, 0.3, -1.0, -0.3, -0.3),
 }
 
 
