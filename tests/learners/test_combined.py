@@ -70,11 +70,11 @@ def test_reasons_name_the_values_that_matter(learner):
     assert max(abs(found.effects["c"]), abs(found.effects["d"])) < 0.06
 
 
-def test_with_nothing_known_it_gives_about_the_base_rate_and_no_reasons(learner):
+def test_with_nothing_known_it_gives_the_base_rate_and_no_reasons(learner):
     row = pd.DataFrame(np.nan, [0], ["a", "b", "c", "d"])
     found = learner.model_.explain(row, 1)
-    assert found.start == learner.predict_proba(row)[0, 1]
-    assert found.start == pytest.approx(learner.model_.shares[1], abs=0.07)
+    assert found.start == pytest.approx(learner.predict_proba(row)[0, 1], abs=1e-12)
+    assert found.start == pytest.approx(learner.model_.shares[1], abs=0.002)  # less a pseudo-count
     assert not found.effects
 
 
