@@ -18,6 +18,7 @@ class Inapplicable(Record):
     column: str
     levels: tuple[str, ...]
     stand_in: float | str
+    likeliest: str | None = None  # of the other levels, for a new patient who has only the value
 
     def rows(self, X: pd.DataFrame) -> np.ndarray:
         return X[self.column].isin(self.levels).to_numpy()
@@ -36,7 +37,7 @@ def with_implied_levels(X: pd.DataFrame, rules: Mapping[str, Inapplicable]) -> p
     for name, rule in reversed(list(rules.items())):
         telling = X[rule.column]
         others = telling.cat.categories.difference(rule.levels)
-        if len(others) == 1:
+        if level := (others[0] if len(others) == 1 else rule.likeliest):
             is_implied = telling.isna() & X[name].notna() & X[name].ne(0)
-            X = X.assign(**{rule.column: telling.mask(is_implied, others[0])})
+            X = X.assign(**{rule.column: telling.mask(is_implied, level)})
     return X

@@ -45,7 +45,9 @@ def with_inapplicable_blanks(cohort: AnyCohort, chosen: Collection[str] | None) 
             stand_in = _usual(X[name][~rows], is_order_chosen(cohort.sources.get(name)))
             rules[name] = rule.model_copy(update={"stand_in": stand_in})
             notes.append(_taken(cohort, name, rules[name], X[name][rows]))
+            likeliest = str(X[rule.column][~rows].mode()[0])
             X = with_stand_ins(X, {name: rules[name]})
+            rules[name] = rules[name].model_copy(update={"likeliest": likeliest})
             if name in codes:
                 codes[name] = X[name].cat.codes.to_numpy()
         elif wanted is None:

@@ -53,10 +53,6 @@ class ClassifierPredictor(MeasuredPredictor):
             for row in X.index[is_implied & implied[name].notna()]:
                 taken = f"{quote(rule.column)} is taken as {quote(telling[row])}"
                 rows.note(row, f"{taken}, since {quote(name)} has a value")
-            for row in X.index[telling.isna() & X[name].notna()]:
-                levels = " or ".join(map(quote, rule.levels))
-                doubt = f"it may be {levels}, although {quote(name)} has a value"
-                rows.note(row, f"give {quote(rule.column)} too: the model allows that {doubt}")
             X = X.assign(**{name: X[name].mask(is_set_aside)})
         return super().check(X, rows)
 

@@ -73,13 +73,15 @@ def test_a_value_entered_alone_shows_that_it_applies(result):
     assert any("taken as “yes”" in note for note in answer["notes"])
 
 
-def test_where_several_levels_remain_the_form_asks_which():
+def test_where_several_levels_remain_the_form_takes_the_commonest_and_says_so():
     frame = scans(300)
     frame["seen"] = frame["seen"].where(frame["seen"] == "no", np.resize(["partly", "fully"], 300))
     model = run("own", frame, "ill", model="logistic").to_model("m")
-    [note] = respond(model, {"1": "9", "2": "90"})["notes"]
-    assert note.startswith("Give “seen” too")
-    assert not respond(model, {"0": "fully", "1": "9"})["notes"]
+    commonest = frame["seen"][frame["seen"] != "no"].mode()[0]
+    implied, given = (respond(model, {"0": level, "1": "9"}) for level in ("", commonest))
+    assert implied["chances"][0]["chance"] == given["chances"][0]["chance"]
+    assert implied["notes"] == [f"“seen” is taken as “{commonest}”, since “diameter” has a value."]
+    assert not given["notes"]
 
 
 def test_in_training_too_a_value_shows_that_it_applies():
