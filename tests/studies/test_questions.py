@@ -37,8 +37,9 @@ def test_the_right_question_is_answered(fit, name, options, facts, odds_ratios):
     assert status == 0
     result = json.loads(output)
     assert {key: result[key] for key in facts} == facts
-    found = {key: result["odds_ratios"][key]["value"] for key in odds_ratios}
-    assert found == pytest.approx(odds_ratios, abs=1e-4)
+    for key, expected in odds_ratios.items():
+        digits = len(str(expected).partition(".")[2])
+        assert round(result["odds_ratios"][key]["value"], digits) == expected
 
 
 @pytest.mark.parametrize(
