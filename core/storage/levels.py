@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from scipy.stats import binom
 
-from core.data.rare import FEWEST_ALIKE
+from core.data.rare import FEWEST_ALIKE, OTHER
 from core.data.sexes import sex_codes, sex_of
 from core.data.table import Column, find_name
 from core.data.words import MISSING, NO, YES, fold, tidy
@@ -90,8 +90,13 @@ def spellings(column: Column, cells: pd.Series) -> list[Spelling]:
 
 
 def may_have_been_rare(column: Column, trained_on: int) -> set[str]:
-    """The unknown levels that are few enough here to be among those that training pooled."""
+    """The unknown levels that may be among those that training pooled.
+
+    Beside all the model's levels, none can be a misspelt one. Otherwise they must be few.
+    """
     strays, known = column.unread.value_counts(), column.values.count()
+    if column.values.value_counts().drop(OTHER, errors="ignore").all():
+        return set(strays.index)
     if not known and len(column.unread) >= FEWEST_ALIKE:
         return set()
     share = min(1, FEWEST_ALIKE / trained_on)

@@ -95,6 +95,8 @@ def test_rare_levels_do_not_hide_a_misspelt_column(model):
     frame = NEW.copy()
     frame.loc[0, "Ward"] = "Annex"
     assert scored(model, frame).scored == len(NEW)
+    frame.loc[:40, "Ward"] = "Annex"  # commoner at this clinic, beside both of the others
+    assert scored(model, frame).scored == len(NEW)
 
 
 def test_the_users_levels_have_the_last_word(model):
