@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.options import Kind
+from core.data.sizes import absurd_size
 from core.data.table import Table
 
 _ROWS, _MOST_COLUMNS = 200, 60
@@ -12,7 +13,7 @@ _FEWEST_ROWS = 5
 
 def averaged_in(table: Table, name: str) -> list[str]:
     """The columns whose mean is this one, but for blanks, rounding and a few slips."""
-    if table[name].kind is not Kind.NUMBER:
+    if table[name].kind is not Kind.NUMBER or absurd_size(table[name]):
         return []
     rows = np.flatnonzero(table[name].values.notna())[:_ROWS]
     mean = table[name].values.to_numpy()[rows]
@@ -20,7 +21,8 @@ def averaged_in(table: Table, name: str) -> list[str]:
         return []
     near = {}
     for column in table.columns:
-        if column.values.dtype == float or column.kind is Kind.CONSTANT:
+        may_be_numbers = column.values.dtype == float or column.kind is Kind.CONSTANT
+        if may_be_numbers and not absurd_size(column):
             values = pd.to_numeric(np.asarray(column.values.iloc[rows]), errors="coerce")
             gaps = np.abs(values - mean)[~np.isnan(values)]
             if len(gaps) and np.median(gaps) <= 2 * mean.std() + abs(mean.mean()) / 4:

@@ -20,12 +20,11 @@ from core.data.quantities.measures import Measured
 from core.data.quantities.units import Conversion
 from core.data.roles import FAMILY, Role, Roles, having
 from core.data.rules import Exclusion, Relation, Rule, Selection, select
+from core.data.sizes import absurd_size
 from core.data.table import Column, Table
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
-
-_LARGEST = 1e30
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -216,27 +215,6 @@ def as_predictor(column: Column) -> pd.Series:
         if numbers.count() == column.values.count():
             return numbers.astype(float)
     return column.values
-
-
-def absurd_size(column: Column) -> str | None:
-    """Why no arithmetic can be trusted on this column, if so."""
-    if column.kind is not Kind.NUMBER:
-        return None
-    sizes = np.abs(column.values.to_numpy())
-    largest = np.fmax.reduce(sizes, initial=0)
-    if largest == 0 or 1 / _LARGEST <= largest <= _LARGEST:
-        return None
-    row = column.values.index[np.argmax(sizes == largest)]
-    found = f"{column.values[row]:.3g} in row {row}"
-    if largest < 1:
-        return (
-            f"The values of {quote(column.name)} are too small to compute with: the largest is "
-            f"{found}. Rescale the column."
-        )
-    return (
-        f"{quote(column.name)} has {found}, which is too large to compute with. If it means "
-        "missing, declare it as a missing code, or else rescale the column."
-    )
 
 
 def set_aside_notes(table: Table, roles: Roles, has_outcome: np.ndarray) -> list[Note]:

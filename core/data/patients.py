@@ -18,6 +18,7 @@ from core.data.cells.names import (
 )
 from core.data.options import Kind
 from core.data.quantities.vocabulary import analytes, recognise
+from core.data.sizes import absurd_size
 from core.data.table import Column, Table
 
 FEWEST_PATIENTS = 10
@@ -99,7 +100,11 @@ def _tells_rows_apart(column: Column) -> bool:
 def _may_label(column: Column) -> bool:
     if column.kind is not Kind.NUMBER:
         return column.kind in (Kind.IDENTIFIER, Kind.CATEGORY, Kind.TEXT) and not column.part_of
-    if column.unit or (np.nan_to_num(column.values.to_numpy()[:1000]) % 1).any():
+    if (
+        column.unit
+        or absurd_size(column)
+        or (np.nan_to_num(column.values.to_numpy()[:1000]) % 1).any()
+    ):
         return False
     return not (names_an_age(column.name) or analytes(column.name))
 
@@ -161,6 +166,7 @@ class _Witnesses:
 
     def __init__(self, table: Table) -> None:
         usable = [c for c in table.columns if c.kind not in (Kind.EMPTY, Kind.CONSTANT)]
+        usable = [column for column in usable if not absurd_size(column)]
         terms = recognise("atherosclerosis", [column.name for column in usable])
         ages = [c.name for c in usable if names_an_age(c.name) or terms.get(c.name) == "age"]
         personal = {*ages, *(name for name, term in terms.items() if term == "sex")}

@@ -8,6 +8,7 @@ from core.data.doubts.doubt import Answer, Doubt
 from core.data.doubts.follow_up import outcomes_of_times, times_after
 from core.data.doubts.giveaways import giveaways
 from core.data.doubts.repeated import possible_patients, possible_replicates
+from core.data.sizes import absurd_size
 from core.data.table import Table
 from core.messages.errors import InputError
 
@@ -31,7 +32,11 @@ def doubts_about(table: Table, cohort: Cohort, vouched: Collection[str]) -> list
         y = cohort.y.sample(min(len(X), _MOST_ROWS), random_state=0)
         X = X.loc[y.index]
         # A time that was left out still tells which other column is its outcome.
-        numbers = {c.name: c.values.loc[y.index] for c in table.columns if c.values.dtype == float}
+        numbers = {
+            c.name: c.values.loc[y.index]
+            for c in table.columns
+            if c.values.dtype == float and not absurd_size(c)
+        }
         every = X.assign(**{n: v for n, v in numbers.items() if n not in X and n != y.name})
         times = times_after(table, every, y, None if cohort.is_event_a_guess else cohort.event)
         hindsight = [

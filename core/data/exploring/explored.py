@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.cohort import Cohort, absurd_size
+from core.data.cohort import Cohort
 from core.data.labels import titles_of
 from core.data.options import Kind
 from core.data.rules import Exclusion
+from core.data.sizes import absurd_size
 from core.data.table import Table, find_name
 from core.messages.wording import rounded
 

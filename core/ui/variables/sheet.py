@@ -12,9 +12,9 @@ import numpy as np
 
 from core.data import Cohort, Column, Kind, ReadOptions, Role, Roles
 from core.data.cells.recoding import cuts_text, parse_cuts
-from core.data.cohort import absurd_size
 from core.data.labels import labels_of, unit_of
 from core.data.reader import redescribed
+from core.data.sizes import absurd_size
 from core.data.words import trim
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, percent, quote, shorten
