@@ -63,6 +63,6 @@ def stored_bytes(path):
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
-def as_if_real(study):
+def as_if_real(study, **options):
     """A study's example without its mark, for tests of what only real data may do."""
-    return STUDIES[study].code.example.example().drop(columns="source")
+    return STUDIES[study].code.example.example(**options).drop(columns="source")

@@ -24,7 +24,7 @@ def test_from_the_grid_and_a_rule_to_the_form_and_the_report(server, new_page, s
     page.goto(f"{server.url}/own")
     upload(page, ("heart.csv", as_csv_file(frame)))
     add_rule(page, "age", "40")
-    expect(page.get_by_text("On 529 of the 597 rows")).to_be_visible()
+    expect(page.get_by_text("529 patients in 529 of the 597 rows")).to_be_visible()
 
     press(page, "Name the levels of")
     page.get_by_label("0 (177 rows)").fill("female")

@@ -31,7 +31,7 @@ def test_from_upload_to_the_handover(new_page, tmp_path):
         press(researcher, "Go to the saved models", "link")
         press(researcher, "Publish")
         researcher.get_by_label("Whom is this model for?").fill("Adults after blunt trauma")
-        expect(researcher.get_by_text("can be as low as one")).to_be_visible()
+        expect(researcher.get_by_text("can be as rare as one")).to_be_visible()
         researcher.get_by_text("Actions at a threshold").click()
         expect(researcher.get_by_text("May be suggested: Tender hip;")).to_be_visible()
         researcher.get_by_label("Title").press("Enter")
@@ -47,7 +47,7 @@ def test_from_upload_to_the_handover(new_page, tmp_path):
         link = researcher.locator("code", has_text="/form/").inner_text()
         assert len(download(researcher, "Offline form")) < 100_000
         press(researcher, "Score a file")
-        upload(researcher, ("new.csv", as_csv_file(as_if_real("pelvic").head(60))))
+        upload(researcher, ("new.csv", as_csv_file(as_if_real("pelvic", seed=1).head(60))))
         expect(researcher.get_by_role("heading", name="External validation")).to_be_visible()
 
     phone = new_page(**PHONE, permissions=["clipboard-read", "clipboard-write"])

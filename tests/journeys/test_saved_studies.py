@@ -158,7 +158,7 @@ def test_no_tab_upload_or_click_loses_what_was_saved(new_page, server):
     expect(later.get_by_role("button", name="Run the study")).to_be_disabled()
     fill(later, "patient ID != …", patient)
     press(later, "Put the rule back")
-    expect(later.get_by_text("On 199 of the 200 rows")).to_be_visible()
+    expect(later.get_by_text("199 patients in 199 of the 200 rows")).to_be_visible()
 
     press(later, "History")
     later.get_by_role("combobox", name="Earlier states").click()
