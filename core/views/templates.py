@@ -15,6 +15,8 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+# A form's data is mostly numbers, and goes to phones with little signal.
+_ENVIRONMENT.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
 
 
 def render(template: str, /, **values: object) -> Markup:
