@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import binom, hypergeom
 
 from core.data.applicability import Inapplicable, with_stand_ins
+from core.data.cells.names import names_something_shared
 from core.data.cells.scales import baseline
 from core.data.cohort import AnyCohort, Cohort
 from core.data.orders import is_order_chosen, reference_of
@@ -147,10 +148,11 @@ def _taken(cohort: Cohort, name: str, rule: Inapplicable, own: pd.Series) -> Not
 
 
 def _offered(name: str, rule: Inapplicable, own: pd.Series) -> Note:
+    """A hospital that seldom records something leaves nothing to decide."""
     blank = f"{quote(name)} is blank in {own.isna().sum():,} of the {len(own):,} rows"
     advice = "It is taken as unknown there. If it does not apply to them, say so under Settings."
     return Note(
-        Topic.DECISION,
+        Topic.MISSING if names_something_shared(rule.column) else Topic.DECISION,
         f"{blank} that {quote(rule.column)} sets apart. {advice}",
         f"{blank} where {_condition(rule)}. {advice}",
     )
