@@ -14,9 +14,10 @@ from core.messages.wording import count, listing, quote
 from core.ui.page import StudyPage
 from core.ui.session import bound
 from core.ui.text import plain, say
-from core.ui.variables.sheet import Field, Sheet
+from core.ui.variables.sheet import Edit, Field, Sheet
 
 _MOST_NAMED = 12
+_REFUSAL = "question.refusal"
 _OUTCOME_IS_CHOSEN = "cohort.outcome_is_chosen"
 
 
@@ -99,7 +100,7 @@ def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
 
     def change(names: list[str]) -> None:
         edits = dict.fromkeys(named_by, Role.LEFT_OUT) | dict.fromkeys(names, Role.PATIENT)
-        sheet.change((name, Field.ROLE, role) for name, role in edits.items())
+        _change(sheet, [(name, Field.ROLE, role) for name, role in edits.items()])
 
     with _line(lead, rest, f"Change the {unit}s"):
         st.multiselect(
@@ -117,7 +118,7 @@ def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
 
     def change(names: list[str]) -> None:
         changed = set(names) ^ set(chosen)
-        sheet.change((name, Field.USE, name in names) for name in roles if name in changed)
+        _change(sheet, [(name, Field.USE, name in names) for name in roles if name in changed])
 
     names = listing(used, most=_MOST_NAMED)
     text = f"{count(len(used), 'column')}: {names}." if used else "no column."
@@ -139,8 +140,15 @@ def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
     if by_reason:
         parts = (f"{listing(names, most=4)} ({reason})" for reason, names in by_reason.items())
         st.markdown(f"**Left out** {plain('; '.join(parts))}.")
-    if refusal := sheet.page.desk.view.get("variables.refusal"):
+    if refusal := sheet.page.desk.view.pop(_REFUSAL, None):
         say(refusal, "bad")
+
+
+def _change(sheet: Sheet, edits: list[Edit]) -> None:
+    """A refusal is shown here, and not beside the grid."""
+    sheet.change(edits)
+    view = sheet.page.desk.view
+    view[_REFUSAL] = view.pop("variables.refusal", None)
 
 
 def _line(lead: str, text: str, action: str) -> DeltaGenerator:
