@@ -19,8 +19,8 @@ from core.messages.wording import listing, quote
 
 FEWEST_ALIKE = 5  # patients: with fewer, what they have in common describes individuals
 
-# Of a number's squared distances from its median. Beyond these, it only marks those patients.
-_SHARE_OF_ONE, _SHARE_OF_A_FEW = 0.9, 0.99
+# Of a number's squared distances from its median. Beyond this, it only marks those patients.
+_SHARE_OF_A_FEW = 0.99
 
 
 def with_rare_values_pooled(cohort: AnyCohort) -> AnyCohort:
@@ -116,8 +116,7 @@ def _pulled_in(values: pd.Series, patients: np.ndarray) -> pd.Series:
     spread = np.bincount(patients, distances**2)
     few = min(FEWEST_ALIKE - 1, len(spread))
     farthest = np.argpartition(spread, -few)[-few:]
-    total = spread.sum()
-    if spread.max() < _SHARE_OF_ONE * total and spread[farthest].sum() < _SHARE_OF_A_FEW * total:
+    if spread[farthest].sum() < _SHARE_OF_A_FEW * spread.sum():
         return values
     others = values[~np.isin(patients, farthest)]
     return values.clip(others.min(), others.max()) if others.count() else values * np.nan

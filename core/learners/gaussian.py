@@ -8,9 +8,11 @@ from typing import Self
 import numpy as np
 from sklearn.covariance import ledoit_wolf
 
+from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array, Record
 
 _CELLS_PER_BATCH = 2_000_000
+_SHARE_OF_ONE = 0.75  # of a column's variance
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Gaussian(Record):
     @classmethod
     def fit(cls, rows: np.ndarray) -> Self:
         """Shrunk, so that columns which add up to another leave it invertible."""
-        covariance = ledoit_wolf(rows)[0] + 1e-3 * np.eye(rows.shape[1])
+        covariance = ledoit_wolf(_without_lone_extremes(rows))[0] + 1e-3 * np.eye(rows.shape[1])
         return cls(mean=rows.mean(axis=0), covariance=covariance, is_steady=True)
 
     def fill(self, design: np.ndarray) -> np.ndarray:
@@ -104,6 +106,20 @@ class Gaussian(Record):
                 shift = np.matvec(covariances[pattern], np.take_along_axis(pull, columns, axis=1))
                 roots = np.linalg.cholesky(covariances)[pattern]
                 yield _Conditional(rows, columns, self.mean[columns] - shift, roots)
+
+
+def _without_lone_extremes(rows: np.ndarray) -> np.ndarray:
+    """The covariances of a column that one row dominates would be that row. Its spread is kept."""
+    squares = (rows - rows.mean(axis=0)) ** 2
+    lone = np.flatnonzero(squares.max(axis=0) > _SHARE_OF_ONE * squares.sum(axis=0))
+    if not len(lone) or len(rows) <= 2 * FEWEST_ALIKE:
+        return rows
+    rows = rows.copy()
+    for at in lone:
+        clipped = rows[:, at].clip(*np.sort(rows[:, at])[[FEWEST_ALIKE - 1, -FEWEST_ALIKE]])
+        if np.ptp(clipped):
+            rows[:, at] = clipped * rows[:, at].std() / clipped.std()
+    return rows
 
 
 @lru_cache(maxsize=256)

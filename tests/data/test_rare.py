@@ -74,6 +74,7 @@ def test_patients_are_counted_and_not_their_rows():
 def test_a_lone_extreme_is_pulled_in_and_a_long_tail_is_not():
     tail = np.random.default_rng(1).lognormal(0, 1, ROWS).round(2)
     assert pooled(tail).X["x"].tolist() == tail.tolist()
+    assert pooled([*tail[1:], 25]).X["x"].max() == 25
     assert pooled([*tail[1:], 5000]).X["x"].max() == np.sort(tail[1:])[-4]
 
 

@@ -13,6 +13,7 @@ import pytest
 
 from core.data import ReadOptions
 from core.learners.catalogue import LEARNERS
+from core.learners.gaussian import Gaussian
 from core.storage.format import load_model
 from core.storage.scoring import read_cases, score
 from core.studies import STUDIES
@@ -120,6 +121,18 @@ def test_a_released_form_does_not_answer_for_what_it_withholds():
     refused = respond(model, {age: "70", ward: "Annex"})
     assert refused == respond(model, {age: "70", ward: "Attic"})
     assert "Annex" not in refused["refusal"]
+
+
+def test_the_stored_covariance_does_not_hold_the_row_of_a_lone_extreme():
+    rows = np.random.default_rng(0).normal(size=(400, 30))
+    rows[0, 0] = 100
+
+    def likeness(covariance):
+        return np.corrcoef(covariance[0, 1:], rows[0, 1:])[0, 1]
+
+    stored = Gaussian.fit(rows).covariance
+    assert likeness(np.cov(rows.T)) > 0.95
+    assert abs(likeness(stored)) < 0.5
 
 
 def test_a_new_file_is_read_by_the_pooled_levels():
