@@ -33,9 +33,15 @@ class Anchor(Record):
     def apply(self, probabilities: np.ndarray, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes). A whole row is left as it is."""
         arrays = column_arrays(X)
-        unknown = np.mean([pd.isna(arrays[name]) for name in self.columns], axis=0)[:, None]
+        unknown = np.mean([_is_blank(arrays[name]) for name in self.columns], axis=0)[:, None]
+        if not unknown.any():
+            return probabilities
         moved = softmax(_log(probabilities) + unknown**2 * self.shift, axis=1)
         return np.where(unknown > 0, moved, probabilities)
+
+
+def _is_blank(column: np.ndarray | pd.Categorical) -> np.ndarray:
+    return np.asarray(column.codes < 0 if isinstance(column, pd.Categorical) else pd.isna(column))
 
 
 def _log(probabilities: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
@@ -219,8 +219,15 @@ class SavedModel(Record):
             blood.Predictor(self) if self.study == "blood" else classifier.ClassifierPredictor(self)
         )
 
-    def blank_row(self) -> pd.DataFrame:
-        return pd.DataFrame({v.name: pd.Series([np.nan]).astype(v.dtype) for v in self.variables})
+    def blank_row(self, known: Mapping[str, object] | None = None) -> pd.DataFrame:
+        """But for the ``known`` columns, each an array of one value."""
+
+        def blank(variable: Variable) -> object:
+            if variable.levels:
+                return pd.Categorical.from_codes([-1], dtype=variable.dtype, validate=False)
+            return np.array([np.nan])
+
+        return pd.DataFrame({v.name: blank(v) for v in self.variables} | dict(known or {}))
 
     def to_bytes(self) -> bytes:
         return json.dumps(self.file, ensure_ascii=False, separators=(",", ":")).encode()

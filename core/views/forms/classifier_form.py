@@ -1,11 +1,12 @@
 """The form of a saved classifier, whatever its learner."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.data.frames import known_in
+from core.data.frames import column_arrays, known_in
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.storage.classifier import ClassifierPredictor
@@ -88,7 +89,7 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
             in_doubt,
             chances_with_ranges(model, X, in_doubt),
             sizes,
-            _grounds(model, X, in_doubt),
+            _grounds(model, X, known, in_doubt),
             strict=True,
         )
     ]
@@ -113,12 +114,15 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _grounds(model: SavedModel, X: pd.DataFrame, classes: list[int]) -> list[dict[str, float]]:
+def _grounds(
+    model: SavedModel, X: pd.DataFrame, known: Collection[str], classes: list[int]
+) -> list[dict[str, float]]:
     """For each class, what assets/form/actions.js needs to tell whether the entries say enough."""
     background, findings = background_of(model), findings_of(model)
-    row = model.blank_row().assign(**{name: X[name] for name in background})
-    before = model.predictor.predict(row).to_numpy()[0, classes]
-    counts = {"entered": int(X[findings].notna().sum(axis=None)), "asked": len(findings)}
+    predictor, arrays = model.predictor, column_arrays(X)
+    row = model.blank_row({name: arrays[name] for name in background})
+    before = predictor.fitted.probabilities(predictor.complete(row))[0, classes]
+    counts = {"entered": sum(name in known for name in findings), "asked": len(findings)}
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 
 

@@ -104,7 +104,7 @@ def read_entries(
     queries.sort(key=lambda query: "unit" not in query)
     is_unit_in_doubt = queries and "unit" in queries[0]
     X = None if rows.refused or is_unit_in_doubt else predictor.check(_one_row(model, values), rows)
-    if X is not None:  # nor one that was set aside, since it does not apply
+    if queries and X is not None:  # nor one that was set aside, since it does not apply
         unused = {str(at) for at, v in enumerate(form_variables(model)) if _is_blank(X, v.name)}
         queries = [query for query in queries if query["key"] not in unused]
     if queries and not rows.refused:
