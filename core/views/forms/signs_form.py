@@ -3,6 +3,7 @@
 from typing import Any
 
 from core.data.quantities.vocabulary import terms
+from core.data.rare import FEWEST_ALIKE
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.networks.inference import plan_elimination
@@ -17,8 +18,8 @@ _LARGEST_FACTOR = 2**22  # 32 MB, which a phone can hold
 _CONTENTS = (
     "The whole model, so that it works without signal: the limits of each number's bins, and how "
     "many training records had each combination of a few signs and the class. No sign or level is "
-    "one that under 5 patients had, but a combination can be as rare as one. For the range, it has "
-    "the signs' means and correlations, and a regression on them."
+    f"one that under {FEWEST_ALIKE} patients had, but a combination can be as rare as one. For the "
+    "range, it has the signs' means and correlations, and a regression on them."
 )
 
 
