@@ -126,7 +126,11 @@ def test_the_saved_model_its_form_and_scoring_ask_only_for_what_was_kept(study, 
     assert {variable.name for variable in saved.variables} - {"sex"} == set(kept) - {"sex"}
     assert not set(kept) & set(result.never_suggest)
     form = form_of(saved).data
-    assert len(form.get("signs") or form["fields"]) == len(saved.variables)
+    questions = form.get("signs") or form["fields"]
+    # Granulocytes, if they are kept, may also be typed as their parts.
+    parts = [one for one in questions if one["group"] == "Parts of the granulocytes"]
+    assert bool(parts) == any("granulocyte" in variable.term for variable in saved.variables)
+    assert len(questions) - len(parts) == len(saved.variables)
     assert all(entry.learner.keep == 0 for entry in result.rivals.values())
 
     new = result.cohort.X[kept].dropna()[:20]
