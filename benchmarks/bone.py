@@ -25,12 +25,12 @@ from benchmarks.measuring import SHARED, in_a_new_process, peak_megabytes, repor
 from benchmarks.tables import materials
 from core.data import Table, read_table
 from core.execution.runner import Runner
-from core.learners.bone.forecast import forecast
-from core.learners.bone.methods import METHODS, PRESETS
-from core.learners.bone.one_by_one import BOOSTING_DEPTH, LIGHTGBM, TREES
-from core.learners.bone.replicates import Replicates
 from core.studies.bone import study
 from core.studies.bone.double_cv import outer_splits, run_trials
+from core.studies.bone.model.forecast import forecast
+from core.studies.bone.model.methods import METHODS, PRESETS
+from core.studies.bone.model.one_by_one import BOOSTING_DEPTH, LIGHTGBM, TREES
+from core.studies.bone.model.replicates import Replicates
 from core.studies.bone.saved import to_model
 from core.views.downloads import as_csv_file
 

@@ -7,13 +7,13 @@ import numpy as np
 import streamlit as st
 
 from core.data import Kind
-from core.data.instruments.attachments import BLOCKS
 from core.studies.bone import figures, sections, tables
 from core.studies.bone.cohort import result_columns
+from core.studies.bone.instruments.attachments import BLOCKS
 from core.studies.bone.study import PREDICTORS, SELECTIONS, Result, Settings
 from core.studies.run import Run
-from core.ui.attachments import attach_files, edit_peaks
-from core.ui.candidates import rank_materials
+from core.ui.bone.attachments import attach_files, edit_peaks
+from core.ui.bone.candidates import rank_materials
 from core.ui.page import Parts, StudyPage
 from core.ui.session import bound
 from core.ui.show import show_chart

@@ -6,7 +6,7 @@ from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.storage.format import load_model
 from core.storage.owners import belongs_to
-from core.ui.attachments import files_to_score
+from core.ui.bone.attachments import files_to_score
 from core.ui.model_card import deleted_models, model_card
 from core.ui.scoring import score_file
 from core.ui.session import desk_of

@@ -30,7 +30,7 @@ def inspect(arguments: Namespace) -> None:
 
 
 def _print_spectra(name: str, data: bytes, *, as_json: bool) -> None:
-    spectra = import_module("core.data.instruments.spectra").describe_spectra(name, data)
+    spectra = import_module("core.data.spectra").describe_spectra(name, data)
     if as_json:
         print_json({"spectra": spectra})
     else:

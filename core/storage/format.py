@@ -210,7 +210,7 @@ class SavedModel(Record):
     def predictor(self) -> Any:
         """Reads ``parameters``. The predictors are imported late, as they import this module."""
         if self.study == "bone":
-            from core.storage import bone
+            from core.studies.bone import predictor as bone
 
             return bone.Predictor(self)
         from core.storage import blood, classifier

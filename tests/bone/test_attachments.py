@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from core.data.instruments.attachments import read_attachments, reference_peaks, with_files
-from core.data.instruments.images import lbp_histogram, read_image
-from core.data.instruments.matching import Matcher
+from core.studies.bone.instruments.attachments import read_attachments, reference_peaks, with_files
+from core.studies.bone.instruments.images import lbp_histogram, read_image
+from core.studies.bone.instruments.matching import Matcher
 from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, image_file, lines
 
 PEAKS = reference_peaks()

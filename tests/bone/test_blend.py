@@ -7,13 +7,13 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from sklearn.linear_model import GammaRegressor
 
 from core.evaluation.held_out import LINEAR
-from core.learners.bone import matern, methods
-from core.learners.bone.ensemble import mean_of_ensemble
-from core.learners.bone.filling import MixtureFiller, Probes
-from core.learners.bone.gamma import gamma_regression
-from core.learners.bone.methods import METHODS
 from core.storage.format import load_model
 from core.studies.bone.held_out import ridge_yardstick
+from core.studies.bone.model import matern, methods
+from core.studies.bone.model.ensemble import mean_of_ensemble
+from core.studies.bone.model.filling import MixtureFiller, Probes
+from core.studies.bone.model.gamma import gamma_regression
+from core.studies.bone.model.methods import METHODS
 from core.studies.bone.saved import to_model
 from tests.helpers import run
 

@@ -9,9 +9,9 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from xgboost import XGBRegressor
 
-from core.learners.bone.filling import MixtureFiller
-from core.learners.bone.methods import METHODS
 from core.studies.bone.divergence import jensen_shannon
+from core.studies.bone.model.filling import MixtureFiller
+from core.studies.bone.model.methods import METHODS
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.instruments.matching import Matcher
+from core.studies.bone.instruments.matching import Matcher
 from core.studies.bone.study import Settings, default_outcome, prepare
 from tests.bone.test_sheets import ANIMAL, LONG, PREDICTORS, cohort_of, wide
 from tests.data.test_patients import nonsense

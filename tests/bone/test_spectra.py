@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.instruments.spectra import describe_spectra, read_scans, read_spectra
+from core.data.spectra import describe_spectra, read_scans, read_spectra
 from core.messages.errors import InputError
 from core.views.downloads import as_excel
 from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, X, lines

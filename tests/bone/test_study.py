@@ -4,13 +4,13 @@ import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
 
 from core.data import ReadOptions, read_table
-from core.learners.bone.replicates import Replicates
 from core.storage.format import load_model
 from core.storage.scoring import read_cases, score
 from core.studies.bone import sections
 from core.studies.bone.candidates import NAME, rank_candidates
 from core.studies.bone.cohort import prepare
 from core.studies.bone.example import attachments, example
+from core.studies.bone.model.replicates import Replicates
 from core.studies.bone.saved import to_model
 from core.studies.bone.settings import Settings
 from core.views.downloads import as_csv_file

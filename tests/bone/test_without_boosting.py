@@ -2,11 +2,11 @@
 
 import pytest
 
-from core.learners.bone import one_by_one
 from core.messages.errors import InputError
 from core.storage.format import load_model
 from core.studies.bone import sections
 from core.studies.bone.example import example
+from core.studies.bone.model import one_by_one
 from core.studies.bone.saved import to_model
 from tests.helpers import run
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.data.instruments.attachments import Attachment, Peak
-from core.data.instruments.images import Micrograph
-from core.data.instruments.spectra import FTIR, Spectrum
+from core.data.spectra import FTIR, Spectrum
+from core.studies.bone.instruments.attachments import Attachment, Peak
+from core.studies.bone.instruments.images import Micrograph
 from core.views.plotting import (
     ACCENT,
     NEUTRAL,

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.numerals import parse_numerals
-from core.data.instruments.attachments import Attachment
-from core.data.instruments.matching import material_names
 from core.data.words import plain
 from core.messages.wording import listing, quote, rounded
 from core.storage.format import SavedModel, Variable
 from core.storage.predictor import NewCases, RowNotes
 from core.storage.scoring import checked_predictors
 from core.studies.bone.cohort import CONDITIONS
+from core.studies.bone.instruments.attachments import Attachment
+from core.studies.bone.instruments.matching import material_names
 
 NAME = "Candidate's name"
 

@@ -16,15 +16,20 @@ from core.data.cohort import (
     set_aside_notes,
     with_an_outcome,
 )
-from core.data.instruments.attachments import Attachment, features, read_attachments, unused_notes
-from core.data.instruments.matching import Matcher, material_names
 from core.data.labels import labels_of
 from core.data.roles import NEARLY_EMPTY, having
-from core.learners.bone.replicates import MOST_RECTANGLES, Replicates
-from core.learners.bone.spread import Bounds
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
+from core.studies.bone.instruments.attachments import (
+    Attachment,
+    features,
+    read_attachments,
+    unused_notes,
+)
+from core.studies.bone.instruments.matching import Matcher, material_names
+from core.studies.bone.model.replicates import MOST_RECTANGLES, Replicates
+from core.studies.bone.model.spread import Bounds
 from core.studies.bone.settings import Settings
 from core.studies.bone.sheet_columns import (
     animal_labels,

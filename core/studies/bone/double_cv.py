@@ -8,9 +8,9 @@ import numpy as np
 
 from core.data.folds import splits
 from core.execution.runner import Runner
-from core.learners.bone.ensemble import OUTER_FOLDS, Choice, Trials, of_winners, try_methods
-from core.learners.bone.methods import PRESETS
-from core.learners.bone.replicates import Replicates, material_folds
+from core.studies.bone.model.ensemble import OUTER_FOLDS, Choice, Trials, of_winners, try_methods
+from core.studies.bone.model.methods import PRESETS
+from core.studies.bone.model.replicates import Replicates, material_folds
 
 _SLOW_BATCH = 10  # sub-datasets in a task of the Paper preset
 

@@ -8,8 +8,8 @@ import pandas as pd
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from core.data.instruments.attachments import reference_peaks
 from core.data.table import SIMULATED
+from core.studies.bone.instruments.attachments import reference_peaks
 
 TEMPLATE_HELP = (
     "Or give one row for each material, with its results in columns such as “rate 1” and “rate 2”."

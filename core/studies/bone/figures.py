@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from core.learners.bone.replicates import Replicates
 from core.studies.bone.held_out import Agreement
+from core.studies.bone.model.replicates import Replicates
 from core.studies.bone.study import Result
 from core.views.plotting import (
     ACCENT,

@@ -12,13 +12,13 @@ from sklearn.linear_model import RidgeCV
 from core.data.folds import splits
 from core.evaluation.estimate import Estimate, ratio, resample, summarise, weighted_mean
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
-from core.learners.bone.blend import Blend
-from core.learners.bone.ensemble import INNER_FOLDS, OUTER_FOLDS
-from core.learners.bone.forecast import calibrate, forecast
-from core.learners.bone.methods import RIDGE_PENALTIES
-from core.learners.bone.replicates import Replicates, as_design, material_folds
-from core.learners.bone.spread import COVERAGE, Bounds, variance_losses
 from core.studies.bone.divergence import jensen_shannon
+from core.studies.bone.model.blend import Blend
+from core.studies.bone.model.ensemble import INNER_FOLDS, OUTER_FOLDS
+from core.studies.bone.model.forecast import calibrate, forecast
+from core.studies.bone.model.methods import RIDGE_PENALTIES
+from core.studies.bone.model.replicates import Replicates, as_design, material_folds
+from core.studies.bone.model.spread import COVERAGE, Bounds, variance_losses
 from core.views.results.verdict import verdict, yardstick_methods
 
 PAPER = "paper"

@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.evaluation.held_out import BASE_RATE
-from core.storage.bone import Parameters
 from core.storage.describe import describe_variable
 from core.storage.format import SavedModel, Use
+from core.studies.bone.predictor import Parameters
 from core.studies.bone.study import Result
 
 HOLDS = (

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from core.evaluation.held_out import BASE_RATE, MODEL
-from core.learners.bone.methods import METHODS, PRESETS
-from core.learners.bone.one_by_one import LIBRARIES, load_library
-from core.learners.bone.spread import COVERAGE
 from core.messages.wording import count, listing, rounded
 from core.studies.bone import attachment_figures, figures, tables
 from core.studies.bone.figures import MOST_ROWS
 from core.studies.bone.held_out import Agreement
+from core.studies.bone.model.methods import METHODS, PRESETS
+from core.studies.bone.model.one_by_one import LIBRARIES, load_library
+from core.studies.bone.model.spread import COVERAGE
 from core.studies.bone.study import SELECTIONS, Result
 from core.views.blocks import Block, Chart, Choice, KeyFigure, KeyFigures, Listing, Section, Text
 from core.views.plotting import bars_figure

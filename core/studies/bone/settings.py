@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from core.data.instruments.attachments import BLOCKS, reference_peaks
-from core.data.instruments.spectra import Reading
-from core.learners.bone.spread import Bounds
+from core.data.spectra import Reading
+from core.studies.bone.instruments.attachments import BLOCKS, reference_peaks
+from core.studies.bone.model.spread import Bounds
 from core.studies.settings import StudySettings
 
 

@@ -11,17 +11,17 @@ import pandas as pd
 from core.data import Table
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.execution.runner import Runner
-from core.learners.bone.blend import Blend
-from core.learners.bone.ensemble import Choice, Trials, of_winners
-from core.learners.bone.forecast import calibrate
-from core.learners.bone.methods import METHODS, PRESETS
-from core.learners.bone.one_by_one import LIBRARIES, load_library
-from core.learners.bone.replicates import Replicates, variable_of
-from core.learners.bone.spread import Spread
 from core.messages.errors import InputError
 from core.studies.bone.cohort import BoneCohort, assign_roles, prepare
 from core.studies.bone.double_cv import DoubleCV, choices_of, outer_splits, run_trials
 from core.studies.bone.held_out import PAPER, Agreement, BoneHeldOut, assess_fold
+from core.studies.bone.model.blend import Blend
+from core.studies.bone.model.ensemble import Choice, Trials, of_winners
+from core.studies.bone.model.forecast import calibrate
+from core.studies.bone.model.methods import METHODS, PRESETS
+from core.studies.bone.model.one_by_one import LIBRARIES, load_library
+from core.studies.bone.model.replicates import Replicates, variable_of
+from core.studies.bone.model.spread import Spread
 from core.studies.bone.settings import Settings
 from core.studies.bone.sheet_columns import default_outcome
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from core import ASSETS
-from core.data.instruments.images import Micrograph, is_image, read_image
-from core.data.instruments.matching import Matcher
-from core.data.instruments.spectra import FTIR, XRD, Reading, Scan, Spectrum, read_scans, understand
+from core.data.spectra import FTIR, XRD, Reading, Scan, Spectrum, read_scans, understand
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.studies.bone.instruments.images import Micrograph, is_image, read_image
+from core.studies.bone.instruments.matching import Matcher
 
 SEM = "SEM"
 BLOCKS = (FTIR, XRD, SEM)

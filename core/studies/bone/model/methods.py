@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh, solve
 
-from core.learners.bone import one_by_one
-from core.learners.bone.one_by_one import Predict
+from core.studies.bone.model import one_by_one
+from core.studies.bone.model.one_by_one import Predict
 
 RIDGE_PENALTIES = np.logspace(-2, 4, 13)  # for ridge regressions outside the paper's ensemble
 _MOST_EXACT_ROWS, _LANDMARKS = 550, 200

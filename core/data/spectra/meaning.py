@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import median_filter
 
-from core.data.instruments.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
+from core.data.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
 

@@ -5,9 +5,9 @@ from scipy.stats import norm
 
 from core.data.folds import splits
 from core.data.records import Record
-from core.learners.bone.ensemble import INNER_FOLDS
-from core.learners.bone.gamma import gamma_regression
-from core.learners.bone.replicates import Replicates, material_folds
+from core.studies.bone.model.ensemble import INNER_FOLDS
+from core.studies.bone.model.gamma import gamma_regression
+from core.studies.bone.model.replicates import Replicates, material_folds
 
 Bounds = tuple[float | None, float | None]  # of the outcome; None for no bound
 

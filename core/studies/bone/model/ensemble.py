@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.data.folds import splits
-from core.learners.bone.filling import MixtureFiller
-from core.learners.bone.methods import METHODS
-from core.learners.bone.one_by_one import Predict
-from core.learners.bone.replicates import material_folds
+from core.studies.bone.model.filling import MixtureFiller
+from core.studies.bone.model.methods import METHODS
+from core.studies.bone.model.one_by_one import Predict
+from core.studies.bone.model.replicates import material_folds
 
 OUTER_FOLDS, INNER_FOLDS = 10, 5
 Choice = tuple[str, int]  # a method, and a point of its grid

@@ -8,7 +8,14 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from core.data import Kind
-from core.data.instruments.attachments import (
+from core.data.records import Record
+from core.data.spectra import Reading
+from core.data.table import find_name
+from core.messages.errors import InputError
+from core.messages.wording import listing, quote
+from core.storage.format import SavedModel
+from core.storage.predictor import BasePredictor, NewCases, RowNotes
+from core.studies.bone.instruments.attachments import (
     Attachment,
     Peak,
     features,
@@ -16,20 +23,13 @@ from core.data.instruments.attachments import (
     read_attachments,
     unused_notes,
 )
-from core.data.instruments.matching import Matcher, material_names
-from core.data.instruments.spectra import Reading
-from core.data.records import Record
-from core.data.table import find_name
-from core.learners.bone.blend import Blend
-from core.learners.bone.filling import MixtureFiller
-from core.learners.bone.forecast import forecast
-from core.learners.bone.methods import METHODS
-from core.learners.bone.replicates import MOST_RECTANGLES, Replicates, as_design, variable_of
-from core.learners.bone.spread import Spread
-from core.messages.errors import InputError
-from core.messages.wording import listing, quote
-from core.storage.format import SavedModel
-from core.storage.predictor import BasePredictor, NewCases, RowNotes
+from core.studies.bone.instruments.matching import Matcher, material_names
+from core.studies.bone.model.blend import Blend
+from core.studies.bone.model.filling import MixtureFiller
+from core.studies.bone.model.forecast import forecast
+from core.studies.bone.model.methods import METHODS
+from core.studies.bone.model.replicates import MOST_RECTANGLES, Replicates, as_design, variable_of
+from core.studies.bone.model.spread import Spread
 
 
 class Parameters(Record):

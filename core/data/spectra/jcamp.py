@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from core.data import limits
-from core.data.instruments.spectra.scan import Scan, parsing
+from core.data.spectra.scan import Scan, parsing
 from core.messages.errors import InputError
 
 DATA_TABLE = re.compile(r"^[ \t]*##[ \t]*XY[ _-]?(?:DATA|POINTS)[ \t]*=", re.MULTILINE | re.I)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from core.data.cells.numerals import parse_numerals
 from core.data.formats.delimited import read_delimited
-from core.data.instruments.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
+from core.data.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
 from core.data.words import tidy
 from core.messages.errors import InputError
 

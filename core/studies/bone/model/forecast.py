@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.learners.bone.blend import Blend
-from core.learners.bone.replicates import as_design
-from core.learners.bone.spread import Bounds, Spread, fit_spread, within
+from core.studies.bone.model.blend import Blend
+from core.studies.bone.model.replicates import as_design
+from core.studies.bone.model.spread import Bounds, Spread, fit_spread, within
 
 
 def calibrate(blend: Blend, inner_of_ensemble: np.ndarray, bounds: Bounds) -> Spread:

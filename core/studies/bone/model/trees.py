@@ -7,7 +7,7 @@ from sklearn import config_context
 from sklearn.linear_model import RidgeCV
 from sklearn.tree import ExtraTreeRegressor
 
-from core.learners.bone.methods import RIDGE_PENALTIES
+from core.studies.bone.model.methods import RIDGE_PENALTIES
 
 _MOST_TREES, _FEWEST_TREES = 100, 20
 _CELLS = 6_000  # rows × trees: with many rows, the trees agree sooner

@@ -3,11 +3,11 @@
 from core.data import ReadOptions, limits
 from core.data.formats.delimited import decode_text
 from core.data.formats.foreign import refuse_foreign
-from core.data.instruments.spectra import instruments, jcamp
-from core.data.instruments.spectra.columns import scans_in_cells, scans_in_text
-from core.data.instruments.spectra.meaning import FTIR, READINGS, XRD, Reading, Spectrum, understand
-from core.data.instruments.spectra.scan import Scan
 from core.data.reader import open_file
+from core.data.spectra import instruments, jcamp
+from core.data.spectra.columns import scans_in_cells, scans_in_text
+from core.data.spectra.meaning import FTIR, READINGS, XRD, Reading, Spectrum, understand
+from core.data.spectra.scan import Scan
 
 __all__ = [
     "FTIR",

@@ -8,21 +8,21 @@ from typing import Any
 import streamlit as st
 
 from core.data import limits
-from core.data.instruments.attachments import (
-    Attachment,
-    Peak,
-    only_of,
-    reference_peaks,
-    with_files,
-)
-from core.data.instruments.images import Micrograph
-from core.data.instruments.spectra import FTIR, READINGS, XRD, Spectrum
+from core.data.spectra import FTIR, READINGS, XRD, Spectrum
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.server.desk import Desk
 from core.storage.format import SavedModel
 from core.studies.bone import attachment_figures
 from core.studies.bone.cohort import prepare
+from core.studies.bone.instruments.attachments import (
+    Attachment,
+    Peak,
+    only_of,
+    reference_peaks,
+    with_files,
+)
+from core.studies.bone.instruments.images import Micrograph
 from core.studies.bone.settings import Settings
 from core.ui.page import StudyPage
 from core.ui.session import bound

@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from core.data import ReadOptions
-from core.data.instruments.attachments import Attachment
 from core.messages.errors import InputError
 from core.messages.wording import count, percent, rounded
 from core.storage.format import SavedModel, Variable
@@ -16,10 +15,11 @@ from core.storage.scoring import checked_predictors, read_cases
 from core.studies.bone.candidates import NAME, filled_rows, grid_for, rank_candidates, with_file
 from core.studies.bone.cohort import CONDITIONS
 from core.studies.bone.figures import ranking_figure
+from core.studies.bone.instruments.attachments import Attachment
 from core.studies.bone.study import Result
 from core.studies.run import Run
 from core.ui import upload
-from core.ui.attachments import attachment_input, review_files
+from core.ui.bone.attachments import attachment_input, review_files
 from core.ui.page import StudyPage
 from core.ui.predict_step import draft_model
 from core.ui.session import desk_of, kept

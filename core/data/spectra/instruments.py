@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from core.data.instruments.spectra.scan import Scan, numbers_in, parsing
+from core.data.spectra.scan import Scan, numbers_in, parsing
 from core.messages.errors import InputError
 
 RAS = re.compile(r"\*RAS_INT_START")

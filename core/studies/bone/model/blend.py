@@ -8,11 +8,11 @@ import numpy as np
 
 from core.data.folds import splits
 from core.learners.blanks import Blanks
-from core.learners.bone.ensemble import INNER_FOLDS, Choice, Estimator, mean_of_ensemble
-from core.learners.bone.filling import MixtureFiller, Probes
-from core.learners.bone.matern import Matern
-from core.learners.bone.replicates import Replicates, material_folds
-from core.learners.bone.trees import extra_trees
+from core.studies.bone.model.ensemble import INNER_FOLDS, Choice, Estimator, mean_of_ensemble
+from core.studies.bone.model.filling import MixtureFiller, Probes
+from core.studies.bone.model.matern import Matern
+from core.studies.bone.model.replicates import Replicates, material_folds
+from core.studies.bone.model.trees import extra_trees
 
 _PROBES = 40  # training rows on which the cost of a blank is measured
 _MISSES = 8  # of those, whose misses stand for what a blank may hide

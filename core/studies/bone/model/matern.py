@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 
-from core.learners.bone.methods import squared_distances
+from core.studies.bone.model.methods import squared_distances
 
 _MOST_ROWS_TO_TUNE = 150
 _MOST_STEPS = 40

@@ -1,0 +1,1 @@
+"""What only the bone study's page has."""
