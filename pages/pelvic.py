@@ -7,10 +7,10 @@ from core.studies.pelvic import study
 from core.studies.pelvic_injury import cohort_safety, sort_signs
 from core.studies.run import Run
 from core.ui.classifier_controls import model_settings
-from core.ui.expert_network import expert_panel, expert_weight
-from core.ui.network import explore_network, network_downloads
-from core.ui.network_rules import edit_rules
 from core.ui.page import Parts, StudyPage
+from core.ui.pelvic.expert_network import expert_panel, expert_weight
+from core.ui.pelvic.network import explore_network, network_downloads
+from core.ui.pelvic.network_rules import edit_rules
 from core.ui.safe_signs import tick_safe_columns
 from core.ui.study_page import study_page
 from core.ui.text import say

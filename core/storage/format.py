@@ -213,7 +213,8 @@ class SavedModel(Record):
             from core.studies.bone import predictor as bone
 
             return bone.Predictor(self)
-        from core.storage import blood, classifier
+        from core.storage import classifier
+        from core.studies.blood import predictor as blood
 
         return (
             blood.Predictor(self) if self.study == "blood" else classifier.ClassifierPredictor(self)

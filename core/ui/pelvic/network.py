@@ -13,8 +13,8 @@ from core.networks.network import Network
 from core.studies.pelvic import picture, sections
 from core.studies.pelvic.study import Result
 from core.studies.run import Run
-from core.ui import network_rules
 from core.ui.page import StudyPage
+from core.ui.pelvic import network_rules
 from core.ui.show import show_listing
 from core.ui.text import plain, say
 from core.views.blocks import Listing

@@ -12,8 +12,8 @@ from core.studies.pelvic.drawing import draw_network
 from core.studies.pelvic.picture import LONGEST_TABLE, parent_states
 from core.studies.pelvic.settings import ONE_NETWORK, expert_network
 from core.studies.pelvic_injury import sort_signs
-from core.ui.network import network_downloads, show_workbench
 from core.ui.page import StudyPage
+from core.ui.pelvic.network import network_downloads, show_workbench
 from core.ui.safe_signs import tick_safe
 from core.ui.session import bound
 from core.ui.text import plain, say

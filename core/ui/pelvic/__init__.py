@@ -1,0 +1,1 @@
+"""What only the pelvic study's page has."""
