@@ -1,4 +1,4 @@
-// Converts and checks a typed number in the browser, as Quantity in core/storage/quantities.py does.
+// Converts and checks a typed number in the browser, as Quantity in core/scoring/quantities.py does.
 
 // NaN unless it is one number beyond doubt: "1,200" could be 1.2 or 1200.
 function numberIn(typed) {

@@ -84,8 +84,8 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
 
 
 def predict(arguments: Namespace) -> None:
+    from core.scoring.score import read_cases, score
     from core.storage.external import recalibrate
-    from core.storage.scoring import read_cases, score
     from core.views.results import external
     from core.views.results.quality import scores_table
 

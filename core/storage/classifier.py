@@ -11,10 +11,10 @@ from core.data.recording import was_recorded
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Recalibrated
 from core.messages.wording import quote
+from core.scoring.measured import MeasuredPredictor
+from core.scoring.predictor import RowNotes
 from core.storage.exposure import withheld
 from core.storage.format import SavedModel
-from core.storage.measured import MeasuredPredictor
-from core.storage.predictor import RowNotes
 
 
 class ClassifierPredictor(MeasuredPredictor):

@@ -20,10 +20,10 @@ from core.learners.base_rate import class_shares
 from core.learners.recalibrated import Line
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote, shorten
+from core.scoring.predictor import NewCases
 from core.storage.describe import describe_test
 from core.storage.format import Recalibration, SavedModel
 from core.storage.overlap import class_means, is_seen_table, sign_of_overlap
-from core.storage.predictor import NewCases
 
 BEFORE = "before"
 _AS_ON_FORM = "as_on_form"

@@ -9,9 +9,9 @@ import streamlit as st
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.scoring.score import Scores
 from core.storage.external import External, recalibrate
 from core.storage.format import SavedModel
-from core.storage.scoring import Scores
 from core.ui.report import report_downloads
 from core.ui.session import kept
 from core.ui.show import model_download, show, show_section

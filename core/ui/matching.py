@@ -10,9 +10,9 @@ import streamlit as st
 from core.data import ReadOptions
 from core.data.words import fold
 from core.messages.wording import quote
+from core.scoring.matching import Matches, wanted_by
+from core.scoring.predictor import NewCases, Spelling
 from core.storage.format import SavedModel, Variable
-from core.storage.matching import Matches, wanted_by
-from core.storage.predictor import NewCases, Spelling
 from core.ui.session import bound
 from core.ui.text import plain, say
 

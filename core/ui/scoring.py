@@ -11,11 +11,11 @@ from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import count
+from core.scoring.matching import Matches
+from core.scoring.predictor import NewCases
+from core.scoring.score import Scores, read_cases, score
 from core.server.desk import Desk, Upload
 from core.storage.format import SavedModel
-from core.storage.matching import Matches
-from core.storage.predictor import NewCases
-from core.storage.scoring import Scores, read_cases, score
 from core.ui import progress, upload
 from core.ui.external import show_external
 from core.ui.matching import Matching, matching_grid

@@ -12,8 +12,8 @@ from core.learners.neural.classifiers import BlendedNetworks, paper_recipe
 from core.learners.neural.layers import log_odds
 from core.learners.neural.training import Training, train
 from core.messages.errors import InputError
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies.atherosclerosis.cohort import (
     OUTCOME,
     PAPER_INPUTS,

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions, read_table
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies.blood import sections
 from core.studies.blood.cohort import Settings, prepare
 from core.studies.blood.example import example

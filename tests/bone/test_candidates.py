@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.data import ReadOptions
-from core.storage.scoring import read_cases
+from core.scoring.score import read_cases
 from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_file
 from core.studies.bone.example import example
 from core.studies.bone.saved import to_model

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
 
 from core.data import ReadOptions, read_table
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies.bone import sections
 from core.studies.bone.candidates import NAME, rank_candidates
 from core.studies.bone.cohort import prepare

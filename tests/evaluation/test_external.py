@@ -13,9 +13,9 @@ from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.learners.recalibrated import Line
 from core.messages.errors import InputError
+from core.scoring.score import read_cases, score
 from core.storage.external import BEFORE, recalibrate
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.views.blocks import flat
 from core.views.downloads import as_csv_file
 from core.views.forms.classifier_form import classifier_form, respond

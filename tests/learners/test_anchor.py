@@ -9,9 +9,9 @@ from core.execution.runner import Runner
 from core.learners.anchor import Anchor
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
+from core.scoring.score import read_cases, score
 from core.storage.external import recalibrate
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies import STUDIES
 from core.views.downloads import as_csv_file
 from tests.helpers import cohort_of, run

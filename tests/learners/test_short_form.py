@@ -12,8 +12,8 @@ from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies.form_page import form_of
 from core.views.blocks import Chart, Text
 from core.views.downloads import as_csv_file

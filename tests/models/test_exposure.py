@@ -14,8 +14,8 @@ import pytest
 from core.data import ReadOptions
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies import STUDIES
 from core.studies.form_page import form_of, form_page
 from core.views.downloads import as_csv_file

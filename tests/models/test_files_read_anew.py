@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions
-from core.storage.scoring import read_cases, score
+from core.scoring.score import read_cases, score
 from core.views.downloads import as_csv_file
 from tests.helpers import run, to_model
 

@@ -10,9 +10,9 @@ import pytest
 
 from core.data import ReadOptions
 from core.messages.errors import InputError
+from core.scoring.score import read_cases, score
 from core.storage.format import SavedModel, load_model
 from core.storage.format_1 import upgraded
-from core.storage.scoring import read_cases, score
 from core.storage.store import ModelStore, why_not_publishable
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file

@@ -9,8 +9,8 @@ import pytest
 from core.cli import main
 from core.data import ReadOptions
 from core.messages.errors import InputError
-from core.storage.matching import Matches
-from core.storage.scoring import read_cases, score
+from core.scoring.matching import Matches
+from core.scoring.score import read_cases, score
 from core.studies.atherosclerosis.example import example
 from core.views.downloads import as_csv_file
 from tests.helpers import run

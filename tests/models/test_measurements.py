@@ -8,8 +8,8 @@ import pytest
 
 from core.data import ColumnOptions, ReadOptions, read_table
 from core.messages.errors import InputError
+from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.storage.scoring import read_cases, score
 from core.studies import STUDIES
 from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_file
 from core.views.downloads import as_csv_file

@@ -4,7 +4,7 @@ import pytest
 
 from core.data import ReadOptions, read_table
 from core.messages.errors import InputError
-from core.storage.scoring import read_cases, score
+from core.scoring.score import read_cases, score
 from core.views.downloads import as_csv_file
 from core.views.forms.values_form import fields_of
 from tests.helpers import run

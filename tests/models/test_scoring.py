@@ -5,7 +5,7 @@ from sklearn.metrics import log_loss
 
 from core.data import ColumnOptions, ReadOptions, read_table
 from core.messages.errors import InputError
-from core.storage.scoring import read_cases, score
+from core.scoring.score import read_cases, score
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
 from tests.helpers import run, to_model

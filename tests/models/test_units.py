@@ -9,7 +9,7 @@ import pytest
 from core.cli import main
 from core.data import ColumnOptions, ReadOptions
 from core.messages.errors import InputError
-from core.storage.scoring import checked_predictors, read_cases, score
+from core.scoring.score import checked_predictors, read_cases, score
 from core.studies.atherosclerosis.form import respond
 from core.views.forms.values_form import fields_of
 from core.views.results.variables import effect_figure

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from core.learners.polynomial.model import Polynomials
+from core.scoring.predictor import RowNotes
 from core.storage.classifier import ClassifierPredictor
 from core.storage.format import Variable
-from core.storage.predictor import RowNotes
 
 _FAR = 0.2  # of the training range
 

@@ -8,9 +8,9 @@ import pandas as pd
 from core.data.cells.numerals import parse_numerals
 from core.data.words import plain
 from core.messages.wording import listing, quote, rounded
+from core.scoring.predictor import NewCases, RowNotes
+from core.scoring.score import checked_predictors
 from core.storage.format import SavedModel, Variable
-from core.storage.predictor import NewCases, RowNotes
-from core.storage.scoring import checked_predictors
 from core.studies.bone.cohort import CONDITIONS
 from core.studies.bone.instruments.attachments import Attachment
 from core.studies.bone.instruments.matching import material_names

@@ -13,8 +13,8 @@ from core.data.spectra import Reading
 from core.data.table import find_name
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.scoring.predictor import BasePredictor, NewCases, RowNotes
 from core.storage.format import SavedModel
-from core.storage.predictor import BasePredictor, NewCases, RowNotes
 from core.studies.bone.instruments.attachments import (
     Attachment,
     Peak,

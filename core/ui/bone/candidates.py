@@ -10,8 +10,8 @@ import streamlit as st
 from core.data import ReadOptions
 from core.messages.errors import InputError
 from core.messages.wording import count, percent, rounded
+from core.scoring.score import checked_predictors, read_cases
 from core.storage.format import SavedModel, Variable
-from core.storage.scoring import checked_predictors, read_cases
 from core.studies.bone.candidates import NAME, filled_rows, grid_for, rank_candidates, with_file
 from core.studies.bone.cohort import CONDITIONS
 from core.studies.bone.figures import ranking_figure

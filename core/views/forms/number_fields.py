@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from core.data.quantities.units import FAR_MORE_PLAUSIBLE
-from core.storage.quantities import Quantity
+from core.scoring.quantities import Quantity
 
 
 def number_field(quantity: Quantity) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
 from core.data.words import plain
 from core.messages.wording import listing, quote
+from core.scoring.predictor import RowNotes
+from core.scoring.quantities import Quantity
 from core.storage.exposure import without
 from core.storage.format import SavedModel, Variable
-from core.storage.predictor import RowNotes
-from core.storage.quantities import Quantity
 from core.views.forms.number_fields import number_field
 
 # What nearly everyone types, and only has one reading. The tables' reader takes the rest.

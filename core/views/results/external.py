@@ -10,8 +10,8 @@ from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import MODEL, HeldOut
 from core.evaluation.validation import Validation
 from core.messages.wording import count, quote
+from core.scoring.score import Scores
 from core.storage.external import BEFORE, External
-from core.storage.scoring import Scores
 from core.views.blocks import Block, Chart, Group, Listing, Row, Section, Tab, Text, reported
 from core.views.forms.form import trained_on
 from core.views.report.document import Bullets, Document, Part

@@ -18,13 +18,13 @@ from core.data.words import find_name, loose
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
-from core.storage import levels
-from core.storage.file_units import check_cells_agree, file_unit
+from core.scoring import levels
+from core.scoring.file_units import check_cells_agree, file_unit
+from core.scoring.matching import Matches, match_columns, twin_of, wanted_by
+from core.scoring.predictor import NewCases
+from core.scoring.quantities import Quantity
+from core.scoring.recoding import as_in_file, before_cutting, in_models_levels
 from core.storage.format import SavedModel, Variable
-from core.storage.matching import Matches, match_columns, twin_of, wanted_by
-from core.storage.predictor import NewCases
-from core.storage.quantities import Quantity
-from core.storage.recoding import as_in_file, before_cutting, in_models_levels
 
 
 def read_cases(

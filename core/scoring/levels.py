@@ -13,9 +13,9 @@ from core.data.words import MISSING, NO, YES, fold, tidy
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
+from core.scoring.matching import namesake
+from core.scoring.predictor import Spelling
 from core.storage.format import Variable
-from core.storage.matching import namesake
-from core.storage.predictor import Spelling
 
 _MOST_SPELLINGS = 60
 _TOO_OFTEN = 1e-3

@@ -12,9 +12,9 @@ from core.data.table import find_name
 from core.data.words import plain
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.scoring.quantities import Quantity
+from core.scoring.recoding import before_cutting
 from core.storage.format import SavedModel, Variable
-from core.storage.quantities import Quantity
-from core.storage.recoding import before_cutting
 
 # Punctuation that carries meaning: CD4+ and CD4-, age<65 and age>65, 1.5 and 15.
 _SIGNS = re.compile(r"[<>≤≥+]|-(?![\w\s])|(?<=\d)[.,](?=\d)")

@@ -9,9 +9,9 @@ from core.data import Column, Kind
 from core.data.cells.recoding import banded, written
 from core.data.table import Question
 from core.data.words import MISSING, fold
-from core.storage.file_units import file_unit
+from core.scoring.file_units import file_unit
+from core.scoring.quantities import Quantity
 from core.storage.format import Variable
-from core.storage.quantities import Quantity
 
 
 def as_in_file(variable: Variable, cells: pd.Series) -> Variable:

@@ -12,8 +12,8 @@ from core.data import Table
 from core.data.frames import column_arrays
 from core.data.quantities.units import Conversion
 from core.messages.errors import InputError
+from core.scoring.quantities import Quantity
 from core.storage.format import SavedModel, Variable
-from core.storage.quantities import Quantity
 
 
 class RowNotes:

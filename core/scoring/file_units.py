@@ -29,7 +29,7 @@ from core.data.words import loose
 from core.messages.errors import InputError
 from core.messages.notes import Topic
 from core.messages.wording import quote
-from core.storage.quantities import LARGEST_FRACTION, Quantity
+from core.scoring.quantities import LARGEST_FRACTION, Quantity
 
 _ENOUGH_TO_TELL_BY_SIZE = 20
 _LIKE_THE_TRAINING_MEDIAN = np.log(1.5)

@@ -21,12 +21,12 @@ from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
-from core.storage.cases import read_cases as read_cases
+from core.scoring.cases import read_cases as read_cases
+from core.scoring.levels import may_have_been_rare
+from core.scoring.predictor import NewCases, RowNotes
+from core.scoring.quantities import Quantity
 from core.storage.external import External, validate
 from core.storage.format import SavedModel
-from core.storage.levels import may_have_been_rare
-from core.storage.predictor import NewCases, RowNotes
-from core.storage.quantities import Quantity
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

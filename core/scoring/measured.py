@@ -11,8 +11,8 @@ from core.data.quantities.formulas import FORMULAS, HELPERS
 from core.data.quantities.measures import by_term, contradictions, derive
 from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
+from core.scoring.predictor import BasePredictor, RowNotes
 from core.storage.format import SavedModel, Variable
-from core.storage.predictor import BasePredictor, RowNotes
 
 
 class MeasuredPredictor(BasePredictor):

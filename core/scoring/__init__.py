@@ -1,0 +1,1 @@
+"""A saved model meets a new file or patient: matching, units and predictions."""
