@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.measuring import SHARED, report
-from core.evaluation.validation import Validation
+from core.outcomes.classes.measures.validation import Validation
 from tests.helpers import run
 
 

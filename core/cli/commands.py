@@ -16,11 +16,11 @@ from core.execution.runner import Runner
 from core.execution.workers import Workers
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.outcomes.classes.analysis import Analysis, ClassifierSettings
+from core.outcomes.classes.sections import comparison_blocks
 from core.storage.files import write_atomically
 from core.storage.format import SUFFIX, load_model
 from core.studies import STUDIES
-from core.studies.classification import Analysis, ClassifierSettings
-from core.studies.classifier_sections import comparison_blocks
 from core.studies.report import report_of
 from core.studies.run import run_study
 from core.studies.specification import Specification
@@ -84,10 +84,10 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
 
 
 def predict(arguments: Namespace) -> None:
+    from core.outcomes.classes.results import external
+    from core.outcomes.classes.results.quality import scores_table
+    from core.outcomes.classes.saved.external import recalibrate
     from core.scoring.score import read_cases, score
-    from core.storage.external import recalibrate
-    from core.views.results import external
-    from core.views.results.quality import scores_table
 
     _check_writable([arguments.report, arguments.recalibrate], arguments.file, arguments.model)
     model = load_model(read_bytes(arguments.model))

@@ -12,13 +12,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from core.analysis.settings import StudySettings
 from core.data import Kind, ReadOptions, limits
 from core.data.options import FILE_WIDE
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.scoring.matching import Matches
 from core.studies.column_flags import with_column_flags
-from core.studies.settings import StudySettings
 from core.studies.specification import COLUMN_FLAGS, ROLE_FLAGS, SETTING_FLAGS
 
 _EQUALS_OUTSIDE_BRACKETS = re.compile(r"(?<!\\)=(?![^(]*\))")

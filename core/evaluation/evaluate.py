@@ -13,7 +13,6 @@ from sklearn.base import clone
 from core.data import Cohort
 from core.data.folds import assign_folds
 from core.data.orders import in_default_order
-from core.evaluation.diagnostic import Rehearsal
 from core.evaluation.held_out import BASE_RATE, LINEAR, Comparator, HeldOut, assess, digest
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
@@ -23,6 +22,7 @@ from core.learners.base_rate import BaseRate
 from core.learners.fitted import Fitted
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.diagnostic import Rehearsal
 
 INNER_FOLDS = 3
 

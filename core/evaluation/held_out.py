@@ -11,11 +11,11 @@ import pandas as pd
 
 from core.evaluation.estimate import UNKNOWN, Estimate, Resamples, summarise
 from core.evaluation.luck import Luck
-from core.evaluation.metrics import fold_aucs, mean_of_known
 from core.evaluation.splits import Scheme
 from core.execution.runner import Runner
 from core.learners.fitted import Fitted
 from core.learners.losses import log_losses
+from core.outcomes.classes.measures.ranking import fold_aucs, mean_of_known
 
 MODEL, BASE_RATE, LINEAR, BOOSTING = "model", "base_rate", "linear", "boosting"
 METRICS = ("log_loss", "accuracy", "auc")

@@ -21,11 +21,11 @@ from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
+from core.outcomes.classes.saved.external import External, validate
 from core.scoring.cases import read_cases as read_cases
 from core.scoring.levels import may_have_been_rare
 from core.scoring.predictor import NewCases, RowNotes
 from core.scoring.quantities import Quantity
-from core.storage.external import External, validate
 from core.storage.format import SavedModel
 
 

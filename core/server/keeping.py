@@ -7,6 +7,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
+from core.analysis.settings import StudySettings
 from core.data import read_table
 from core.execution.jobs import Job
 from core.execution.runner import Runner
@@ -17,7 +18,6 @@ from core.storage.studies import SavedStudy, StudyStore, new_id
 from core.studies import STUDIES
 from core.studies.report import report_of
 from core.studies.run import Run
-from core.studies.settings import StudySettings
 from core.studies.specification import Specification
 from core.studies.withholding import without_identifiers
 from core.views.report.html import as_html

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.outcomes.classes.analysis import Analysis
 from core.server.desk import Desk, Upload
 from core.server.keeping import specification_of
 from core.storage.studies import RunRecord
 from core.studies.carrying import Earlier, read_like
-from core.studies.classification import Analysis
 from core.studies.run import Run, run_study
 from core.studies.specification import Specification
 from core.studies.withholding import filled_from

@@ -21,8 +21,8 @@ from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Line
 from core.learners.uncertainty import Uncertainty
 from core.messages.errors import InputError
+from core.outcomes.classes.saved.thresholds import Thresholds
 from core.storage import format_1, format_2
-from core.storage.thresholds import Thresholds
 
 FORMAT, VERSION = "bedside-model", 3
 SUFFIX = ".bedside.json"
@@ -213,7 +213,7 @@ class SavedModel(Record):
             from core.studies.bone import predictor as bone
 
             return bone.Predictor(self)
-        from core.storage import classifier
+        from core.outcomes.classes.saved import predictor as classifier
         from core.studies.blood import predictor as blood
 
         return (

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from core.analysis.settings import StudySettings
     from core.studies.preset import Findings, Preset
-    from core.studies.settings import StudySettings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from core.evaluation.held_out import MODEL
+from core.outcomes.classes.analysis import Analysis
+from core.outcomes.classes.form.classifier_form import respond
+from core.outcomes.classes.sections import HOLDS
 from core.storage.format import SavedModel
-from core.studies.classification import Analysis
-from core.studies.classifier_sections import HOLDS
 from core.studies.preset import Example, Method, Preset, S, Sections
-from core.views.forms.classifier_form import respond
 from core.views.forms.form import Form
 
 A = TypeVar("A", bound=Analysis[Any, Any])

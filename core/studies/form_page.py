@@ -3,9 +3,9 @@
 from hashlib import sha256
 from typing import Any
 
+from core.outcomes.classes.saved.thresholds import Thresholds
 from core.storage.format import SavedModel
 from core.storage.store import Action, Publication, title_of
-from core.storage.thresholds import Thresholds
 from core.studies import STUDIES
 from core.views.forms.form import Form
 from core.views.plotting import class_colour

@@ -8,9 +8,9 @@ from core.data.labels import label_of
 from core.data.quantities.unit_names import split_unit
 from core.data.quantities.vocabulary import recognise, terms
 from core.data.words import find_name, loose
+from core.outcomes.classes.form.questions import is_age_or_sex, laboratory_variable
 from core.storage.format import SavedModel
 from core.views.forms.form import Safety
-from core.views.forms.questions import is_age_or_sex, laboratory_variable
 
 PAPER_SIGNS = tuple(terms("pelvic"))[:18]
 OUTCOME = "Tile type"

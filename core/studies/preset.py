@@ -7,11 +7,11 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 import pandas as pd
 
+from core.analysis.settings import StudySettings
 from core.data import Cohort, Roles, Table
 from core.evaluation.estimate import Estimate
 from core.execution.runner import Runner
 from core.storage.format import SavedModel
-from core.studies.settings import StudySettings
 from core.views.blocks import Block, Tab
 from core.views.forms.form import Form
 

@@ -16,7 +16,7 @@ from core.studies.withholding import without_identifiers
 from core.views.blocks import Block, Listing, Text, reported
 from core.views.exploring.sections import report_blocks
 from core.views.report.document import Bullets, Command, Document, Part
-from core.views.results.runs import runs_tried
+from core.views.runs import runs_tried
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "torch", "plotly")
 _MOST_PREDICTORS_NAMED = 40

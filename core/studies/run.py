@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.analysis.settings import StudySettings
 from core.data import Table
 from core.data.doubts import require_none
 from core.evaluation.held_out import MODEL
@@ -16,7 +17,6 @@ from core.storage.format import SavedModel
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
 from core.studies.preset import Findings, R
-from core.studies.settings import StudySettings
 from core.studies.specification import Specification
 from core.studies.withholding import gaps_in, require_no_gaps, without_identifiers
 from core.views.blocks import Block, Text

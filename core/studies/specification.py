@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import SerializeAsAny, ValidationInfo, field_validator
 
+from core.analysis.settings import StudySettings
 from core.data import ReadOptions, Role
 from core.data.options import FILE_WIDE
 from core.data.records import Record
 from core.studies import STUDIES
 from core.studies.column_flags import column_flags
-from core.studies.settings import StudySettings
 
 ROLE_FLAGS = {Role.LEFT_OUT: "ignore", Role.PATIENT: "group", Role.PREDICTOR: "use"}
 # Settings that have a flag of their own. The rest go by --set.

@@ -10,11 +10,11 @@ from core.data import Cohort, Column, Kind
 from core.data.outcome import can_merge, rare_classes
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
-from core.evaluation.stated_risk import Meaning
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.studies.classification import ClassifierSettings
-from core.studies.comparators import MEANINGS, MOST_COMPARATORS
+from core.outcomes.classes.analysis import ClassifierSettings
+from core.outcomes.classes.comparators import MEANINGS, MOST_COMPARATORS
+from core.outcomes.classes.measures.stated_risk import Meaning
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
 from core.ui.session import bound

@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.data.outcome import why_not_saveable
 from core.messages.errors import InputError
+from core.outcomes.classes.analysis import Analysis
 from core.storage.format import SUFFIX
-from core.studies.classification import Analysis
 from core.studies.report import report_of
 from core.studies.run import Run
 from core.ui.classifier_controls import offer_merging

@@ -9,8 +9,9 @@ import streamlit as st
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.outcomes.classes.results import external as content
+from core.outcomes.classes.saved.external import External, recalibrate
 from core.scoring.score import Scores
-from core.storage.external import External, recalibrate
 from core.storage.format import SavedModel
 from core.ui.report import report_downloads
 from core.ui.session import kept
@@ -18,7 +19,6 @@ from core.ui.show import model_download, show, show_section
 from core.ui.text import say
 from core.ui.user import model_store
 from core.views.blocks import Block, Later
-from core.views.results import external as content
 from core.views.tables import file_stem
 
 _RECALIBRATE = "Recalibrate"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from core.analysis.settings import StudySettings
 from core.data import Cohort
 from core.data.doubts import Doubt
 from core.messages.errors import InputError
@@ -15,7 +16,6 @@ from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
 from core.studies.run import Run
-from core.studies.settings import StudySettings
 from core.studies.specification import Specification
 from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core.outcomes.classes.analysis import Analysis
+from core.outcomes.classes.sections import prediction_source
 from core.storage.format import SavedModel
-from core.studies.classification import Analysis
-from core.studies.classifier_sections import prediction_source
 from core.studies.run import Run
 from core.ui.page import Parts, StudyPage
 from core.ui.scoring import score_file

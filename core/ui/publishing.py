@@ -8,9 +8,9 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.outcomes.classes.saved.thresholds import PERCENTS, Thresholds
 from core.storage.format import SavedModel
 from core.storage.store import Action, ModelStore, Publication, title_of
-from core.storage.thresholds import PERCENTS, Thresholds
 from core.studies import STUDIES
 from core.studies.form_page import action_classes, contents_of, phrases_of, suggestions_of
 from core.ui.predict_step import embed_form

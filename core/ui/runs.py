@@ -10,7 +10,7 @@ from core.ui.page import StudyPage
 from core.ui.saved_studies import study_store
 from core.ui.session import bound
 from core.ui.text import plain, say
-from core.views.results.runs import runs_blocks
+from core.views.runs import runs_blocks
 
 
 def choose_run(page: StudyPage) -> None:

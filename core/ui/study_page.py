@@ -7,10 +7,10 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.outcomes.classes.analysis import Analysis
+from core.outcomes.classes.sections import first_blocks
 from core.server.keeping import reopen
 from core.server.state import jobs
-from core.studies.classification import Analysis
-from core.studies.classifier_sections import first_blocks
 from core.studies.run import Run
 from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step

@@ -6,12 +6,12 @@ import pytest
 
 from core.data import ReadOptions, read_table
 from core.evaluation.held_out import MODEL
-from core.evaluation.validation import Validation
 from core.learners.coding import Coding
 from core.learners.neural.classifiers import BlendedNetworks, paper_recipe
 from core.learners.neural.layers import log_odds
 from core.learners.neural.training import Training, train
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.validation import Validation
 from core.scoring.score import read_cases, score
 from core.storage.format import load_model
 from core.studies.atherosclerosis.cohort import (

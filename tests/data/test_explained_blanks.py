@@ -7,10 +7,10 @@ from scipy.special import expit
 from core.data import ReadOptions
 from core.data.explained_blanks import with_inapplicable_blanks
 from core.messages.errors import InputError
+from core.outcomes.classes.form.classifier_form import respond
+from core.outcomes.classes.models.by_hand import usable_for
 from core.scoring.score import read_cases, score
 from core.storage.format import load_model
-from core.views.forms.classifier_form import respond
-from core.views.models.by_hand import usable_for
 from tests.helpers import cohort_of, run
 
 

@@ -19,13 +19,13 @@ from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.catalogue import LEARNERS
 from core.learners.logistic import ReportedLogistic
+from core.outcomes.classes.models.learned import learned_summary
+from core.outcomes.classes.models.odds_ratios import equations
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, read_like
 from core.studies.column_flags import with_column_flags
 from core.studies.specification import Specification
 from core.views.downloads import as_csv_file
-from core.views.models.learned import learned_summary
-from core.views.models.odds_ratios import equations
 from tests.helpers import column, run
 
 

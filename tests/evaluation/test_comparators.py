@@ -7,11 +7,11 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 from core.evaluation.held_out import MODEL
-from core.evaluation.stated_risk import guess_meaning, short_of_certain
 from core.messages.errors import InputError
+from core.outcomes.classes.comparators import entries_of
+from core.outcomes.classes.measures.stated_risk import guess_meaning, short_of_certain
+from core.outcomes.classes.sections import headline
 from core.studies import STUDIES
-from core.studies.classifier_sections import headline
-from core.studies.comparators import entries_of
 from tests.evaluation.test_holding_out import everything_shown, own
 from tests.helpers import table_of
 

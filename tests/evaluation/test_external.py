@@ -13,15 +13,15 @@ from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.learners.recalibrated import Line
 from core.messages.errors import InputError
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
+from core.outcomes.classes.results import external
+from core.outcomes.classes.saved.external import BEFORE, recalibrate
 from core.scoring.score import read_cases, score
-from core.storage.external import BEFORE, recalibrate
 from core.storage.format import load_model
 from core.views.blocks import flat
 from core.views.downloads import as_csv_file
-from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import FormText
 from core.views.report.html import as_html
-from core.views.results import external
 from tests.helpers import run
 
 

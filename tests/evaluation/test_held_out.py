@@ -17,14 +17,14 @@ from core.data.folds import assign_folds
 from core.evaluation.estimate import Estimate, Resamples, resample, weighted_mean
 from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
 from core.evaluation.held_out import MODEL, digest
-from core.evaluation.metrics import auc, each_fold
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.base_rate import BaseRate
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.ranking import auc, each_fold
+from core.outcomes.classes.results.quality import cautions, recall_table, verdict_of
 from core.studies.form_page import form_of
-from core.views.results.quality import cautions, recall_table, verdict_of
 from tests.helpers import as_if_real, cohort_of, run, to_model
 
 

@@ -11,12 +11,12 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from core.cli import main
 from core.data import ReadOptions, read_table
-from core.evaluation.comparator import CalibratedScore
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.comparator import CalibratedScore
+from core.outcomes.classes.sections import first_blocks, headline
 from core.studies import STUDIES
-from core.studies.classifier_sections import first_blocks, headline
 from core.studies.run import run_study
 from core.studies.specification import Specification
 from core.views.blocks import flat, reported

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.evaluation.instability import Instability
 from core.execution.runner import Runner
 from core.learners.base_rate import BaseRate
+from core.outcomes.classes.measures.instability import Instability
 from tests.helpers import cohort_of
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.evaluation.luck import Luck
-from core.evaluation.validation import Validation
+from core.outcomes.classes.measures.validation import Validation
 from tests.evaluation.simulation import SIGNALS, coverage
 from tests.helpers import run
 

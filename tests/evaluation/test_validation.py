@@ -11,16 +11,16 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from core.evaluation.diagnostic import TwoByTwo, threshold_for
 from core.evaluation.held_out import assess
-from core.evaluation.metrics import FALSE_POSITIVE_RATES
-from core.evaluation.sample_size import largest_r2, patients_needed
-from core.evaluation.validation import Validation
 from core.execution.runner import Runner
+from core.outcomes.classes.measures.diagnostic import TwoByTwo, threshold_for
+from core.outcomes.classes.measures.ranking import FALSE_POSITIVE_RATES
+from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.results.headline import key_figures
+from core.outcomes.classes.results.threshold import at_threshold
+from core.outcomes.classes.results.validation_sections import threshold_tab
 from core.views.blocks import Row, flat
-from core.views.results.headline import key_figures
-from core.views.results.threshold import at_threshold
-from core.views.results.validation_sections import threshold_tab
 
 RANDOM = np.random.default_rng(0)
 RISK = RANDOM.beta(2, 4, 400)
@@ -126,7 +126,7 @@ def test_an_empty_cell_gives_no_false_certainty():
 
 def test_the_sentence_and_the_table_agree_at_every_threshold(validation, monkeypatch):
     monkeypatch.setattr(
-        "core.views.results.threshold._charts", lambda *_: Row([])
+        "core.outcomes.classes.results.threshold._charts", lambda *_: Row([])
     )  # slow, and not read
     for percent in range(1, 100):
         sentence, _, counts = flat(at_threshold([validation], "it", percent / 100))

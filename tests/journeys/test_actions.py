@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from core.outcomes.classes.form.classifier_form import respond
 from core.storage.store import Action, Publication
 from core.studies.form_page import form_page
-from core.views.forms.classifier_form import respond
 from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
 from tests.helpers import run, to_model

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from core.outcomes.classes.form.ranges import chances_with_ranges
 from core.studies.form_page import form_page
 from core.views.downloads import as_csv_file
-from core.views.forms.ranges import chances_with_ranges
 from tests.browsing import LONG, await_result, go_to, press, upload
 from tests.helpers import as_if_real, run
 from tests.truths import Signs, with_only

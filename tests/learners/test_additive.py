@@ -6,8 +6,8 @@ from sklearn.linear_model import LogisticRegression
 
 from core.learners.additive.classifier import Additive
 from core.learners.additive.evidence import Prior, Shrunk
+from core.outcomes.classes.models.learned import learned_sections
 from core.views.blocks import Chart
-from core.views.models.learned import learned_sections
 from tests.helpers import cohort_of
 
 TRUTH = {

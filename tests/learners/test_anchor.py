@@ -9,8 +9,8 @@ from core.execution.runner import Runner
 from core.learners.anchor import Anchor
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
+from core.outcomes.classes.saved.external import recalibrate
 from core.scoring.score import read_cases, score
-from core.storage.external import recalibrate
 from core.storage.format import load_model
 from core.studies import STUDIES
 from core.views.downloads import as_csv_file

@@ -9,9 +9,9 @@ import pytest
 
 from core.learners.logistic import ReportedLogistic
 from core.learners.points.classifier import PointsScore
+from core.outcomes.classes.models.by_hand import usable_for
+from core.outcomes.classes.models.learned import learned_sections
 from core.views.blocks import Text
-from core.views.models.by_hand import usable_for
-from core.views.models.learned import learned_sections
 from tests.helpers import cohort_of
 
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
-from core.evaluation.influence import effect_curves
 from core.learners.additive.classifier import Additive
 from core.learners.combined import WITHOUT_NETWORKS, Combined, CombinedModel, best_weights
 from core.learners.linear import TunedLogistic
 from core.learners.losses import log_losses
-from core.views.models.learned import learned_sections, learned_summary
+from core.outcomes.classes.measures.influence import effect_curves
+from core.outcomes.classes.models.learned import learned_sections, learned_summary
 from tests.helpers import cohort_of
 
 

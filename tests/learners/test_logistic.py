@@ -10,9 +10,9 @@ from scipy.special import expit, log_softmax
 
 from core.learners.logistic import ReportedLogistic
 from core.learners.multinomial import class_scores, information, solve, with_intercept
-from core.views.models.learned import learned_sections, learned_summary
-from core.views.models.nomogram import scales
-from core.views.models.odds_ratios import equations
+from core.outcomes.classes.models.learned import learned_sections, learned_summary
+from core.outcomes.classes.models.nomogram import scales
+from core.outcomes.classes.models.odds_ratios import equations
 from tests.helpers import as_if_real, cohort_of, run
 
 

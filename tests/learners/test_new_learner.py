@@ -15,11 +15,11 @@ from core.learners.base import Learner
 from core.learners.catalogue import LEARNERS
 from core.learners.coding import Coding
 from core.learners.fitted import Fitted
+from core.outcomes.classes.form.classifier_form import respond
 from core.scoring.score import read_cases, score
 from core.storage.store import ModelStore
 from core.studies.form_page import form_page
 from core.views.downloads import as_csv_file
-from core.views.forms.classifier_form import respond
 from tests.helpers import as_if_real, run
 
 

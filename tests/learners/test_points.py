@@ -11,8 +11,8 @@ from core.data.quantities.units import Conversion
 from core.learners.points.classifier import PointsScore
 from core.learners.points.rules import roundest
 from core.messages.wording import percent
-from core.views.forms.classifier_form import respond
-from core.views.models.learned import learned_sections
+from core.outcomes.classes.form.classifier_form import respond
+from core.outcomes.classes.models.learned import learned_sections
 from tests.helpers import run
 
 

@@ -5,19 +5,19 @@ from scipy.special import expit
 
 from core.data import ReadOptions
 from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
-from core.evaluation.short_forms import Curve, Picks
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
+from core.outcomes.classes.measures.short_forms import Curve, Picks
+from core.outcomes.classes.models.learned import learned_sections, learned_summary
 from core.scoring.score import read_cases, score
 from core.storage.format import load_model
 from core.studies.form_page import form_of
 from core.views.blocks import Chart, Text
 from core.views.downloads import as_csv_file
-from core.views.models.learned import learned_sections, learned_summary
 from tests.helpers import as_if_real, cohort_of, run
 
 

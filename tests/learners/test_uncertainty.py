@@ -7,9 +7,9 @@ from scipy.special import logit
 
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibrated import Line
+from core.outcomes.classes.form.ranges import chances_with_ranges
 from core.storage.format import Recalibration, load_model
 from core.studies.form_page import form_of
-from core.views.forms.ranges import chances_with_ranges
 from tests.helpers import run
 from tests.truths import Signs, Values, coverage, with_uncertainty
 

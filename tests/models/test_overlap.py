@@ -9,12 +9,12 @@ from core.cli import main
 from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.outcomes.classes.results.external import headline
+from core.outcomes.classes.saved.external import recalibrate
+from core.outcomes.classes.saved.overlap import class_means
 from core.scoring.score import read_cases, score
-from core.storage.external import recalibrate
 from core.storage.format import load_model
-from core.storage.overlap import class_means
 from core.views.downloads import as_csv_file
-from core.views.results.external import headline
 from tests.helpers import run
 
 

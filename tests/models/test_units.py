@@ -9,10 +9,10 @@ import pytest
 from core.cli import main
 from core.data import ColumnOptions, ReadOptions
 from core.messages.errors import InputError
+from core.outcomes.classes.results.variables import effect_figure
 from core.scoring.score import checked_predictors, read_cases, score
 from core.studies.atherosclerosis.form import respond
 from core.views.forms.values_form import fields_of
-from core.views.results.variables import effect_figure
 from tests.helpers import run, to_model
 
 # Label on the form -> its names in files, the median in the first unit, and for each unit its

@@ -14,10 +14,10 @@ from core.learners.bayesian.classifiers import (
     NaiveBayesClassifier,
 )
 from core.messages.errors import InputError
+from core.outcomes.classes.results.quality import cautions, verdict_of
 from core.studies.pelvic import figures, picture, sections
 from core.studies.pelvic.example import example, template
 from core.studies.pelvic.layout import lay_out
-from core.views.results.quality import cautions, verdict_of
 from tests.helpers import against_base_rate, as_if_real, cohort_of, run, shuffled
 
 TUMOURS = "data/signs/primary_tumor_7_sites.csv"

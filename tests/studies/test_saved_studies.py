@@ -18,7 +18,7 @@ from core.storage.studies import StudyStore
 from core.studies.run import run_study
 from core.studies.specification import Specification
 from core.views.downloads import as_csv_file
-from core.views.results.runs import differences, paired_difference
+from core.views.runs import differences, paired_difference
 from tests.helpers import as_if_real, table_of
 
 FORMAT_1 = Path(__file__).parent / "format_1"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core.analysis.settings import columns_for
 from core.data import (
     Cohort,
     Kind,
@@ -26,8 +27,7 @@ from core.data.table import find_name
 from core.data.words import fold
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.studies.classification import ClassifierSettings
-from core.studies.settings import columns_for
+from core.outcomes.classes.analysis import ClassifierSettings
 
 STUDY = "atherosclerosis"
 PAPER_INPUTS = tuple(terms(STUDY))[:49]

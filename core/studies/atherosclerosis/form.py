@@ -1,7 +1,7 @@
 """The clinician's form: a patient's risk, its range and its reasons."""
 
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.storage.format import SavedModel
-from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
 __all__ = ["form", "respond"]

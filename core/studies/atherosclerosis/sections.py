@@ -3,12 +3,13 @@
 from functools import partial
 
 from core.learners.neural.classifiers import depth_label
-from core.studies import classifier_sections as shared
+from core.outcomes.classes import sections as shared
+from core.outcomes.classes.results.variables import effect_chart, importance_listing, influence_row
+from core.outcomes.classes.sections import methods as methods
+from core.outcomes.classes.sections import prediction_source as prediction_source
 from core.studies.atherosclerosis import figures
 from core.studies.atherosclerosis.depths import DepthComparison
 from core.studies.atherosclerosis.study import WITHOUT_ULTRASOUND, Result
-from core.studies.classifier_sections import methods as methods
-from core.studies.classifier_sections import prediction_source as prediction_source
 from core.views.blocks import (
     Block,
     Chart,
@@ -20,7 +21,6 @@ from core.views.blocks import (
     Tab,
     Text,
 )
-from core.views.results.variables import effect_chart, importance_listing, influence_row
 
 PICTURE = "What matters"
 LIMITS = (

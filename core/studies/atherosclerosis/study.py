@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from core.analysis.settings import columns_for
 from core.data import Cohort, Table
 from core.evaluation.estimate import summarise
 from core.evaluation.held_out import BOOSTING, MODEL
-from core.evaluation.influence import Influence, influence
-from core.evaluation.validation import Validation
 from core.execution.runner import Runner
+from core.outcomes.classes.analysis import Analysis, ClassifierSettings, analyse, finish_cohort
+from core.outcomes.classes.measures.influence import Influence, influence
+from core.outcomes.classes.measures.validation import Validation
 from core.studies.atherosclerosis import cohort as paper
 from core.studies.atherosclerosis.cohort import (
     STUDY,
@@ -18,8 +20,6 @@ from core.studies.atherosclerosis.cohort import (
     measured,
 )
 from core.studies.atherosclerosis.depths import DepthComparison, compare_depths
-from core.studies.classification import Analysis, ClassifierSettings, analyse, finish_cohort
-from core.studies.settings import columns_for
 
 __all__ = ["Result", "Settings", "assign_roles", "default_outcome", "prepare", "run"]
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from core.analysis.settings import columns_for
 from core.data import Cohort, Kind, Role, Roles, Table, make_cohort, suggest_roles
 from core.data.cohort import without_flat_columns
 from core.data.folds import check_enough
@@ -18,8 +19,7 @@ from core.learners.base import as_classes
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
-from core.studies.classification import ClassifierSettings
-from core.studies.settings import columns_for
+from core.outcomes.classes.analysis import ClassifierSettings
 
 STUDY = "blood"
 PAPER_VALUES = tuple(terms(STUDY))[:8]

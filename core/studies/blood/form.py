@@ -1,8 +1,8 @@
 """The clinician's form: a blood count, the class probabilities, and where the values lie."""
 
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.storage.format import SavedModel
 from core.studies.blood.cohort import PAPER_VALUES
-from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
 __all__ = ["form", "respond"]

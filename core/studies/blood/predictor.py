@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.learners.polynomial.model import Polynomials
+from core.outcomes.classes.saved.predictor import ClassifierPredictor
 from core.scoring.predictor import RowNotes
-from core.storage.classifier import ClassifierPredictor
 from core.storage.format import Variable
 
 _FAR = 0.2  # of the training range

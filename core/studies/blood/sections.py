@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from core.evaluation.held_out import MODEL
-from core.studies import classifier_sections as shared
+from core.outcomes.classes import sections as shared
+from core.outcomes.classes.sections import methods as methods
+from core.outcomes.classes.sections import prediction_source as prediction_source
 from core.studies.blood import figures
 from core.studies.blood.paper import MOST_CLASSES_UNASKED, MOST_ROWS_FOR_DISTANCES, PaperResults
 from core.studies.blood.study import Result
-from core.studies.classifier_sections import methods as methods
-from core.studies.classifier_sections import prediction_source as prediction_source
 from core.views.blocks import Block, Chart, Group, Listing, Row, Section, Tab, Text
 
 PICTURE = "By degree"

@@ -10,12 +10,12 @@ from core.execution.runner import Runner
 from core.learners.polynomial.classifiers import PolynomialClassifier, TunedPolynomial
 from core.learners.polynomial.model import levels_of
 from core.learners.polynomial.monomials import n_terms
-from core.storage.describe import describe_profiles
+from core.outcomes.classes.analysis import Analysis, analyse, finish_cohort
+from core.outcomes.classes.saved.describe import describe_profiles
 from core.storage.format import SavedModel
 from core.studies.blood import cohort as blood
 from core.studies.blood.cohort import STUDY, BloodCohort, Settings, assign_roles
 from core.studies.blood.paper import PaperResults, run_paper
-from core.studies.classification import Analysis, analyse, finish_cohort
 
 __all__ = ["Result", "Settings", "assign_roles", "default_outcome", "prepare", "run"]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from core.analysis.settings import columns_for
 from core.data import Cohort, Column, Kind, Role, Roles, Table, correct_roles, suggest_roles
 from core.data.averages import averaged_in
 from core.data.cells.kinds import MAX_LEVELS
@@ -40,7 +41,6 @@ from core.studies.bone.sheet_columns import (
     summaries,
 )
 from core.studies.bone.sheet_rows import completed, names_carried_down, number_rows, recipes
-from core.studies.settings import columns_for
 
 CONDITIONS = ("species", "implantation time")
 FEWEST_MATERIALS = 10

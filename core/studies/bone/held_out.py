@@ -19,7 +19,7 @@ from core.studies.bone.model.forecast import calibrate, forecast
 from core.studies.bone.model.methods import RIDGE_PENALTIES
 from core.studies.bone.model.replicates import Replicates, as_design, material_folds
 from core.studies.bone.model.spread import COVERAGE, Bounds, variance_losses
-from core.views.results.verdict import verdict, yardstick_methods
+from core.views.verdict import verdict, yardstick_methods
 
 PAPER = "paper"
 

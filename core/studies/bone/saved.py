@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.evaluation.held_out import BASE_RATE
-from core.storage.describe import describe_variable
+from core.outcomes.classes.saved.describe import describe_variable
 from core.storage.format import SavedModel, Use
 from core.studies.bone.predictor import Parameters
 from core.studies.bone.study import Result

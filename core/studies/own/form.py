@@ -1,9 +1,9 @@
 """The form of a researcher's own model."""
 
 from core.data.quantities.vocabulary import recognise
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.storage.format import SavedModel
 from core.studies.pelvic_injury import may_be_pelvic_injury, model_safety
-from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
 __all__ = ["form", "respond"]

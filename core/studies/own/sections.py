@@ -3,16 +3,16 @@
 from functools import partial
 
 from core.evaluation.held_out import MODEL
-from core.evaluation.influence import Influence, influence
-from core.studies import classifier_sections as shared
-from core.studies.classifier_sections import headline as headline
-from core.studies.classifier_sections import methods as methods
-from core.studies.classifier_sections import prediction_source as prediction_source
+from core.outcomes.classes import sections as shared
+from core.outcomes.classes.measures.influence import Influence, influence
+from core.outcomes.classes.results.quality import in_a_sentence
+from core.outcomes.classes.results.validation_sections import class_choice
+from core.outcomes.classes.results.variables import importance_listing, influence_row
+from core.outcomes.classes.sections import headline as headline
+from core.outcomes.classes.sections import methods as methods
+from core.outcomes.classes.sections import prediction_source as prediction_source
 from core.studies.own.study import READABLE, Result
 from core.views.blocks import Block, Choice, Later, Section, Tab, Text
-from core.views.results.quality import in_a_sentence
-from core.views.results.validation_sections import class_choice
-from core.views.results.variables import importance_listing, influence_row
 
 PICTURE = "Models"
 LIMITS = (

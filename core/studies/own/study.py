@@ -16,7 +16,7 @@ from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import refuse_many_levels, without_flat_columns
 from core.execution.runner import Runner
 from core.messages.errors import InputError
-from core.studies.classification import Analysis, ClassifierSettings, analyse, finish_cohort
+from core.outcomes.classes.analysis import Analysis, ClassifierSettings, analyse, finish_cohort
 from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
 

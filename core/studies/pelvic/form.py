@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from core.data.quantities.vocabulary import terms
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.storage.format import SavedModel
 from core.studies.pelvic.signs import TILE_MEANINGS, tile_types
 from core.studies.pelvic_injury import model_safety
-from core.views.forms.classifier_form import classifier_form, respond
 from core.views.forms.form import Form, FormText
 
 __all__ = ["form", "respond"]

@@ -6,7 +6,7 @@ from functools import partial
 from core.evaluation.held_out import MODEL
 from core.learners.bayesian.classifiers import SingleNetworkClassifier
 from core.messages.wording import listing, quote
-from core.studies import classifier_sections
+from core.outcomes.classes import sections as classifier_sections
 from core.studies.pelvic import figures
 from core.studies.pelvic.picture import network_drawing, stability_table
 from core.studies.pelvic.settings import ONE_NETWORK

@@ -15,7 +15,7 @@ from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.networks.files import checked_table, read_network
 from core.networks.network import Network
-from core.studies.classification import ClassifierSettings
+from core.outcomes.classes.analysis import ClassifierSettings
 
 ONE_NETWORK = "network"  # the model that is the drawn network itself
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.settings import columns_for
 from core.data import (
     Cohort,
     Roles,
@@ -29,13 +30,12 @@ from core.networks.estimation import estimate
 from core.networks.network import Network, Parents, arcs_of
 from core.networks.strategies import ALL_CANDIDATES, Search
 from core.networks.structure import Structure, best_structure
-from core.studies.classification import Analysis, analyse, finish_cohort
+from core.outcomes.classes.analysis import Analysis, analyse, finish_cohort
 from core.studies.pelvic import paper
 from core.studies.pelvic.settings import ONE_NETWORK
 from core.studies.pelvic.settings import Settings as Settings
 from core.studies.pelvic.signs import UNCODED_REFLEX, tile_types
 from core.studies.pelvic_injury import cohort_safety, is_pelvic_injury, sort_signs
-from core.studies.settings import columns_for
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,9 +11,9 @@ from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
 from core.data.words import plain
 from core.messages.wording import listing, quote
+from core.outcomes.classes.saved.exposure import without
 from core.scoring.predictor import RowNotes
 from core.scoring.quantities import Quantity
-from core.storage.exposure import without
 from core.storage.format import SavedModel, Variable
 from core.views.forms.number_fields import number_field
 

@@ -1,0 +1,1 @@
+"""A cohort, settings and learners -> a result, for any kind of outcome."""

@@ -1,0 +1,1 @@
+"""An outcome of classes."""

@@ -1,0 +1,171 @@
+"""A logistic regression as a nomogram: a scale for each predictor, and from their total to risk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import expit, logit
+
+from core.data import Cohort
+from core.learners.logistic import Coefficient
+from core.messages.wording import rounded
+from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
+from core.outcomes.classes.models.scales import round_values, values_as_given
+from core.outcomes.classes.results.headline import class_name
+from core.views.blocks import Block, Chart, Text
+from core.views.plotting import ACCENT, NEUTRAL, columns_taken, framed, label, translucent
+
+MOST_SCALES = 30
+_RISKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999)
+_FEWEST_RISKS = 5
+_LONGEST_MARK = 12
+_LETTER = 2.1  # the points that one letter covers, at a phone's width
+
+
+@dataclass(frozen=True)
+class Scale:
+    title: str
+    marks: dict[str, float]  # a value, as it is printed -> its place, from 0 to 100
+    is_category: bool = False
+
+
+def nomogram_blocks(
+    intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
+) -> list[Block]:
+    """``coefficients`` are for the cohort's event, in the units that the user gave."""
+    predictors = {one.term.source.name for one in coefficients}
+    if len(predictors) > MOST_SCALES:
+        return [Text(f"A nomogram has room for {MOST_SCALES} predictors. Keep fewer to get one.")]
+    if not any(one.value for one in coefficients):
+        return [Text("No predictor changes the risk, so there is no nomogram.")]
+    caption = (
+        "Read each value's points off the top scale, add them up, and read the risk under the "
+        "total. A number's scale spans all but the outermost 2% of the patients."
+    )
+    footnote = f"{usable_for('nomogram', cohort, predictors)} {FOR_A_BLANK}"
+    return [Chart("Nomogram", _figure(scales(intercept, coefficients, cohort), footnote), caption)]
+
+
+def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort) -> list[Scale]:
+    """The points, the predictors, the total and the risk."""
+    effects: dict[str, dict[str, float]] = {}
+    for source, own in groupby(coefficients, key=lambda one: one.term.source):
+        by_level = {one.term.level: one.value for one in own}
+        if source.levels:
+            effects[source.name] = {level: by_level.get(level, 0) for level in source.levels}
+        else:
+            values = values_as_given(cohort, source.name)
+            effects[source.name] = {rounded(at, 8): at * by_level[None] for at in _ticks(values)}
+
+    spans = [max(own.values()) - min(own.values()) for own in effects.values()]
+    per_point = max(spans) / 100
+    of_predictors = [
+        Scale(
+            cohort.label(name),
+            {mark: (effect - min(own.values())) / per_point for mark, effect in own.items()},
+            is_category=cohort.X[name].dtype != float,
+        )
+        for name, own in effects.items()
+    ]
+    event = class_name(cohort, list(cohort.y.cat.categories).index(cohort.event))
+    lowest = intercept + sum(min(own.values()) for own in effects.values())
+    return [
+        Scale("Points", {str(points): points for points in range(0, 101, 10)}),
+        *of_predictors,
+        *_total_and_risk(lowest, per_point, sum(spans) / per_point, event),
+    ]
+
+
+def _total_and_risk(lowest: float, per_point: float, most: float, event: str) -> list[Scale]:
+    """Over the totals that can occur, and at which the risk is not yet next to 0 or 1."""
+
+    def total_at(risk: float) -> float:
+        return float(logit(risk) - lowest) / per_point
+
+    ends = np.clip([total_at(_RISKS[0]), total_at(_RISKS[-1])], 0, most)
+    totals = round_values(*ends)
+
+    def place(total: float) -> float:
+        return 100 * (total - totals[0]) / (totals[-1] - totals[0] or 1)
+
+    risks = [risk for risk in _RISKS if totals[0] <= total_at(risk) <= totals[-1]]
+    if len(risks) < _FEWEST_RISKS:
+        low, high = expit(lowest + per_point * np.array([totals[0], totals[-1]]))
+        risks = [risk for risk in round_values(low, high) if low <= risk <= high]
+    return [
+        Scale("Total points", {rounded(total): place(total) for total in totals}),
+        Scale(
+            f"Risk of {event}",
+            {f"{rounded(100 * risk)}%": place(total_at(risk)) for risk in risks},
+        ),
+    ]
+
+
+def _ticks(values: np.ndarray) -> list[float]:
+    low, high = np.quantile(values, [0.01, 0.99])
+    ticks = round_values(*((low, high) if low < high else (values.min(), values.max())))
+    return [tick for tick in ticks if tick % 1 == 0] if (values % 1 == 0).all() else ticks
+
+
+def _figure(scales: list[Scale], footnote: str) -> go.Figure:
+    """The vertical axis is in pixels, from the top. The footnote stays with a saved image."""
+    figure = go.Figure()
+    notes, depths = [], [25]
+    for row, scale in enumerate(scales):
+        is_predictor = 0 < row < len(scales) - 2
+        marks = sorted(scale.marks.items(), key=lambda mark: mark[1])
+        shown, listed = _with_room(marks), ""
+        if len(shown) < (len(marks) if scale.is_category else min(2, len(marks))):
+            named = marks if scale.is_category else [marks[0], marks[-1]]
+            listed = label(" · ".join(f"{mark} → {at:.0f}" for mark, at in named), 48, 30)
+            notes.append(_note(listed, depths[-1] + 4, "top"))
+            shown = {}
+        notes.append(_note(f"<b>{label(scale.title, 44, 1)}</b>", depths[-1] - 4, "bottom"))
+        hover = "%{customdata}: %{x:.0f} points" if is_predictor else "%{customdata}"
+        figure.add_scatter(
+            x=[at for _, at in marks],
+            y=[depths[-1]] * len(marks),
+            mode="lines+markers+text",
+            text=[label(mark, _LONGEST_MARK, 1) if mark in shown else "" for mark, _ in marks],
+            textposition="bottom center",
+            textfont_size=11,
+            customdata=[label(mark) for mark, _ in marks],
+            hovertemplate=f"{hover}<extra></extra>",
+            line_color=ACCENT if is_predictor else NEUTRAL,
+            marker={"symbol": "line-ns-open", "size": 7},
+            cliponaxis=False,
+        )
+        depths.append(depths[-1] + 56 + 16 * listed.count("<br>"))
+    for points in range(0, 101, 10):
+        ends = {"x0": points, "x1": points, "y0": depths[0], "y1": depths[-4]}
+        line = {"color": translucent(NEUTRAL, 0.2), "width": 1}
+        figure.add_shape(type="line", line=line, layer="below", **ends)
+    lines = label(footnote, 44, 8)
+    notes.append(_note(lines, depths[-1] - 20, "top"))
+    bottom = depths[-1] + 18 * lines.count("<br>")
+    return framed(
+        figure,
+        height=bottom + 40,
+        showlegend=False,
+        annotations=notes,
+        xaxis={"visible": False, "range": [-8, 108], "fixedrange": True},
+        yaxis={"visible": False, "range": [bottom, 0], "fixedrange": True},
+    )
+
+
+def _note(text: str, depth: int, anchor: str) -> dict[str, Any]:
+    place = {"x": 0, "xanchor": "left", "y": depth, "yanchor": anchor}
+    return {"text": text, "showarrow": False, "align": "left", **place}
+
+
+def _with_room(marks: list[tuple[str, float]]) -> dict[str, float]:
+    """The marks whose names fit beside one another, from the left."""
+    shown, taken = {}, -np.inf
+    for mark, at in marks:
+        half = _LETTER * (min(columns_taken(mark), _LONGEST_MARK) + 0.5) / 2
+        if at - half >= taken:
+            shown[mark], taken = at, at + half
+    return shown

@@ -1,0 +1,160 @@
+"""A points score as a card to print, and a patient's points for a form."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from core.data import Cohort
+from core.data.quantities.units import Conversion
+from core.learners.points.card import Card, Item
+from core.learners.points.classifier import PointsScore
+from core.messages.wording import percent, rounded
+from core.outcomes.classes.models.by_hand import usable_for
+from core.outcomes.classes.models.scales import conversion_of
+from core.outcomes.classes.results.headline import class_name
+from core.storage.format import SavedModel
+from core.views.blocks import Block, Drawing, Listing, Section, Text
+from core.views.forms.values_form import field_label
+from core.views.plotting import CONTRAST, wrap
+from core.views.templates import render
+
+_MOST_LEVELS_NAMED = 4
+_UNKNOWN = (
+    "An unknown item is not zero. Count its fewest and its most points, and read every total from "
+    "the one to the other, or use the form."
+)
+
+
+def card_sections(learner: PointsScore, cohort: Cohort) -> list[Section]:
+    return [Section("Points card", partial(_blocks, _oriented(learner, cohort), cohort))]
+
+
+def card_summary(learner: PointsScore, cohort: Cohort) -> dict[str, Any]:
+    """Cuts are in the units that the user gave, and belong to the band above."""
+    card = _oriented(learner, cohort)
+
+    def bands(item: Item) -> list[dict[str, Any]]:
+        if item.levels:
+            return [{"levels": list(levels)} for levels in item.levels]
+        cuts = _cuts_as_given(item, conversion_of(cohort, item.name))
+        return [{"from": low, "below": high} for low, high in pairwise([None, *cuts, None])]
+
+    items = {
+        item.name: [band | {"points": p} for band, p in zip(bands(item), item.points, strict=True)]
+        for item in card.items
+    }
+    by_total = dict(zip(cohort.y.cat.categories, card.risks.T.tolist(), strict=True))
+    return {"points": {"items": items, "risk_by_total": by_total}}
+
+
+def patients_points(
+    model: SavedModel, X: pd.DataFrame, units: Mapping[str, Conversion]
+) -> dict[str, Any]:
+    """For a form: the card, filled in for one patient."""
+    card = _towards_event(model.predictor.learned, model.classes, model.event)
+    variables = {variable.name: variable for variable in model.variables}
+    most = max((max(item.points) for item in card.items), default=1)
+    rows, lowest, highest = [], 0, 0
+    for item, band in zip(card.items, card.bands(X)[0], strict=True):
+        unit = units.get(item.name, Conversion(""))
+        finding, low, high = "unknown", 0, max(item.points)
+        if band >= 0:
+            finding = _band_names(item, unit, f" {unit.unit}".rstrip())[band]
+            low = high = item.points[band]
+        rows.append(
+            {
+                "name": f"{field_label(model, variables[item.name])}: {finding}",
+                "text": _span(low, high),
+                "bands": [{"from": 0, "to": low / most, "colour": CONTRAST}],
+            }
+        )
+        lowest += low
+        highest += high
+    caption = "As on the points card."
+    if lowest < highest:
+        caption = "With an item unknown, the figure is the mean over what the item might be."
+    return {
+        "title": "This patient's points",
+        "caption": caption,
+        "rows": [*rows, {"name": "Total", "text": _span(lowest, highest), "isHeading": True}],
+    }
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low} to {high}"
+
+
+def _towards_event(card: Card, classes: Sequence[str], event: str | None) -> Card:
+    """More points make the event likelier, or the last class if there is none."""
+    return card.towards(-1 if event is None else classes.index(event))
+
+
+def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
+    if item.levels:
+        names = [", ".join(levels) for levels in item.levels]
+        fullest = max(item.levels, key=len)
+        if len(fullest) > _MOST_LEVELS_NAMED:
+            names[item.levels.index(fullest)] = "any other"
+        return names
+    cuts = [rounded(cut, 7) for cut in _cuts_as_given(item, unit)]
+    inner = (f"{low} to under {high}{suffix}" for low, high in pairwise(cuts))
+    return [f"under {cuts[0]}{suffix}", *inner, f"{cuts[-1]}{suffix} or more"]
+
+
+def _oriented(learner: PointsScore, cohort: Cohort) -> Card:
+    return _towards_event(learner.model_, list(cohort.y.cat.categories), cohort.event)
+
+
+def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
+    return [float(rounded(unit.undo(cut), 7)) for cut in item.cuts]
+
+
+def _blocks(card: Card, cohort: Cohort) -> list[Block]:
+    if not card.items:
+        return [Text("No predictor earned a point.")]
+    classes = list(cohort.y.cat.categories)
+    shown = [cohort.event] if len(classes) == 2 else classes
+    risks = {str(name): list(map(percent, card.risks[:, classes.index(name)])) for name in shown}
+    titles = [class_name(cohort, classes.index(name)) for name in shown]
+    items = [
+        (cohort.label(item.name), _band_names(item, conversion_of(cohort, item.name)), item.points)
+        for item in card.items
+    ]
+    usable = usable_for("card", cohort, (item.name for item in card.items))
+    svg = render(
+        "page/card.svg",
+        title=wrap(f"{cohort.label(str(cohort.y.name))}: points score", 44, 2),
+        items=[
+            (wrap(name, 26, 3), [wrap(band, 22, 20) for band in bands], points)
+            for name, bands, points in items
+        ],
+        risk_title=wrap(f"Risk of {titles[0]}" if len(shown) == 1 else "Each class's risk", 50, 2),
+        risks=[(wrap(name, 12, 1)[0], own) for name, own in risks.items()],
+        notes=wrap(f"{usable} {_UNKNOWN} {_source(cohort)}", 72, 8),
+        simulated=cohort.simulated,
+    )
+    rows = [(name, *band) for name, *own in items for band in zip(*own, strict=True)]
+    by_total = {f"Risk of {title}": own for title, own in zip(titles, risks.values(), strict=True)}
+    return [
+        Drawing(
+            "Points card",
+            svg,
+            "Added by hand, it gives the form's risk. Save it to print it on one page.",
+        ),
+        Listing(
+            "Points",
+            pd.DataFrame(rows, columns=["Item", "Finding", "Points"]),
+            f"{usable} {_UNKNOWN}",
+        ),
+        Listing("From total to risk", pd.DataFrame({"Total": range(len(card.risks))} | by_total)),
+    ]
+
+
+def _source(cohort: Cohort) -> str:
+    return (
+        f"Learned from {len(set(cohort.patients)):,} patients, and only for patients like them. "
+        "A research tool, not a certified medical device."
+    )

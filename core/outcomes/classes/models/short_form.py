@@ -1,0 +1,132 @@
+"""A short form: how few predictors will do, and which they are."""
+
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+
+from core.data import Cohort
+from core.evaluation.held_out import BASE_RATE, MODEL
+from core.evaluation.splits import Splits
+from core.learners.base import Learner
+from core.messages.wording import count, listing
+from core.outcomes.classes.measures.short_forms import Curve, Picks, sizes_to_try
+from core.views.blocks import Block, Chart, Choice, Later, Offer, Row, Section, Text
+from core.views.plotting import (
+    ACCENT,
+    CONTRAST,
+    NEUTRAL,
+    bars_figure,
+    category_axis,
+    error_bars,
+    framed,
+)
+
+_CURVE, _PICKS = "short form curve", "short form picks"
+_USUAL_SIZE = 5
+_RUNNERS_UP = 8
+
+
+def short_form_sections(
+    study: str, learner: Learner[Any], cohort: Cohort, splits: Splits, memory: dict[Any, Any]
+) -> list[Section]:
+    """A report has it if the model is a short form, or if the curve has been worked out."""
+    sizes = sizes_to_try(learner, cohort)
+    if not sizes:
+        return []
+    is_short = learner.keep in sizes
+
+    def build(size: int) -> list[Block]:
+        picks = partial(Picks.of, learner, cohort, splits)
+        curve = partial(Curve.of, learner, cohort, splits)
+        offer = Offer(f"Use {count(size, 'predictor')}", study, {"keep": size})
+        if size == learner.keep:
+            offer = Offer("Use all predictors", study, {"keep": 0})
+        return [
+            offer,
+            Later(memory, _PICKS, picks, partial(_pick_blocks, cohort, size, learner.keep)),
+            Later(memory, _CURVE, curve, partial(_curve_blocks, size), button="Test every size"),
+        ]
+
+    default = learner.keep if is_short else min(_USUAL_SIZE, sizes[-1])
+    choice = Choice("Predictors", sizes, default, is_scale=True)
+    return [Section("Short form", build, [choice], is_in_report=is_short or _CURVE in memory)]
+
+
+def short_form_methods(learner: Learner[Any], cohort: Cohort) -> list[str]:
+    if learner.keep not in sizes_to_try(learner, cohort):
+        return []
+    return [
+        f"The model was limited to {count(learner.keep, 'predictor')}, picked by forward selection "
+        "with score tests in a ridge logistic regression. The selection was repeated inside every "
+        "training fold, so the held-out results allow for it."
+    ]
+
+
+def _pick_blocks(cohort: Cohort, size: int, in_use: int, picks: Picks) -> list[Block]:
+    kept = picks.on_all_rows[:size]
+    shares = picks.shares(size)[: size + _RUNNERS_UP]
+    names = [cohort.label(name, unit=False) for name in shares.index]
+    figure = bars_figure(names, shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04])
+    figure.update_traces(
+        marker_color=[ACCENT if name in kept else NEUTRAL for name in shares.index]
+    )
+    opening = "The short form keeps" if size == in_use else f"A short form of {size} would keep"
+    return [
+        Text(f"{opening} {listing(names[: len(kept)], most=len(kept))}."),
+        Chart(
+            "How often each was picked",
+            figure,
+            f"Each of {count(len(picks.by_fold), 'training fold')} picked its own {size}. Grey "
+            "ones are not kept. One that is seldom picked owes its place partly to chance.",
+        ),
+    ]
+
+
+def _curve_blocks(size: int, curve: Curve) -> list[Block]:
+    advice = "No short form both beats the base rate and comes close to the best model."
+    if curve.enough:
+        advice = (
+            f"The shortest form whose log-loss is within one standard error of the best has "
+            f"{count(curve.enough, 'predictor')}."
+        )
+    caption = (
+        "With 95% intervals, from one round of the folds, each picking its own predictors. The "
+        "dotted line is the base rate. A size chosen from this curve is slightly flattered."
+    )
+    return [
+        Text(advice),
+        Row(
+            [
+                Chart("Held-out AUC by size", _curve_figure(curve, size, "auc", "AUC")),
+                Chart(
+                    "Held-out log-loss by size",
+                    _curve_figure(curve, size, "log_loss", "Log-loss, lower is better"),
+                ),
+            ]
+        ),
+        Text(caption, "aside"),
+    ]
+
+
+def _curve_figure(curve: Curve, size: int, metric: str, title: str) -> go.Figure:
+    held_out = curve.held_out
+    keys = [key for key in [*map(str, curve.sizes), MODEL] if key in held_out.labels]
+    scores = [held_out.score(key, metric) for key in keys]
+    values = [score.value for score in scores]
+    figure = go.Figure(
+        go.Scatter(
+            x=list(range(len(keys))),
+            y=values,
+            mode="lines+markers",
+            line_color=ACCENT,
+            marker={"size": 9, "color": [CONTRAST if key == str(size) else ACCENT for key in keys]},
+            error_y=error_bars(values, [s.low for s in scores], [s.high for s in scores]),
+            text=[f"{score:.3f}" for score in scores],
+            hovertemplate="%{text}<extra></extra>",
+        )
+    )
+    if (base := held_out.score(BASE_RATE, metric).value) is not None:
+        figure.add_hline(y=base, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+    xaxis = category_axis([held_out.labels[key] for key in keys]) | {"title": "Predictors"}
+    return framed(figure, height=320, xaxis=xaxis, yaxis={"title": title})

@@ -1,0 +1,130 @@
+"""What a classifier's result opens with: a verdict, and a few figures that a clinician knows."""
+
+import numpy as np
+
+from core.data import Cohort
+from core.evaluation.estimate import Estimate
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.evaluation.splits import Way
+from core.messages.wording import count, percent, quote, rounded
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.results.quality import among_whom, verdict_blocks
+from core.views.blocks import KeyFigure, KeyFigures, Text
+
+# A fault in calibration is named when it is both clear and at least this large.
+_SLOPE_OFF, _INTERCEPT_OFF = 0.1, 0.2
+
+
+def headline_blocks(held_out: HeldOut, cohort: Cohort) -> list[Text | KeyFigures]:
+    """Worked out once, since a page asks on every click."""
+    key = KeyFigures, tuple(held_out.labels)
+    if key not in held_out.worked_out:
+        verdict, *cautions = verdict_blocks(held_out)
+        held_out.worked_out[key] = [verdict, key_figures(held_out, cohort), *cautions]
+    return list(held_out.worked_out[key])
+
+
+def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
+    if cohort.event is None:
+        detail = f"In {len(held_out.classes)} classes."
+        own = [_first_choice(held_out), _found_by_class(held_out)]
+    else:
+        event = held_out.classes.index(cohort.event)
+        name, validation = class_name(cohort, event), Validation.of(held_out, event)
+        detail = f"{held_out.class_patients[event]:,} with {name}."
+        own = [_calibration(validation), _found(validation, name)]
+    if held_out.patients() < len(held_out.y):
+        detail += f" They have {count(len(held_out.y), 'row')}."
+    title = "Patients held out" if held_out.scheme.way is Way.RULE else "Patients"
+    return KeyFigures([KeyFigure(title, f"{held_out.patients():,}", detail), _auc(held_out), *own])
+
+
+def class_name(cohort: Cohort, event: int) -> str:
+    """In quotation marks. A class such as "yes" or "1" means nothing without its outcome."""
+    name = cohort.y.cat.categories[event]
+    if name in ("yes", "no") or not any(letter.isalpha() for letter in name[1:]):
+        name = f"{cohort.label(cohort.y.name, unit=False)}: {name}"
+    return quote(name)
+
+
+def _auc(held_out: HeldOut) -> KeyFigure:
+    auc = held_out.score(MODEL, "auc")
+    beside = [_auc_beside(held_out, key) for key in held_out.columns_compared]
+    return KeyFigure("AUC", _value(auc), _interval(auc) + " ".join(beside or ["Chance is 0.5."]))
+
+
+def _auc_beside(held_out: HeldOut, comparator: str) -> str:
+    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, 'auc'))}"
+    if whom := among_whom(held_out, comparator):
+        part = held_out.among(held_out.comparators[comparator].has_it)
+        text += f", against the model's {_value(part.score(MODEL, 'auc'))}{whom}"
+    return f"{text}."
+
+
+def _calibration(validation: Validation) -> KeyFigure:
+    slope, intercept = validation.calibration
+    faults = []
+    if _is_below(slope, 1, _SLOPE_OFF):
+        faults.append("too extreme")
+    elif _is_above(slope, 1, _SLOPE_OFF):
+        faults.append("too cautious")
+    if _is_below(intercept, 0, _INTERCEPT_OFF):
+        faults.append("too high")
+    elif _is_above(intercept, 0, _INTERCEPT_OFF):
+        faults.append("too low")
+    reading = f"The risks are {' and '.join(faults)}." if faults else "Ideally 1."
+    return KeyFigure("Calibration slope", _value(slope), _interval(slope) + reading)
+
+
+def _found(validation: Validation, name: str) -> KeyFigure:
+    threshold = validation.usual_threshold
+    table = validation.at(threshold)
+    found, spared = table.sensitivity.value, table.specificity.value
+    if found is None or spared is None:
+        return KeyFigure(f"Found, of 100 with {name}", "–", "The patients are all of one class.")
+    return KeyFigure(
+        f"Found, of 100 with {name}",
+        f"{100 * found:.0f}",
+        f"At a risk of {rounded(100 * threshold)}% or more. Of 100 others, "
+        f"{100 - round(100 * spared)} are flagged too.",
+    )
+
+
+def _first_choice(held_out: HeldOut) -> KeyFigure:
+    right, base_rate = (held_out.score(key, "accuracy").value or 0 for key in (MODEL, BASE_RATE))
+    claimed = held_out.probabilities[MODEL].max(axis=-1).mean()
+    return KeyFigure(
+        "First choice right",
+        percent(right),
+        f"The model itself expects {percent(claimed)}. The base rate gets {percent(base_rate)}.",
+    )
+
+
+def _found_by_class(held_out: HeldOut) -> KeyFigure:
+    found = np.array([recall.value for recall in held_out.recall(MODEL)], float)
+    worst, best = (held_out.classes[at] for at in (np.nanargmin(found), np.nanargmax(found)))
+    return KeyFigure(
+        "Found, of 100 in a class",
+        f"{100 * np.nanmin(found):.0f} to {100 * np.nanmax(found):.0f}",
+        f"By first choice: fewest of {quote(worst)}, most of {quote(best)}.",
+    )
+
+
+def _is_below(estimate: Estimate, ideal: float, margin: float) -> bool:
+    value, high = estimate.value, estimate.high
+    return value is not None and high is not None and high < ideal and value < ideal - margin
+
+
+def _is_above(estimate: Estimate, ideal: float, margin: float) -> bool:
+    value, low = estimate.value, estimate.low
+    return value is not None and low is not None and low > ideal and value > ideal + margin
+
+
+def _value(estimate: Estimate) -> str:
+    return "–" if estimate.value is None else f"{estimate.value:.2f}".replace("-", "−")
+
+
+def _interval(estimate: Estimate) -> str:
+    if estimate.low == estimate.high:
+        return ""
+    return f"95% interval {estimate.low:.2f} to {estimate.high:.2f}. ".replace("-", "−")

@@ -1,0 +1,106 @@
+"""The instability plot: each patient's risk against their risk in refitted models."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.data import Cohort
+from core.learners.base import Learner
+from core.outcomes.classes.measures.instability import REFITS, Instability
+from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.results.validation_sections import class_choice
+from core.views.blocks import Block, Chart, Later, Row, Section, Text
+from core.views.plotting import NEUTRAL, class_colour, framed, translucent
+
+_KEY = "instability"
+_MOST_DOTS = 4000
+_BANDS = 12
+_RISK_AXIS = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2, "zeroline": False}
+
+
+def instability_section(learner: Learner[Any], cohort: Cohort, memory: dict[Any, Any]) -> Section:
+    """A report has it only if it has been worked out, since it takes many fits."""
+
+    def build(event: int) -> list[Block]:
+        return [
+            Text(
+                "Would another sample of this size give each patient the same risk? To see, the "
+                f"model is refitted on {REFITS} resamples of the patients.",
+                "aside",
+            ),
+            Later(
+                memory,
+                _KEY,
+                partial(Instability.of, learner, cohort),
+                partial(_blocks, event, class_name(cohort, event)),
+                button=f"Refit {REFITS} times",
+            ),
+        ]
+
+    return Section("Stability", build, [class_choice(cohort)], is_in_report=_KEY in memory)
+
+
+def _blocks(k: int, name: str, found: Instability) -> list[Block]:
+    changes = 100 * found.mean_changes(k)
+    return [
+        Text(
+            f"A refit moves a patient's probability of {name} by {changes.mean():.1f} "
+            f"percentage points on average, and by {np.quantile(changes, 0.9):.1f} or more for "
+            "the least stable tenth of them."
+        ),
+        Row(
+            [
+                Chart(
+                    "Instability plot",
+                    _refits_figure(found, k),
+                    "A dot is one patient in one refit. The dashed lines hold 95% of the refits' "
+                    "risks. A stable model stays near the diagonal.",
+                ),
+                Chart(
+                    "Mean change for each patient",
+                    _changes_figure(found, k),
+                    f"For {len(changes):,} of the rows that the model learned from.",
+                ),
+            ]
+        ),
+    ]
+
+
+def _refits_figure(found: Instability, k: int) -> go.Figure:
+    original, refitted = found.original[:, k], found.refitted[..., k]
+    drawn = refitted[: _MOST_DOTS // len(original)]
+    figure = go.Figure()
+    figure.add_scatter(
+        x=np.tile(original, len(drawn)).round(3),
+        y=drawn.ravel().round(3),
+        mode="markers",
+        marker={"size": 3, "color": translucent(class_colour(k), 0.3)},
+    )
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": NEUTRAL, "width": 1})
+    band = (original * _BANDS).astype(int)
+    bands = [band == own for own in np.unique(band)]
+    for level in (0.025, 0.975):
+        figure.add_scatter(
+            x=[original[rows].mean() for rows in bands],
+            y=[np.quantile(refitted[:, rows], level) for rows in bands],
+            mode="lines",
+            line={"color": NEUTRAL, "dash": "dash"},
+        )
+    return _framed(figure, _RISK_AXIS | {"title": "Risk after a refit"})
+
+
+def _changes_figure(found: Instability, k: int) -> go.Figure:
+    dots = go.Scatter(
+        x=found.original[:, k].round(3),
+        y=(100 * found.mean_changes(k)).round(1),
+        mode="markers",
+        marker={"size": 5, "color": translucent(class_colour(k), 0.6)},
+    )
+    return _framed(go.Figure(dots), {"title": "Percentage points", "rangemode": "tozero"})
+
+
+def _framed(figure: go.Figure, yaxis: dict[str, Any]) -> go.Figure:
+    xaxis = _RISK_AXIS | {"title": "The model's risk"}
+    return framed(figure, showlegend=False, hovermode=False, xaxis=xaxis, yaxis=yaxis)

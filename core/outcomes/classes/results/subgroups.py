@@ -1,0 +1,114 @@
+"""Held-out results in parts of the cohort: by a predictor, or by the levels held out in turn."""
+
+import numpy as np
+import pandas as pd
+
+from core.data import Cohort
+from core.data.words import loose
+from core.evaluation.estimate import Estimate
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.evaluation.splits import NOT_KNOWN
+from core.messages.wording import quote, rounded
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.results.quality import among_whom, model_colour
+from core.views.blocks import Block, Chart, Listing, Row
+from core.views.plotting import ACCENT, forest_figure
+
+_FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
+_MOST_NUMBERS_AS_LEVELS = 5
+_RATIO = "Observed over expected"
+_EXCESS = "Log-loss less the base rate's"
+
+
+def first_subgroup(cohort: Cohort) -> str:
+    """One that a reader expects, if it varies."""
+    usual = (name for wanted in _FIRST_SUBGROUPS for name in cohort.X if loose(name) == wanted)
+    varying = (name for name in [*usual, *cohort.X] if cohort.X[name].nunique() > 1)
+    return str(next(varying, cohort.X.columns[0]))
+
+
+def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[Block]:
+    held_out, heading = validation.held_out, cohort.label(name)
+    groups = _groups(cohort.as_given(name)[1](cohort.X[name].loc[held_out.rows]))
+    found = [validation.subgroup(rows) for rows in groups.values()]
+    table = pd.DataFrame(
+        {
+            "Subgroup": title,
+            **held_out.size_columns(rows),
+            "Patients in the class": held_out.patients(rows & validation.events),
+            "AUC": own.auc.cell(".2f"),
+            _RATIO: own.observed_over_expected.cell(".2f"),
+            _EXCESS: own.excess_loss.cell("+.3f"),
+        }
+        for (title, rows), own in zip(groups.items(), found, strict=True)
+    )
+    aucs = forest_figure(list(groups), [("", ACCENT, [own.auc for own in found])], "AUC", 0.5)
+    ratios = [own.observed_over_expected for own in found]
+    caption = (
+        f"For {class_name(cohort, validation.event)}. With few patients in the class, even the "
+        "intervals are unreliable."
+    )
+    return [
+        Row([Chart(f"AUC by {heading}", aucs), _ratio_chart(list(groups), ratios, heading)]),
+        Listing(f"Results by {heading}", table, caption),
+    ]
+
+
+def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
+    """A forest plot of the levels that were held out in turn."""
+    by, parts = held_out.scheme.by, [*held_out.by_level().values(), held_out]
+    names = [*held_out.scheme.levels, "Overall"]
+    titles = {MODEL: "The model"} | {
+        key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
+    }
+    aucs = {key: [part.score(key, "auc") for part in parts] for key in titles}
+    series = [(titles[key], model_colour(held_out, key), aucs[key]) for key in titles]
+    charts = [
+        Chart(
+            f"AUC with each {by} held out",
+            forest_figure(names, series, "AUC", 0.5),
+            "Each is tested by a model that learned only from the others. Overall is their mean. "
+            f"Its interval resamples patients, so a new {quote(by)} may fall outside it.",
+        )
+    ]
+    everyone = np.ones(len(held_out.y), bool)
+    members = [*(held_out.folds[0] == k for k in range(len(names) - 1)), everyone]
+    table = pd.DataFrame(map(held_out.size_columns, members))
+    table.insert(0, "Held out", names)
+    for key, title in titles.items():
+        table["AUC" if key == MODEL else f"AUC, {title}"] = [auc.cell(".2f") for auc in aucs[key]]
+    if cohort.event is not None:
+        event = held_out.classes.index(cohort.event)
+        ratios = [Validation.of(part, event).observed_over_expected for part in parts]
+        charts.append(_ratio_chart(names, ratios, by))
+        charts[1].figure.update_layout(height=charts[0].figure.layout.height)
+        table.insert(2, "With the event", [part.class_patients[event] for part in parts])
+        table[_RATIO] = [ratio.cell(".2f") for ratio in ratios]
+    table[_EXCESS] = [part.difference(MODEL, BASE_RATE).cell("+.3f") for part in parts]
+    return [Row(charts), Listing(f"Results with each {by} held out", table)]
+
+
+def _ratio_chart(names: list[str], ratios: list[Estimate], heading: str) -> Chart:
+    return Chart(
+        f"Calibration by {heading}",
+        forest_figure(names, [("", ACCENT, ratios)], f"{_RATIO} events", 1),
+        "Ideally 1. Above it, the model underrates the risk there.",
+    )
+
+
+def _groups(values: pd.Series) -> dict[str, np.ndarray]:
+    """Title -> rows: a column's levels, or its thirds."""
+    groups, is_known = {}, values.notna().to_numpy()
+    if values.dtype == float and values.nunique() > _MOST_NUMBERS_AS_LEVELS:
+        third = np.digitize(values, np.unique(values.quantile([1 / 3, 2 / 3])), right=True)
+        for at in np.unique(third[is_known]):
+            rows = (third == at) & is_known
+            groups[f"{rounded(values[rows].min())} to {rounded(values[rows].max())}"] = rows
+    else:
+        for level in values.dropna().sort_values().unique():
+            title = rounded(level) if isinstance(level, float) else level
+            groups[title] = (values == level).to_numpy()
+    if not is_known.all():
+        groups[f"({NOT_KNOWN})"] = ~is_known
+    return groups

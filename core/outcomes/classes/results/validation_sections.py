@@ -1,0 +1,209 @@
+"""The validation views that every classifier shows, on its own table or on another."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.data import Cohort
+from core.evaluation.estimate import Estimate
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.evaluation.splits import Way
+from core.execution.runner import Runner
+from core.messages.wording import rounded
+from core.outcomes.classes.measures.diagnostic import Rehearsal
+from core.outcomes.classes.measures.sample_size import largest_r2, parameters_of, patients_needed
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.results import validation_figures as figures
+from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.results.quality import averaged_over, in_a_sentence
+from core.outcomes.classes.results.subgroups import first_subgroup, subgroup_blocks
+from core.outcomes.classes.results.threshold import at_threshold, for_sensitivity
+from core.views.blocks import Block, Chart, Choice, Group, Later, Listing, Row, Section, Text
+
+_MOST_PREDICTIONS_AT_ONCE = 30_000  # with more, a page works the views out in a job
+_SCORES = {"auc": "AUC", "brier": "Brier score", "log_loss": "Log-loss"}
+
+
+def class_choice(cohort: Cohort) -> Choice:
+    """Of two classes there is only the event to choose."""
+    classes = list(cohort.y.cat.categories)
+    event = classes.index(cohort.event or classes[-1])
+    options = range(len(classes)) if len(classes) > 2 else [event]
+    return Choice("Class, against the rest", options, event, classes.__getitem__)
+
+
+def curves_section(held_out: HeldOut, cohort: Cohort) -> Section:
+    def build(event: int) -> list[Block]:
+        return _with_curves(held_out, cohort, event, _roc_and_calibration)
+
+    return Section("ROC and calibration", build, [class_choice(cohort)])
+
+
+def subgroups_section(held_out: HeldOut, cohort: Cohort) -> Section:
+    def build(event: int, name: str) -> list[Block]:
+        work = partial(subgroup_blocks, Validation.of(held_out, event), cohort, name)
+        return _when_ready(held_out, ("subgroups", event, name), lambda _: work(), list)
+
+    split_by = Choice("Split by", list(cohort.X), first_subgroup(cohort), cohort.label)
+    return Section("Subgroups", build, [class_choice(cohort), split_by])
+
+
+def sample_size_section(held_out: HeldOut, cohort: Cohort) -> Section:
+    return Section("Sample size", partial(_sample_size, held_out, cohort), [class_choice(cohort)])
+
+
+def threshold_tab(
+    held_out: HeldOut, cohort: Cohort, rehearse: Callable[[Runner], Rehearsal]
+) -> Group:
+    def at_probability(event: int, percent: float) -> list[Block]:
+        return _with_curves(held_out, cohort, event, partial(at_threshold, threshold=percent / 100))
+
+    def at_sensitivity(event: int, percent: int) -> list[Block]:
+        def then(rehearsal: Rehearsal) -> list[Block]:
+            blocks = partial(for_sensitivity, rehearsal=rehearsal, wanted=percent / 100)
+            return _with_curves(held_out, cohort, event, blocks)
+
+        if held_out.scheme.way is Way.EXTERNAL:  # nothing is refitted
+            return _when_ready(held_out, Rehearsal, rehearse, then)
+        return [Later(held_out.worked_out, Rehearsal, rehearse, then)]
+
+    which = class_choice(cohort)
+    usual = round(100 * Validation.of(held_out, which.default).usual_threshold, 10)
+    percents = sorted({usual, *map(float, range(1, 100))})
+    scale = partial(Choice, describe=lambda percent: f"{rounded(percent)}%", is_scale=True)
+    return Group(
+        "Threshold",
+        [
+            Section(
+                "At a threshold",
+                at_probability,
+                [which, scale("Flag at this probability or above", percents, usual)],
+            ),
+            Section(
+                "For a wanted sensitivity",
+                at_sensitivity,
+                [which, scale("Wanted sensitivity", range(50, 101), 90)],
+                is_in_report=False,
+            ),
+        ],
+    )
+
+
+def _when_ready(
+    held_out: HeldOut,
+    key: Hashable,
+    work: Callable[[Runner], Any],
+    then: Callable[[Any], list[Block]],
+) -> list[Block]:
+    """A small table's views are quick, and must not queue behind other people's runs."""
+    later = Later(held_out.worked_out, key, work, then)
+    if held_out.folds.size > _MOST_PREDICTIONS_AT_ONCE:
+        return [later]
+    later.work_out(Runner())
+    return later.blocks()
+
+
+def _with_curves(
+    held_out: HeldOut,
+    cohort: Cohort,
+    event: int,
+    blocks: Callable[[list[Validation], str], list[Block]],
+) -> list[Block]:
+    name = class_name(cohort, event)
+    if not 0 < held_out.counts[event] < len(held_out.y):
+        return [Text(f"This takes patients with {name} and patients without.", "caution")]
+
+    def work(runner: Runner) -> list[Validation]:
+        curves = figures.compared(held_out, event)
+        every = list(chain(curves, *figures.compared_apart(held_out, event).values()))
+        for at, curve in enumerate(every):
+            runner.report(at / len(every), "Working out the curves")
+            curve.work_out()
+        return curves
+
+    return _when_ready(held_out, ("curves", event), work, lambda curves: blocks(curves, name))
+
+
+def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
+    chosen = curves[0]
+    slope, intercept = chosen.calibration
+    parts = averaged_over(chosen.held_out)
+    averaged = f"Averaged over {parts}. " if parts else ""
+    return [
+        Row(
+            [
+                Chart(
+                    f"ROC curve for {name}",
+                    figures.roc_figure(curves),
+                    f"{averaged}The band is the model's 95% interval.",
+                ),
+                Chart(
+                    f"Calibration for {name}",
+                    figures.calibration_figure(chosen),
+                    f"Slope {slope:.2f}: ideally 1, and lower when the risks are too extreme. "
+                    f"Intercept {intercept:.2f}: ideally 0, and lower when they are too high. "
+                    "Beneath is the spread of the risks: the class upward, the rest downward.",
+                ),
+            ]
+        ),
+        Listing(
+            f"Scores for {name}",
+            _scores_table([*curves, Validation.of(chosen.held_out, chosen.event, BASE_RATE)]),
+            "A higher AUC, and a lower Brier score and log-loss, are better. Differences are on "
+            "the same patients.",
+        ),
+        *(
+            Row(
+                [
+                    Chart(f"ROC curve {whom}", figures.roc_figure(pair)),
+                    Listing(f"Scores {whom}", _scores_table(pair)),
+                ]
+            )
+            for whom, pair in figures.compared_apart(chosen.held_out, chosen.event).items()
+        ),
+    ]
+
+
+def _scores_table(validations: list[Validation]) -> pd.DataFrame:
+    def row(title: str, figure: Callable[[str], Estimate], spec: str) -> dict[str, object]:
+        return {"Model": title} | {_SCORES[key]: figure(key).cell(spec) for key in _SCORES}
+
+    chosen, *others = validations
+    rows = [row(each.held_out.labels[each.model], each.score, ".3f") for each in validations]
+    for other in others:
+        title = f"The model less {in_a_sentence(other.held_out.labels[other.model])}"
+        rows.append(row(title, partial(chosen.difference, other), "+.3f"))
+    return pd.DataFrame(rows)
+
+
+def _sample_size(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
+    share = float((cohort.y.cat.codes == event).mean())
+    own, base_rate = (Validation.of(held_out, event, key) for key in (MODEL, BASE_RATE))
+    gain = base_rate.difference(own, "log_loss")
+    if gain.is_above_zero and gain.value:
+        r2 = min(1 - np.exp(-2 * gain.value), 0.99 * largest_r2(share))
+        source = "from the held-out log-loss"
+    else:
+        r2 = 0.15 * largest_r2(share)
+        source = "assumed to be 15% of its maximum, as the model shows no clear signal"
+    parameters, patients = parameters_of(cohort.X), len(np.unique(cohort.patients))
+    needed = patients_needed(parameters, share, r2)
+    is_enough = patients >= max(needed.values())
+    return [
+        Text(
+            f"The sample is {'large enough' if is_enough else 'too small'} for {parameters} "
+            f"predictor parameters: Riley's criteria ask for {max(needed.values()):,} patients, "
+            f"and there are {patients:,}.",
+            "plain" if is_enough else "caution",
+        ),
+        Listing(
+            "Patients needed",
+            pd.DataFrame({"Criterion": list(needed), "Patients": list(needed.values())}),
+            f"For {class_name(cohort, event)}, with a Cox–Snell R² of {r2:.3f}, {source}. The "
+            "criteria are for logistic regression: a more flexible model needs more.",
+        ),
+    ]

@@ -1,0 +1,101 @@
+"""Which variables matter to a model, and how its probabilities move with each."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.data import Cohort
+from core.outcomes.classes.measures.influence import Influence
+from core.outcomes.classes.results.headline import class_name
+from core.views.blocks import Block, Chart, Listing, Row
+from core.views.plotting import (
+    ACCENT,
+    NEUTRAL,
+    add_band,
+    bars_figure,
+    category_axis,
+    error_bars,
+    framed,
+    label,
+)
+
+_MOST_VARIABLES = 12
+_RISE = "Rise in held-out log-loss"
+
+
+def influence_row(found: Influence, cohort: Cohort, event: int, name: str = "") -> Row:
+    """The variables that matter most, beside the effect of one: by default the first."""
+    importance = Chart(
+        "Which variables matter",
+        importance_figure(found, cohort),
+        "How much worse the model does on held-out patients when one variable is shuffled, with "
+        "95% intervals. Variables that go together share their importance.",
+    )
+    return Row(
+        [importance, effect_chart(found, cohort, event, name or next(iter(found.importance)))]
+    )
+
+
+def effect_chart(found: Influence, cohort: Cohort, event: int, name: str) -> Chart:
+    caption = (
+        f"The mean probability of {class_name(cohort, event)} if every patient had this value and "
+        "all else stayed as it is. It describes the model, not a cause."
+    )
+    if len(found.effects[name].members) > 1:
+        caption += " The band spans the models that it is made of."
+    return Chart(
+        f"Effect of {cohort.label(name)}", effect_figure(found, cohort, event, name), caption
+    )
+
+
+def importance_listing(found: Influence, cohort: Cohort) -> Block:
+    rows = [(cohort.label(name), rise.cell(".4f")) for name, rise in found.importance.items()]
+    return Listing("Importance of every variable", pd.DataFrame(rows, columns=["Variable", _RISE]))
+
+
+def importance_figure(found: Influence, cohort: Cohort) -> go.Figure:
+    top = dict(list(found.importance.items())[:_MOST_VARIABLES])
+    values, lows, highs = zip(*((e.value, e.low, e.high) for e in top.values()), strict=True)
+    figure = bars_figure([cohort.label(name, unit=False) for name in top], values, _RISE)
+    return figure.update_traces(error_x=error_bars(values, lows, highs) | {"color": NEUTRAL})
+
+
+def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go.Figure:
+    curve, figure = found.effects[name], go.Figure()
+    mean = curve.probabilities[:, event]
+    risks = np.vstack([mean, curve.members[..., event]])
+    low, high = risks.min(axis=0), risks.max(axis=0)
+    axis: dict[str, object] = {"title": label(cohort.label(name), 45), "zeroline": False}
+    if isinstance(curve.values[0], str):
+        figure.add_scatter(
+            y=mean,
+            mode="markers",
+            marker={"color": ACCENT, "size": 12},
+            error_y=error_bars(mean, low, high),
+            hovertemplate="%{y:.1%}<extra></extra>",
+        )
+        axis |= category_axis(list(map(str, curve.values)), 14) | {"range": [-0.5, len(mean) - 0.5]}
+    else:
+        values = cohort.as_given(name)[1](np.array(curve.values))
+        add_band(figure, values, low, high)
+        figure.add_scatter(
+            x=values,
+            y=mean,
+            mode="lines+markers",
+            line_color=ACCENT,
+            hovertemplate="%{x:.4g}: %{y:.1%}<extra></extra>",
+        )
+    # One scale for all variables, so that a weak effect looks weak.
+    curves = found.effects.values()
+    top = max(own[..., event].max() for of in curves for own in (of.probabilities, of.members))
+    return framed(
+        figure,
+        height=max(320, 110 + 28 * min(len(found.effects), _MOST_VARIABLES)),
+        showlegend=False,
+        xaxis=axis,
+        yaxis={
+            "title": "Mean predicted probability",
+            "tickformat": ".0%",
+            "range": [0, 1.05 * top],
+        },
+    )
