@@ -35,7 +35,7 @@ def form_request(model_file: str, table_file: str) -> float:
     patient = pd.read_csv(table_file).dropna().iloc[0]
     variables = module("models.values_form", "views.forms.values_form").form_variables(model)
     entries = {str(at): str(patient[v.name]) for at, v in enumerate(variables) if v.name in patient}
-    respond = module("atherosclerosis.form", "views.forms.classifier_form").respond
+    respond = module("atherosclerosis.form", "outcomes.classes.form.classifier_form").respond
     times = []
     with threadpool_limits(1):
         for _ in range(15):
@@ -49,7 +49,7 @@ def scoring(model_file: str, table_file: str) -> float:
     """Of a file, once a first small one has loaded all that is needed."""
     model, data = load(model_file), Path(table_file).read_bytes()
     code, options = (
-        module("models.scoring", "storage.scoring"),
+        module("models.scoring", "scoring.score"),
         module("intake", "data").ReadOptions(),
     )
     code.score(model, code.read_cases(model, b"\n".join(data.split(b"\n")[:6]), options))

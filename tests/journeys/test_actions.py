@@ -13,7 +13,7 @@ from core.studies.form_page import form_page
 from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
 from tests.helpers import run, to_model
-from tests.pelvic.test_safe_signs import injuries
+from tests.studies.pelvic.test_safe_signs import injuries
 
 ADDRESS = "http://127.0.0.1/form/"
 

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from core.studies.bone import example, saved
 from core.views.downloads import as_csv_file
-from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, lines
 from tests.browsing import LONG, await_result, choose, download, fit, go_to, press, settle, upload
+from tests.data.spectra.curves import ABSORBANCE, ANGLES, PATTERN, lines
 from tests.helpers import run
 
 

@@ -12,7 +12,7 @@ from core.views.forms.values_form import read_entries
 from tests.browsing import PHONE
 from tests.helpers import run
 
-MODEL = Path(__file__).parents[1] / "models/format_1/atherosclerosis.bedside.json"
+MODEL = Path(__file__).parents[1] / "storage/format_1/atherosclerosis.bedside.json"
 
 
 def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):

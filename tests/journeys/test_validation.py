@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from core.views.downloads import as_csv_file
 from tests.accessibility import faults
 from tests.browsing import LONG, await_result, choose, download, go_to, press, settle, upload
-from tests.evaluation.test_comparators import HAS_IT, RISK, WARD
 from tests.journeys.grid import edit_cell
+from tests.outcomes.classes.test_comparators import HAS_IT, RISK, WARD
 
 
 def open_settings(page):

@@ -13,7 +13,7 @@ from core.studies.form_page import form_of
 from tests.helpers import run
 from tests.truths import Signs, Values, coverage, with_uncertainty
 
-FORMAT_1 = Path(__file__).parents[1] / "models" / "format_1"
+FORMAT_1 = Path(__file__).parents[1] / "storage" / "format_1"
 
 
 @pytest.mark.slow

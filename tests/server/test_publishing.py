@@ -147,7 +147,7 @@ def test_a_link_to_a_stopped_server_is_not_shown_as_live(home):
 
 
 def test_the_card_of_a_released_model_says_to_refit_and_why():
-    path = Path(__file__).parents[1] / "models" / "format_2" / "logistic.bedside.json"
+    path = Path(__file__).parents[1] / "storage" / "format_2" / "logistic.bedside.json"
     ModelStore().save(load_model(path.read_bytes()))
     warning = warnings_on(saved_models_page())
     assert "Under 5 patients had a value of “ward”, “HIV” and “dose”" in warning

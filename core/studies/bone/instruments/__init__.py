@@ -1,1 +1,1 @@
-"""Spectra and images: reading them, matching them to materials, and their variables."""
+"""Spectra and images: their materials, and their variables."""

@@ -17,7 +17,7 @@ from core.networks.network import arcs_of, graph_of
 from core.networks.structure import MAX_CELLS, Direction, best_structure
 from core.studies.pelvic import picture, sections, study
 from tests.helpers import as_if_real, run, table_of
-from tests.pelvic.networks import cases_of
+from tests.networks.networks import cases_of
 
 
 def colliders(arcs):

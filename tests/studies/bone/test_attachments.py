@@ -8,7 +8,7 @@ from PIL import Image
 from core.studies.bone.instruments.attachments import read_attachments, reference_peaks, with_files
 from core.studies.bone.instruments.images import lbp_histogram, read_image
 from core.studies.bone.instruments.matching import Matcher
-from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, image_file, lines
+from tests.data.spectra.curves import ABSORBANCE, ANGLES, PATTERN, image_file, lines
 
 PEAKS = reference_peaks()
 INFRARED = lines(ABSORBANCE).encode()

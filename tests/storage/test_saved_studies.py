@@ -21,8 +21,8 @@ from core.views.downloads import as_csv_file
 from core.views.runs import differences, paired_difference
 from tests.helpers import as_if_real, table_of
 
-FORMAT_1 = Path(__file__).parent / "format_1"
-FORMAT_2 = Path(__file__).parent / "format_2"
+FORMAT_1 = Path(__file__).parent / "study_format_1"
+FORMAT_2 = Path(__file__).parent / "study_format_2"
 
 
 def zipped(files):

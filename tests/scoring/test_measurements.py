@@ -16,7 +16,7 @@ from core.views.downloads import as_csv_file
 from core.views.forms.values_form import fields_of, read_entries
 from tests.helpers import run
 
-FROZEN = Path(__file__).parent
+FROZEN = Path(__file__).parents[1] / "storage"
 
 
 def ward(rows=80):

@@ -16,7 +16,7 @@ from core.networks.kernel import Scorer
 from core.networks.knowledge import Knowledge
 from core.networks.network import arcs_of, graph_of
 from core.networks.order_search import search_orders
-from tests.pelvic.networks import cases_of
+from tests.networks.networks import cases_of
 
 
 def related(seed, rows=200, nodes=7, blank=0.0):

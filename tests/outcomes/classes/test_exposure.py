@@ -21,7 +21,7 @@ from core.studies.form_page import form_of, form_page
 from core.views.downloads import as_csv_file
 from tests.helpers import run, stored_bytes
 
-RELEASED = Path(__file__).parent / "format_2"
+RELEASED = Path(__file__).parents[2] / "storage" / "format_2"
 CLINIC = pd.read_csv(RELEASED / "clinic.csv")
 STUDIED = CLINIC.drop(index=3)  # the released models had a rule against this one's date of birth
 SINGLED_OUT = [7, 21, 40]

@@ -8,7 +8,7 @@ from core.networks.files import FORMATS, read_network, write_network
 from core.networks.identifiers import identifiers
 from core.networks.inference import marginals
 from core.networks.network import Network
-from tests.pelvic.networks import cases_of
+from tests.networks.networks import cases_of
 
 EVIDENCE = {"BP": "LOW", "HRBP": "HIGH", "SAO2": "LOW"}
 AGRUM_SUFFIX = {"xml": "bifxml"}

@@ -6,9 +6,9 @@ import pytest
 
 from core.studies.bone.instruments.matching import Matcher
 from core.studies.bone.study import Settings, default_outcome, prepare
-from tests.bone.test_sheets import ANIMAL, LONG, PREDICTORS, cohort_of, wide
 from tests.data.test_patients import nonsense
 from tests.helpers import table_of
+from tests.studies.bone.test_sheets import ANIMAL, LONG, PREDICTORS, cohort_of, wide
 
 
 def assert_same(cohort, expected):

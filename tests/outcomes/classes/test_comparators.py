@@ -12,7 +12,7 @@ from core.outcomes.classes.comparators import entries_of
 from core.outcomes.classes.measures.stated_risk import guess_meaning, short_of_certain
 from core.outcomes.classes.sections import headline
 from core.studies import STUDIES
-from tests.evaluation.test_holding_out import everything_shown, own
+from tests.analysis.test_holding_out import everything_shown, own
 from tests.helpers import table_of
 
 RANDOM = np.random.default_rng(0)

@@ -8,7 +8,7 @@ from core.networks.estimation import estimate
 from core.networks.files import to_pgmpy
 from core.networks.inference import average_posterior, marginals
 from core.networks.network import Family, Network, markov_blanket
-from tests.pelvic.networks import cases_of
+from tests.networks.networks import cases_of
 
 
 def random_network(seed, nodes=9):

@@ -7,7 +7,7 @@ import pytest
 
 from core.studies.bone.instruments.attachments import features, read_attachments, reference_peaks
 from core.studies.bone.instruments.matching import Matcher
-from tests.bone.curves import image_file
+from tests.data.spectra.curves import image_file
 
 _SCRAPS = [b"0", b"-", b"1e308", b"nan", b"\n", b",", b"\t", b'"', b"\0", b"##", b"s99", b"\xff"]
 

@@ -7,7 +7,7 @@ import pytest
 from core.data.spectra import describe_spectra, read_scans, read_spectra
 from core.messages.errors import InputError
 from core.views.downloads import as_excel
-from tests.bone.curves import ABSORBANCE, ANGLES, PATTERN, X, lines
+from tests.data.spectra.curves import ABSORBANCE, ANGLES, PATTERN, X, lines
 
 
 def only(text, name=""):
