@@ -13,7 +13,7 @@ from benchmarks.measuring import SHARED, report
 from core.data import Cohort, ReadOptions, read_table
 from core.data.folds import assign_folds, splits
 from core.learners.additive.classifier import Additive
-from core.learners.base import Learner, Sample
+from core.learners.classifier import Classifier, Sample
 from core.learners.coded import CodedModel
 from core.learners.combined import Combined
 from core.learners.design import Design
@@ -43,7 +43,7 @@ class CatBoostModel(CodedModel):
         return np.asarray(self.booster.predict_proba(design, thread_count=1)[None])
 
 
-class CatBoost(Learner[CatBoostModel]):
+class CatBoost(Classifier[CatBoostModel]):
     """With the library's defaults. Like the other models, it cannot see the pattern of blanks."""
 
     title = "CatBoost"
@@ -70,7 +70,7 @@ def cohort_of(file: str, outcome: str, without: tuple[str, ...]) -> Cohort:
     )
 
 
-def held_out_loss(learner: type[Learner[Any]], cohort: Cohort) -> float:
+def held_out_loss(learner: type[Classifier], cohort: Cohort) -> float:
     X, y, groups = cohort.X, cohort.y, cohort.groups
     codes = y.cat.codes.to_numpy(np.intp)
     losses = np.empty(len(codes))

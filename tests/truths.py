@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core.learners.base import Sample
+from core.learners.classifier import Sample
 from core.learners.losses import log_losses
 from core.learners.uncertainty import Uncertainty
 
@@ -38,7 +38,7 @@ class Signs:
         }
         return pd.DataFrame(signs), pd.Series(pd.Categorical.from_codes(y, list("ABC")))
 
-    def probabilities(self, X):
+    def predict(self, X):
         codes = np.column_stack([column.cat.codes for _, column in X.items()])
         sums = [
             self.joint[((self.patterns == row) | (row < 0)).all(axis=1)].sum(0) for row in codes
@@ -65,7 +65,7 @@ class Values:
         X = pd.DataFrame(x, columns=[f"value {at}" for at in range(self.count)])
         return X, pd.Series(pd.Categorical.from_codes(y, ["no", "yes"]))
 
-    def probabilities(self, X):
+    def predict(self, X):
         others = np.random.default_rng(0).multivariate_normal(
             np.zeros(self.count), self.covariance, 4000
         )
@@ -103,7 +103,7 @@ def coverage(learner, population, samples, *, asked=20):
         new = pd.concat(
             with_only(truth.sample(asked, random)[0], n, random, among=model.kept_) for n in ENTERED
         )
-        true, given = truth.probabilities(new), model.predict_proba(new)
+        true, given = truth.predict(new), model.predict_proba(new)
         classes = range(true.shape[1])
         ends = [uncertainty.bounds(new[at : at + 1], p, classes) for at, p in enumerate(given)]
         low, high = np.swapaxes(ends, 0, 1)

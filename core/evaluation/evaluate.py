@@ -17,9 +17,9 @@ from core.evaluation.held_out import BASE_RATE, LINEAR, Comparator, HeldOut, ass
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
-from core.learners.base import Learner
 from core.learners.base_rate import BaseRate
-from core.learners.fitted import Fitted
+from core.learners.classifier import Classifier
+from core.learners.fitted import FittedClassifier
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.diagnostic import Rehearsal
@@ -32,7 +32,7 @@ class Entry:
     """A learner as it is entered in a comparison."""
 
     label: str
-    learner: Learner[Any]
+    learner: Classifier
     without: tuple[str, ...] = ()  # predictors that it neither learns from nor is given
     unassessed: tuple[str, ...] = ()  # predictors that it learns from, and is not given
     score: pd.Series | None = None  # a comparator, which it reads in place of the predictors
@@ -63,7 +63,7 @@ YARDSTICKS = {
 class _Answer:
     probabilities: np.ndarray  # (held-out rows, classes)
     probed: np.ndarray | None  # (probes, classes)
-    model: Fitted | None
+    model: FittedClassifier | None
 
 
 def evaluate(
@@ -166,7 +166,7 @@ def rehearse(entry: Entry, cohort: Cohort, splits: Splits, runner: Runner) -> Re
     return Rehearsal(splits.folds[0, splits.tested], others)
 
 
-def fit_identity(learner: Learner[Any]) -> str:
+def fit_identity(learner: Classifier) -> str:
     """Equal for two learners that would learn the same from the same rows and seed."""
     return repr((type(learner), sorted((learner.get_params() | {"random_state": 0}).items())))
 
@@ -212,11 +212,11 @@ def _run_fold(
     learned = in_default_order(y.iloc[train])
     classes = learned.cat.categories.get_indexer(y.cat.categories)
 
-    def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:
+    def predict(entry: Entry, model: FittedClassifier, rows: np.ndarray) -> np.ndarray:
         given = X.iloc[rows]
         if entry.unassessed:
             given = given.mask(np.tile(X.columns.isin(entry.unassessed), (len(rows), 1)))
-        return model.probabilities(given)[:, classes]
+        return model.predict(given)[:, classes]
 
     try:
         model = learner.fit(X.iloc[train], learned, groups[train]).model_

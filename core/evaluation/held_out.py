@@ -13,7 +13,7 @@ from core.evaluation.estimate import UNKNOWN, Estimate, Resamples, summarise
 from core.evaluation.luck import Luck
 from core.evaluation.splits import Scheme
 from core.execution.runner import Runner
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 from core.outcomes.classes.measures.ranking import fold_aucs, mean_of_known
 
@@ -46,7 +46,9 @@ class HeldOut:
     luck: Luck = field(default_factory=Luck)  # of training, which the draws leave out
     scheme: Scheme = field(default_factory=Scheme)
     comparators: Mapping[str, Comparator] = field(default_factory=dict)
-    models: Mapping[str, Sequence[Fitted]] = field(default_factory=dict)  # of each fold, if kept
+    models: Mapping[str, Sequence[FittedClassifier]] = field(
+        default_factory=dict
+    )  # of each fold, if kept
     left_out: Mapping[str, str] = field(default_factory=dict)  # a comparison's label -> why
     worked_out: dict[object, Any] = field(default_factory=dict)  # slow views, kept for a page
 

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import softmax
 
 from core.data.records import Array
-from core.learners.base import Learner, Sample
-from core.learners.fitted import Fitted
+from core.learners.classifier import Classifier, Sample
+from core.learners.fitted import FittedClassifier
 
 
 def class_shares(y: np.ndarray, n_classes: int) -> np.ndarray:
@@ -35,14 +35,14 @@ def of_scores(scores: np.ndarray, unseen: np.ndarray) -> np.ndarray:
     return with_unseen(softmax(scores, axis=1), unseen)
 
 
-class Shares(Fitted):
+class Shares(FittedClassifier):
     shares: Array
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return np.tile(self.shares, (1, len(X), 1))
 
 
-class BaseRate(Learner[Shares]):
+class BaseRate(Classifier[Shares]):
     title = "Base rate"
     stored = Shares
     is_anchored = False

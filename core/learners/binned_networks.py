@@ -8,11 +8,11 @@ import pandas as pd
 from pydantic import Field
 from scipy.special import softmax
 
-from core.learners.base import Sample
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.bayesian.model import NetworksModel
+from core.learners.classifier import Sample
 from core.learners.design import Design, Tested
-from core.learners.fitted import Explanation, Fitted, mean_steps, random_turns
+from core.learners.fitted import Explanation, FittedClassifier, mean_steps, random_turns
 from core.learners.losses import SMALLEST_PROBABILITY
 from core.messages.errors import InputError
 from core.networks.inference import average_posterior, plan_elimination
@@ -24,13 +24,13 @@ _NETWORKS_IN_A_FOLD = 2
 _MOST_CELLS = 2**21  # in a sum over unknown values
 
 
-class BinnedNetworks(Fitted):
+class BinnedNetworks(FittedClassifier):
     """The geometric mean over the numbers of bins, which smooths the steps of each."""
 
     models: tuple[NetworksModel, ...] = Field(min_length=1)
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        return _geometric_mean([model.probabilities(X) for model in self.models])
+        return _geometric_mean([model.predict(X) for model in self.models])
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         for each in zip(*(model.swapped(X, donors) for model in self.models), strict=True):
@@ -82,7 +82,7 @@ def tested_networks(sample: Sample, design: Design) -> Tested[BinnedNetworks] | 
         for train, test in design.splits:
             rows = sample.take(train)
             inner = tuple(learned(rows, bins, _NETWORKS_IN_A_FOLD) for bins in models)
-            probabilities.append(BinnedNetworks(models=inner).probabilities(sample.X.iloc[test]))
+            probabilities.append(BinnedNetworks(models=inner).predict(sample.X.iloc[test]))
     except InputError:
         return None
     return Tested(BinnedNetworks(models=tuple(models.values())), np.vstack(probabilities))

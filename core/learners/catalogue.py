@@ -1,15 +1,13 @@
 """The learners that a researcher can choose. The keys are stored in saved models."""
 
-from typing import Any
-
 from core.learners.additive.classifier import Additive
-from core.learners.base import Learner
 from core.learners.bayesian.classifiers import (
     AveragedK2Classifier,
     K2Classifier,
     NaiveBayesClassifier,
     SingleNetworkClassifier,
 )
+from core.learners.classifier import Classifier
 from core.learners.combined import Combined
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
@@ -22,7 +20,7 @@ from core.learners.polynomial.classifiers import (
 )
 from core.learners.trees import TunedBoosting
 
-LEARNERS: dict[str, type[Learner[Any]]] = {
+LEARNERS: dict[str, type[Classifier]] = {
     "combined": Combined,
     "logistic": ReportedLogistic,
     "points": PointsScore,

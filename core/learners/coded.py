@@ -9,12 +9,18 @@ import pandas as pd
 
 from core.data.frames import known_in
 from core.learners.coding import Coding
-from core.learners.fitted import Explanation, Fitted, adding_up_to, mean_steps, random_turns
+from core.learners.fitted import (
+    Explanation,
+    FittedClassifier,
+    adding_up_to,
+    mean_steps,
+    random_turns,
+)
 from core.learners.gaussian import Gaussian
 from core.learners.paths import PATHS, Paths
 
 
-class CodedModel(Fitted):
+class CodedModel(FittedClassifier):
     coding: Coding
     gaussian: Gaussian  # of the training design
 

@@ -13,12 +13,12 @@ from core.data.records import Array
 from core.learners.additive.classifier import Additive
 from core.learners.additive.fitting import AdditiveFit
 from core.learners.additive.model import AdditiveModel
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import class_shares
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.binned_networks import BINS, BinnedNetworks, tested_networks
+from core.learners.classifier import Classifier, Sample
 from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design
-from core.learners.fitted import Explanation, Fitted, adding_up_to
+from core.learners.fitted import Explanation, FittedClassifier, adding_up_to
 from core.learners.trees import Boosting, TreesModel, TunedBoosting, deep_shape
 from core.messages.wording import listing
 
@@ -29,7 +29,7 @@ _TINY = 1e-9
 WITHOUT_NETWORKS = "The networks were left out, as the table is too large for them."
 
 
-class CombinedModel(Fitted):
+class CombinedModel(FittedClassifier):
     additive: AdditiveModel
     trees: TreesModel
     networks: BinnedNetworks | None
@@ -37,7 +37,7 @@ class CombinedModel(Fitted):
     shares: Array  # of the classes: what the weights leave over goes to the base rate
 
     @property
-    def parts(self) -> dict[str, Fitted]:
+    def parts(self) -> dict[str, FittedClassifier]:
         parts = {
             Additive.title: self.additive,
             TunedBoosting.title: self.trees,
@@ -46,7 +46,7 @@ class CombinedModel(Fitted):
         return {title: part for title, part in parts.items() if part is not None}
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        return np.array([part.probabilities(X) for part in self.parts.values()])
+        return np.array([part.predict(X) for part in self.parts.values()])
 
     def joined(self, members: np.ndarray) -> np.ndarray:
         return np.exp(_pooled(_logs(members), np.array(self.weights), self.shares))
@@ -66,7 +66,7 @@ class CombinedModel(Fitted):
         names = list(found[0].effects)
         table = [[of.start, of.unknown, *(of.effects[name] for name in names)] for of in found]
         start, *steps = np.average(table, axis=0, weights=np.add(self.weights, _TINY))
-        chance = float(self.probabilities(row)[0, event])
+        chance = float(self.predict(row)[0, event])
         if not names or np.abs(steps).sum() < _TINY:
             return Explanation(chance, dict.fromkeys(names, 0.0))
         unknown, *effects = adding_up_to(chance - start, steps)
@@ -83,7 +83,7 @@ class CombinedModel(Fitted):
         return self
 
 
-class Combined(Learner[CombinedModel]):
+class Combined(Classifier[CombinedModel]):
     title = "Combined model"
     stored = CombinedModel
 

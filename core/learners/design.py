@@ -6,11 +6,11 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from core.learners.base import Sample, Split
 from core.learners.blanks import Blanks
+from core.learners.classifier import Sample, Split
 from core.learners.coded import CodedModel
 from core.learners.coding import Coding
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
 
 INNER_FOLDS = 3
@@ -22,7 +22,7 @@ BLANKS_METHOD = (
     "chosen without the outcome, and in prediction it is averaged over."
 )
 
-F = TypeVar("F", bound=Fitted, covariant=True)
+F = TypeVar("F", bound=FittedClassifier, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,4 +1,4 @@
-"""What a learner has learned. It is also the stored form, so it never holds a patient's row."""
+"""What a learner of classes has learned: probabilities, and the reasons for them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.data.records import Record
 from core.learners.anchor import Anchor
+from core.learners.base import Fitted
 
 _ORDERS = 32
 
@@ -22,12 +22,8 @@ class Explanation:
     unknown: float = 0  # of all the blank values together
 
 
-class Fitted(Record):
-    """X is a frame with the training columns, by name: floats or categoricals, NaN if unknown.
-
-    A subclass needs only ``members``. The other methods work through it, and may be replaced by
-    faster ones.
-    """
+class FittedClassifier(Fitted):
+    """A subclass needs only ``members``. The rest works through it, and may be made faster."""
 
     anchor: Anchor | None = None
 
@@ -35,18 +31,18 @@ class Fitted(Record):
         """(members, rows, classes) probabilities. A model that is no ensemble has one member."""
         raise NotImplementedError
 
-    def check(self) -> None:
-        """Raise ``ValueError`` for damage to a stored model that predicting would not reveal."""
-
-    def probabilities(self, X: pd.DataFrame) -> np.ndarray:
-        """(rows, classes)."""
-        own = self.joined(self.members(X))
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        """(rows, classes) probabilities."""
+        own = self.unanchored(X)
         return self.anchor.apply(own, X) if self.anchor else own
+
+    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
+        return self.joined(self.members(X))
 
     def anchored(self, shares: np.ndarray, X: pd.DataFrame) -> Self:
         """The same model, giving exactly ``shares`` where none of X's columns is known."""
         nothing = X.iloc[:0].reindex([0])
-        anchor = Anchor.of(self.probabilities(nothing)[0], shares, list(X))
+        anchor = Anchor.of(self.predict(nothing)[0], shares, list(X))
         return self.model_copy(update={"anchor": anchor})
 
     def joined(self, members: np.ndarray) -> np.ndarray:
@@ -67,7 +63,7 @@ class Fitted(Record):
         start = float(self.anchor.shares[event])
         if not own.effects:
             return Explanation(start, {})
-        change = self.probabilities(row)[0, event] - start
+        change = self.predict(row)[0, event] - start
         unknown, *effects = adding_up_to(change, [own.unknown, *own.effects.values()])
         return Explanation(start, dict(zip(own.effects, effects, strict=True)), unknown)
 
@@ -78,7 +74,7 @@ class Fitted(Record):
         is_revealed = turns[:, None, :] < np.arange(len(known) + 1)[:, None]
         stages = row.iloc[np.zeros(_ORDERS * (len(known) + 1), int)].reset_index(drop=True)
         stages[known] = stages[known].where(is_revealed.reshape(len(stages), len(known)))
-        risks = self.probabilities(stages)[:, event].reshape(_ORDERS, -1)
+        risks = self.predict(stages)[:, event].reshape(_ORDERS, -1)
         effects = dict(zip(known, mean_steps(risks, turns), strict=True))
         return Explanation(float(risks[0, 0]), effects)
 

@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import unseen_shares, with_unseen
 from core.learners.blanks import Blanks
+from core.learners.classifier import Classifier, Sample
 from core.learners.coded import CodedModel
 from core.learners.coding import Coding
 from core.learners.losses import log_losses
@@ -30,7 +30,7 @@ class LinearModel(CodedModel):
         return _probabilities(design, self.weights, self.unseen)[None]
 
 
-class TunedLogistic(Learner[LinearModel]):
+class TunedLogistic(Classifier[LinearModel]):
     """The penalty is chosen by log-loss on inner folds."""
 
     title = "Penalised logistic regression"

@@ -11,9 +11,9 @@ import pandas as pd
 
 from core.data.applicability import Inapplicable
 from core.data.orders import reference_of
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import unseen_shares
 from core.learners.blanks import Blanks
+from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding, Input, level_codes
 from core.learners.imputation import Schedule, imputations
 from core.learners.linear import LinearModel
@@ -61,7 +61,7 @@ class Coefficient:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReportedLogistic(Learner[LinearModel]):
+class ReportedLogistic(Classifier[LinearModel]):
     """Multinomial, if there are more than two classes.
 
     Attributes

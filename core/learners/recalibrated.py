@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from core.data.records import Record
-from core.learners.fitted import Explanation, Fitted
+from core.learners.fitted import Explanation, FittedClassifier
 
 _SMALLEST = 1e-9  # probability, so that a certainty can still be moved
 _PULL = 0.5  # toward no change, as a normal prior's precision: it matters only with few patients
@@ -47,16 +47,15 @@ class Line(Record):
         return Line(intercepts=tuple(intercepts), slope=self.slope * earlier.slope)
 
 
-class Recalibrated(Fitted):
-    model: Fitted
+class Recalibrated(FittedClassifier):
+    model: FittedClassifier
     line: Line
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return self.line.apply(self.model.members(X))
 
-    def probabilities(self, X: pd.DataFrame) -> np.ndarray:
-        own = self.line.apply(self.model.probabilities(X))
-        return self.anchor.apply(own, X) if self.anchor else own
+    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
+        return self.line.apply(self.model.predict(X))
 
     def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
         """Of two classes, the model's own reasons, stretched to add up to the new risk."""

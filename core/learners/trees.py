@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from core.data.records import Array
-from core.learners.base import Learner, Sample, Split
 from core.learners.base_rate import of_scores, unseen_shares
+from core.learners.classifier import Classifier, Sample, Split
 from core.learners.coded import CodedModel
 from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design, Tested
 from core.learners.forest import Forest
@@ -43,7 +43,7 @@ class TreesModel(CodedModel):
         return of_scores(self.forest.scores(design), self.unseen)[None]
 
 
-class TunedBoosting(Learner[TreesModel]):
+class TunedBoosting(Classifier[TreesModel]):
     """Their depth and number chosen in inner folds."""
 
     title = "Gradient boosting"

@@ -10,7 +10,7 @@ assets/form/range.js repeats ``bounds`` for the forms that work in the browser.
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,8 @@ from pydantic import Field, PositiveInt
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from core.data.records import Array, Record
-from core.learners.base import Learner, Sample
 from core.learners.blanks import Blanks
+from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.gaussian import Gaussian
 from core.learners.losses import log_losses
@@ -63,7 +63,7 @@ class Uncertainty(Record):
     def fit(
         cls,
         sample: Sample,
-        learner: Learner[Any],
+        learner: Classifier,
         held_out_losses: np.ndarray,
         *,
         without: Collection[str] = (),
@@ -93,7 +93,7 @@ class Uncertainty(Record):
         by_patient = influences(design, sample.y, sample.groups, fit)
         by_row = influences(design, sample.y, np.arange(len(design)), fit)
         repeats = by_patient.T @ by_patient - by_row.T @ by_row
-        optimism = held_out_losses - log_losses(learner.model_.probabilities(sample.X), sample.y)
+        optimism = held_out_losses - log_losses(learner.model_.predict(sample.X), sample.y)
         return cls(
             coding=asked.coding,
             bent=asked.bent,

@@ -43,12 +43,12 @@ def test_nothing_known_is_the_base_rate_and_the_reasons_start_there(key):
     base_rate = (cohort.y == "yes").mean()
     row = cohort.X[cohort.X["sign a"] == "yes"].iloc[:1]
     nothing, little = row.where(row.isna()), row.where(row == "yes")
-    assert fitted.probabilities(nothing)[0, 1] == pytest.approx(base_rate, abs=1e-9)
+    assert fitted.predict(nothing)[0, 1] == pytest.approx(base_rate, abs=1e-9)
     for own in (nothing, little, row):
         found = fitted.explain(own, 1)
         assert found.start == pytest.approx(base_rate, abs=1e-9)
         total = found.start + found.unknown + sum(found.effects.values())
-        assert total == pytest.approx(fitted.probabilities(own)[0, 1], abs=1e-9)
+        assert total == pytest.approx(fitted.predict(own)[0, 1], abs=1e-9)
 
 
 def test_a_mostly_blank_rows_points_have_the_conditional_mean_and_covariance():

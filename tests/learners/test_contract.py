@@ -44,7 +44,7 @@ def test_reordered_columns_are_refused(fitted):
 def test_the_stored_form_predicts_as_the_learner_does(fitted):
     X, _ = patients()
     stored = fitted.stored.model_validate_json(fitted.model_.model_dump_json())
-    assert stored.probabilities(X) == pytest.approx(fitted.predict_proba(X), abs=1e-12)
+    assert stored.predict(X) == pytest.approx(fitted.predict_proba(X), abs=1e-12)
 
 
 def test_reasons_add_up_to_the_probability(fitted):
@@ -61,7 +61,7 @@ def test_a_short_form_reads_only_what_it_kept(learner):
     X, y = patients()
     short = quick(learner).given(keep=1).fit(X, y)
     assert short.kept_ == ["pulse"]
-    assert short.model_.probabilities(X[["pulse"]]) == pytest.approx(short.predict_proba(X))
+    assert short.model_.predict(X[["pulse"]]) == pytest.approx(short.predict_proba(X))
 
     X = X[X.columns[::-1]]
     unchanged, *swapped = short.model_.swapped(X, X[::-1])

@@ -11,10 +11,10 @@ from scipy.special import softmax
 
 from core.data import ReadOptions
 from core.data.records import Array
-from core.learners.base import Learner
 from core.learners.catalogue import LEARNERS
+from core.learners.classifier import Classifier
 from core.learners.coding import Coding
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.outcomes.classes.form.classifier_form import respond
 from core.scoring.score import read_cases, score
 from core.storage.store import ModelStore
@@ -23,7 +23,7 @@ from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real, run
 
 
-class Centres(Fitted):
+class Centres(FittedClassifier):
     coding: Coding
     centres: Array
 
@@ -33,7 +33,7 @@ class Centres(Fitted):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NearestCentre(Learner):
+class NearestCentre(Classifier):
     title = "Nearest centre"
     stored = Centres
 

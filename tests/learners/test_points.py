@@ -124,7 +124,7 @@ def test_counting_towards_the_other_class_changes_no_risk():
     card = PointsScore().fit(X, y).model_
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.3)
     assert card.towards(0).items != card.towards(1).items
-    assert card.towards(0).probabilities(X) == pytest.approx(card.towards(1).probabilities(X))
+    assert card.towards(0).predict(X) == pytest.approx(card.towards(1).predict(X))
 
 
 def holds(band, value):

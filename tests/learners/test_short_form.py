@@ -136,5 +136,5 @@ def test_the_saved_model_its_form_and_scoring_ask_only_for_what_was_kept(study, 
     new = result.cohort.X[kept].dropna()[:20]
     file = as_csv_file(frame[[variable.name for variable in saved.variables]].iloc[new.index - 2])
     scored = score(saved, read_cases(saved, file, ReadOptions(), {}))
-    expected = result.classifier.model_.probabilities(new)
+    expected = result.classifier.model_.predict(new)
     assert scored.frame.filter(regex="^p_").to_numpy(float) == pytest.approx(expected, abs=1e-3)

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from core.data import read_table
-from core.learners.base import Sample
 from core.learners.bayesian.classifiers import AveragedK2Classifier, K2Classifier
+from core.learners.classifier import Sample
 from core.messages.errors import InputError
 from core.networks.directions import settled_arcs
 from core.networks.knowledge import Knowledge
@@ -85,7 +85,7 @@ def test_nothing_depends_on_the_order_of_columns_rows_or_levels(shared):
             (cases.names[link.parent], cases.names[link.child], link.stability, link.direction)
             for link in structure.links
         ]
-        return links, model.probabilities(text)
+        return links, model.predict(text)
 
     links, chances = learned(X, y, groups)
     mixed_links, mixed_chances = learned(mixed, y.iloc[rows], 1000 - groups[rows])

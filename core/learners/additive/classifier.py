@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.learners.additive.fitting import AdditiveFit
 from core.learners.additive.model import AdditiveModel, Curve
-from core.learners.base import Learner, Sample
+from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Input
 from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design
 
@@ -13,7 +13,7 @@ _POINTS = 41
 MOST_GRADES = 10
 
 
-class Additive(Learner[AdditiveModel]):
+class Additive(Classifier[AdditiveModel]):
     title = "Additive model"
     stored = AdditiveModel
 

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from core.data.frames import column_arrays
 from core.data.rare import well_filled
 from core.data.records import Record
-from core.learners.base import Sample
+from core.learners.classifier import Sample
 from core.learners.coding import level_codes
 from core.networks.cases import Cases
 

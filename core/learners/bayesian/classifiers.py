@@ -8,11 +8,11 @@ from pydantic import Field
 
 from core.data.cohort import refuse_many_levels
 from core.data.rare import FEWEST_ALIKE
-from core.learners.base import Learner, Sample
 from core.learners.bayesian.binning import Binning
 from core.learners.bayesian.expert import Expert
 from core.learners.bayesian.model import NetworksModel
 from core.learners.bayesian.rules import NamedArcs, Rules, Tiers
+from core.learners.classifier import Classifier, Sample
 from core.messages.errors import InputError
 from core.messages.wording import count
 from core.networks.cases import Cases
@@ -27,7 +27,7 @@ MAX_STATES = 30
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkClassifier(Learner[NetworksModel]):
+class NetworkClassifier(Classifier[NetworksModel]):
     """The mean posterior of its networks."""
 
     stored = NetworksModel

@@ -11,9 +11,9 @@ import pandas as pd
 
 from core.data.rare import FEWEST_ALIKE, patients_by_code
 from core.data.words import NO, YES, find_name, fold
-from core.learners.base import Sample
 from core.learners.bayesian.binning import Binning, bin_labels
 from core.learners.bayesian.model import Counts, NetworksModel
+from core.learners.classifier import Sample
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.networks.identifiers import identifiers

@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from core.data.records import Record
 from core.learners.bayesian.binning import Binning
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.messages.errors import InputError
 from core.networks.cases import Cases
 from core.networks.estimation import PSEUDO_COUNT, as_table
@@ -34,7 +34,7 @@ class Counts(Record):
         return np.add(self.counts, PSEUDO_COUNT if self.prior is None else self.prior)
 
 
-class NetworksModel(Fitted):
+class NetworksModel(FittedClassifier):
     """The nodes are the columns of ``binning``, then the ``hidden`` ones, and then the class."""
 
     binning: Binning
@@ -159,7 +159,7 @@ class NetworksModel(Fitted):
     def _of_codes(self, codes: np.ndarray) -> np.ndarray:
         return np.array(list(posteriors(self.networks, codes, len(self.n_states) - 1)))
 
-    def probabilities(self, X: pd.DataFrame) -> np.ndarray:
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
         return average_posterior(self.networks, self.encode(X), len(self.n_states) - 1)
 
     def check(self) -> None:

@@ -10,8 +10,8 @@ from pydantic import Field
 from scipy.special import expit
 
 from core.data.records import Array
-from core.learners.base import Learner, Sample, Split
 from core.learners.blanks import Blanks
+from core.learners.classifier import Classifier, Sample, Split
 from core.learners.coded import CodedModel
 from core.learners.coding import Coding
 from core.learners.gaussian import Gaussian
@@ -80,7 +80,7 @@ class NeuralModel(CodedModel):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PaperNetwork(Learner[NeuralModel]):
+class PaperNetwork(Classifier[NeuralModel]):
     """One network on inputs scaled to 0-1, with -1 for a blank, stopped on a fifth of the rows."""
 
     title = "Neural network with −1 for a blank"
@@ -114,7 +114,7 @@ class PaperNetwork(Learner[NeuralModel]):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BlendedNetworks(Learner[NeuralModel]):
+class BlendedNetworks(Classifier[NeuralModel]):
     """Five networks, one for each inner fold, blended with logistic regression and recalibrated.
 
     Depth, stopping, the networks' share and the calibration all come from the inner held-out rows.

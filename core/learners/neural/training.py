@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.learners.base import Split
+from core.learners.classifier import Split
 from core.learners.neural.layers import Layers, forward, initial_layers
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt
 
 from core.data.records import Array, Record
 from core.learners.coding import level_codes
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 
 MOST_ITEMS = 8
 
@@ -31,7 +31,7 @@ class Item(Record):
         return np.array([*band_of.values(), -1])[level_codes(X[self.name], list(band_of))]
 
 
-class Card(Fitted):
+class Card(FittedClassifier):
     """With an item unknown, the risk is the mean over its bands, given the other items."""
 
     items: tuple[Item, ...] = Field(max_length=MOST_ITEMS)

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import softmax
 
 from core.data.quantities.units import Conversion
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import class_shares
+from core.learners.classifier import Classifier, Sample
 from core.learners.losses import log_losses
 from core.learners.multinomial import matching_intercepts
 from core.learners.points.card import MOST_ITEMS, Card, Item
@@ -24,7 +24,7 @@ _SWEEPS = 10
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PointsScore(Learner[Card]):
+class PointsScore(Classifier[Card]):
     """Inner folds choose how many rules it has, and how far its risks are shrunk."""
 
     title = "Points score"

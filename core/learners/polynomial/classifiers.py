@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import class_shares
+from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.polynomial import least_squares
 from core.learners.polynomial.calibration import Calibration
@@ -73,7 +73,7 @@ def highest_expanded_degree(rows: int, variables: int) -> int:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PolynomialClassifier(Learner[Polynomials]):
+class PolynomialClassifier(Classifier[Polynomials]):
     stored = Polynomials
 
     degree: Annotated[

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from core.data.records import Array, Record
 from core.learners.coded import CodedModel
 from core.learners.coding import Coding
-from core.learners.fitted import Explanation, Fitted
+from core.learners.fitted import Explanation, FittedClassifier
 from core.learners.polynomial.calibration import Calibration
 from core.learners.polynomial.monomials import evaluate, n_terms
 from core.learners.polynomial.ridge import MAX_DEGREE
@@ -58,7 +58,7 @@ class _OfOneLevel(CodedModel):
         return self.polynomial.probabilities(design)[None]
 
 
-class Polynomials(Fitted):
+class Polynomials(FittedClassifier):
     """One for each level of the column ``apart``, or a single one under ""."""
 
     coding: Coding
@@ -74,7 +74,7 @@ class Polynomials(Fitted):
         probabilities = np.zeros((len(X), classes))
         for model, weight in zip(self._models, weights, strict=True):
             rows = weight > 0
-            probabilities[rows] += weight[rows, None] * model.probabilities(X[rows])
+            probabilities[rows] += weight[rows, None] * model.predict(X[rows])
         return probabilities[None]
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:

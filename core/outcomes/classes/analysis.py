@@ -27,8 +27,8 @@ from core.evaluation.evaluate import YARDSTICKS, Entry, cohort_key, evaluate, fi
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
 from core.evaluation.splits import Splits, Way
 from core.execution.runner import Runner
-from core.learners.base import Learner, Sample
 from core.learners.catalogue import LEARNERS
+from core.learners.classifier import Classifier, Sample
 from core.learners.losses import log_losses
 from core.learners.uncertainty import Uncertainty
 from core.messages.errors import InputError
@@ -47,7 +47,7 @@ from core.storage.format import SavedModel
 MOST_INPUTS = 4000
 AS_ON_FORM = "as_on_form"
 _NAMING_COLUMNS = ("compare_with", "hold_out_by", "hold_out_where")
-L = TypeVar("L", bound=Learner[Any])
+L = TypeVar("L", bound=Classifier)
 
 
 class ClassifierSettings(StudySettings):
@@ -100,7 +100,7 @@ class ClassifierSettings(StudySettings):
         """By an expert, whose model keeps even the rare ones and learns nothing from their rows."""
         return False
 
-    def learner_types(self) -> list[type[Learner[Any]]]:
+    def learner_types(self) -> list[type[Classifier]]:
         """Those whose settings bear on a run: the chosen one, and the study's own."""
         models = dict.fromkeys([self.model, *self.own_models])
         return [LEARNERS[self.learner_key(model)] for model in models]
@@ -178,7 +178,7 @@ class Analysis(Generic[S, C]):
     settings: S
     measured: Measured | None  # where the study converts units
     terms: Mapping[str, str]  # column -> the paper's variable
-    classifier: Learner[Any]  # the chosen one, fitted to all rows
+    classifier: Classifier  # the chosen one, fitted to all rows
     chosen: Entry
     rivals: Mapping[str, Entry] = field(default_factory=dict)
     splits: Splits

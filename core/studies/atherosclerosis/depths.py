@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from core.data.folds import assign_folds, splits
 from core.evaluation.evaluate import YARDSTICKS, Entry
 from core.evaluation.held_out import BOOSTING, HeldOut, assess
 from core.execution.runner import Runner
-from core.learners.base import Learner, as_classes
+from core.learners.classifier import Classifier, as_classes
 from core.learners.coding import Coding
 from core.learners.neural.classifiers import MEMBERS, PAPER_DEPTHS, depth_label, paper_recipe
 from core.learners.neural.layers import log_odds
@@ -109,7 +108,7 @@ def compare_depths(
 
 
 def _fit_and_predict(
-    learner: Learner[Any],
+    learner: Classifier,
     X: pd.DataFrame,
     y: pd.Series,
     groups: np.ndarray,

@@ -15,7 +15,7 @@ from core.data.quantities.measures import Measured, measure
 from core.data.quantities.vocabulary import terms
 from core.data.rules import Exclusion
 from core.data.table import find_name
-from core.learners.base import as_classes
+from core.learners.classifier import as_classes
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote

@@ -19,9 +19,9 @@ from core.data.cohort import without, without_flat_columns
 from core.data.rare import FEWEST_ALIKE, pooled_columns
 from core.data.words import find_name
 from core.execution.runner import Runner
-from core.learners.base import Sample
 from core.learners.bayesian.binning import Binning
 from core.learners.bayesian.classifiers import AveragedK2Classifier, K2Classifier
+from core.learners.classifier import Sample
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote

@@ -46,8 +46,8 @@ def test_real_cohorts_match_the_better_yardstick_and_are_calibrated(shared, name
     X, model = result.cohort.X, result.classifier.model_
     assert X["age"].notna().all()
     for hidden in (X.assign(age=np.nan), X.mask(np.ones(X.shape, bool))):
-        assert model.probabilities(hidden)[:, 1].mean() == pytest.approx(
-            model.probabilities(X)[:, 1].mean(), rel=0.1
+        assert model.predict(hidden)[:, 1].mean() == pytest.approx(
+            model.predict(X)[:, 1].mean(), rel=0.1
         )
 
 
@@ -152,7 +152,7 @@ def test_reasons_add_up_to_the_risk(result):
         explanation = model.explain(row, 1)
         assert explanation.start + sum(
             explanation.effects.values()
-        ) + explanation.unknown == pytest.approx(model.probabilities(row)[0, 1])
+        ) + explanation.unknown == pytest.approx(model.predict(row)[0, 1])
         assert len(explanation.effects) == row.count(axis=1).item()
     old, young = (
         model.explain(X.iloc[:1].assign(**{"age (years)": age}), 1).effects["age (years)"]

@@ -121,7 +121,7 @@ def _grounds(
     background, findings = background_of(model), findings_of(model)
     predictor, arrays = model.predictor, column_arrays(X)
     row = model.blank_row({name: arrays[name] for name in background})
-    before = predictor.fitted.probabilities(predictor.complete(row))[0, classes]
+    before = predictor.fitted.predict(predictor.complete(row))[0, classes]
     counts = {"entered": sum(name in known for name in findings), "asked": len(findings)}
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 

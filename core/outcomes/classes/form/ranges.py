@@ -42,9 +42,9 @@ def chances_with_ranges(
         return np.asarray(own / own.sum(axis=-1, keepdims=True))
 
     predictor: ClassifierPredictor = model.predictor
-    learned = predictor.learned.probabilities(X)
+    learned = predictor.learned.predict(X)
     line = model.recalibration.line if model.recalibration else None
-    figures = {"chance": among(predictor.fitted.probabilities(X) if line else learned)}
+    figures = {"chance": among(predictor.fitted.predict(X) if line else learned)}
     if model.uncertainty:
         ends = np.array(model.uncertainty.bounds(X, among(learned), classes))
         if line:

@@ -8,9 +8,9 @@ from scipy.special import logit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array, Record
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import class_shares, unseen_shares, with_unseen
-from core.learners.fitted import Fitted
+from core.learners.classifier import Classifier, Sample
+from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 
 _STRENGTH = 4.0  # scikit-learn's C: just enough penalty for a score that parts the classes
@@ -34,7 +34,7 @@ class Reading(Record):
         return values
 
 
-class ScoreModel(Fitted):
+class ScoreModel(FittedClassifier):
     shares: Array  # for a patient without the score
     unseen: Array
     reading: Reading | None = None  # None if the training rows say nothing of the score
@@ -49,7 +49,7 @@ class ScoreModel(Fitted):
         return probabilities[None]
 
 
-class CalibratedScore(Learner[ScoreModel]):
+class CalibratedScore(Classifier[ScoreModel]):
     """Logistic regression on X's one column, on the scale that fits the training rows best."""
 
     title = "Calibrated score"
@@ -71,7 +71,7 @@ class CalibratedScore(Learner[ScoreModel]):
             )
             for reading in _readings(score)
         ]
-        return min(fits, key=lambda fit: log_losses(fit.probabilities(known.X), known.y).mean())
+        return min(fits, key=lambda fit: log_losses(fit.predict(known.X), known.y).mean())
 
 
 def _readings(known: pd.Series) -> list[Reading]:

@@ -10,7 +10,7 @@ from core.data.cells.scales import in_order
 from core.evaluation.estimate import Estimate, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.execution.runner import Runner
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 from core.outcomes.classes.measures.ranking import each_fold
 
@@ -34,7 +34,7 @@ class Influence:
 
 def influence(
     held_out: HeldOut,
-    model: Fitted,
+    model: FittedClassifier,
     X: pd.DataFrame,
     runner: Runner,
     span: tuple[float, float] = (0, 1),
@@ -58,7 +58,7 @@ def influence(
     return Influence({X.columns[at]: Estimate.from_draws(draws[:, at]) for at in order}, effects)
 
 
-def _rises(model: Fitted, X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+def _rises(model: FittedClassifier, X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     """(rows, variables). The rows are in random order, so each borrows from the one before."""
     donors = X.iloc[np.roll(np.arange(len(X)), 1)]
     as_they_are, *shuffled = (
@@ -67,7 +67,7 @@ def _rises(model: Fitted, X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     return np.transpose(shuffled - as_they_are)
 
 
-def effect_curves(model: Fitted, X: pd.DataFrame, *, seed: int) -> dict[str, EffectCurve]:
+def effect_curves(model: FittedClassifier, X: pd.DataFrame, *, seed: int) -> dict[str, EffectCurve]:
     """Partial dependence: the mean probability if every patient had this value, all else equal."""
     patients = X.sample(min(_SAMPLE, len(X)), random_state=seed)
     grids = {name: _grid(column.dropna()) for name, column in X.items()}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from core.data import Cohort
 from core.execution.runner import Runner
-from core.learners.base import Learner
+from core.learners.classifier import Classifier
 
 REFITS = 100
 _MOST_FOLLOWED = 500  # rows
@@ -23,7 +23,7 @@ class Instability:
 
     @classmethod
     def of(
-        cls, learner: Learner[Any], cohort: Cohort, runner: Runner, *, refits: int = REFITS
+        cls, learner: Classifier, cohort: Cohort, runner: Runner, *, refits: int = REFITS
     ) -> Self:
         """``learner`` is fitted to the cohort. Each refit repeats all its tuning and choosing."""
         seed = learner.random_state
@@ -31,7 +31,7 @@ class Instability:
         refit = partial(_refit, clone(learner), cohort.X, cohort.y, cohort.groups, followed)
         tasks = [partial(refit, seed + number) for number in range(refits)]
         refitted = runner.run(tasks, "Refitting on resampled patients")
-        return cls(learner.model_.probabilities(followed), np.array(refitted))
+        return cls(learner.model_.predict(followed), np.array(refitted))
 
     def mean_changes(self, event: int) -> np.ndarray:
         """For each row, the mean absolute difference between a refit's risk and the model's."""
@@ -39,7 +39,7 @@ class Instability:
 
 
 def _refit(
-    learner: Learner[Any],
+    learner: Classifier,
     X: pd.DataFrame,
     y: pd.Series,
     groups: np.ndarray,
@@ -52,4 +52,4 @@ def _refit(
     drawn = np.random.default_rng(seed).integers(patients, size=patients)
     rows = np.repeat(np.arange(len(y)), np.bincount(drawn, minlength=patients)[patient])
     refitted = learner.given(random_state=seed).fit(X.iloc[rows], y.iloc[rows], groups[rows])
-    return refitted.model_.probabilities(followed)
+    return refitted.model_.predict(followed)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,13 @@ from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
-from core.learners.base import Learner, Sample
+from core.learners.classifier import Classifier, Sample
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
 _ERRORS_IN_AN_INTERVAL = 2 * 1.96
 
 
-def sizes_to_try(learner: Learner[Any], cohort: Cohort) -> list[int]:
+def sizes_to_try(learner: Classifier, cohort: Cohort) -> list[int]:
     return sorted(size for size in {*_SIZES, learner.keep} if 0 < size < cohort.X.shape[1])
 
 
@@ -30,7 +30,7 @@ class Curve:
     sizes: list[int]
 
     @classmethod
-    def of(cls, learner: Learner[Any], cohort: Cohort, splits: Splits, runner: Runner) -> Self:
+    def of(cls, learner: Classifier, cohort: Cohort, splits: Splits, runner: Runner) -> Self:
         sizes = sizes_to_try(learner, cohort)
         entries = {str(size): Entry(str(size), learner.given(keep=size)) for size in sizes}
         entries[MODEL] = Entry("All", learner.given(keep=0), is_optional=True)
@@ -58,7 +58,7 @@ class Picks:
     by_fold: list[list[str]]
 
     @classmethod
-    def of(cls, learner: Learner[Any], cohort: Cohort, splits: Splits, runner: Runner) -> Self:
+    def of(cls, learner: Classifier, cohort: Cohort, splits: Splits, runner: Runner) -> Self:
         sample, most = Sample.of(cohort), max(sizes_to_try(learner, cohort))
         rows = [np.arange(len(cohort.y)), *(train for _, train, _ in splits.plan)]
         tasks = [partial(learner.given().pick, sample.take(own), most) for own in rows]

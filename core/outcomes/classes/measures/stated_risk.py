@@ -8,9 +8,9 @@ from scipy.special import logit
 from scipy.stats import mannwhitneyu
 
 from core.data.cells.names import words_of
-from core.learners.base import Learner, Sample
 from core.learners.base_rate import class_shares
-from core.learners.fitted import Fitted
+from core.learners.classifier import Classifier, Sample
+from core.learners.fitted import FittedClassifier
 
 Meaning = Literal["score", "probability", "percentage"]
 CERTAINTY: dict[Meaning, float] = {"probability": 1, "percentage": 100}
@@ -62,7 +62,7 @@ def short_of_certain(risks: pd.Series) -> pd.Series:
     return risks.clip(least, 1 - least)
 
 
-class Stated(Fitted):
+class Stated(FittedClassifier):
     otherwise: float  # for a patient without it, whom no comparison counts
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
@@ -70,7 +70,7 @@ class Stated(Fitted):
         return np.column_stack([1 - risks, risks])[None]
 
 
-class StatedRisk(Learner[Stated]):
+class StatedRisk(Classifier[Stated]):
     """X's one column is the probability of the second class."""
 
     title = "Risk as stated"

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from core.data import Cohort
 from core.evaluation.held_out import BASE_RATE, MODEL
 from core.evaluation.splits import Splits
-from core.learners.base import Learner
+from core.learners.classifier import Classifier
 from core.messages.wording import count, listing
 from core.outcomes.classes.measures.short_forms import Curve, Picks, sizes_to_try
 from core.views.blocks import Block, Chart, Choice, Later, Offer, Row, Section, Text
@@ -28,7 +28,7 @@ _RUNNERS_UP = 8
 
 
 def short_form_sections(
-    study: str, learner: Learner[Any], cohort: Cohort, splits: Splits, memory: dict[Any, Any]
+    study: str, learner: Classifier, cohort: Cohort, splits: Splits, memory: dict[Any, Any]
 ) -> list[Section]:
     """A report has it if the model is a short form, or if the curve has been worked out."""
     sizes = sizes_to_try(learner, cohort)
@@ -53,7 +53,7 @@ def short_form_sections(
     return [Section("Short form", build, [choice], is_in_report=is_short or _CURVE in memory)]
 
 
-def short_form_methods(learner: Learner[Any], cohort: Cohort) -> list[str]:
+def short_form_methods(learner: Classifier, cohort: Cohort) -> list[str]:
     if learner.keep not in sizes_to_try(learner, cohort):
         return []
     return [

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.data import Cohort
-from core.learners.base import Learner
+from core.learners.classifier import Classifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
 from core.outcomes.classes.results.headline import class_name
 from core.outcomes.classes.results.validation_sections import class_choice
@@ -20,7 +20,7 @@ _BANDS = 12
 _RISK_AXIS = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2, "zeroline": False}
 
 
-def instability_section(learner: Learner[Any], cohort: Cohort, memory: dict[Any, Any]) -> Section:
+def instability_section(learner: Classifier, cohort: Cohort, memory: dict[Any, Any]) -> Section:
     """A report has it only if it has been worked out, since it takes many fits."""
 
     def build(event: int) -> list[Block]:

@@ -16,7 +16,7 @@ from core.learners.binned_networks import BinnedNetworks
 from core.learners.coded import CodedModel
 from core.learners.coding import Coding
 from core.learners.combined import CombinedModel
-from core.learners.fitted import Fitted
+from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
 from core.storage.format import SavedModel, Variable
 
@@ -25,7 +25,7 @@ Sizes = Iterator[tuple[str, str | None, float]]  # a variable, a level or None, 
 _FEW = FEWEST_ALIKE - 0.5  # sizes from a mean are not whole
 
 
-def withheld(model: SavedModel, fitted: Fitted) -> Withheld:
+def withheld(model: SavedModel, fitted: FittedClassifier) -> Withheld:
     if model.is_pooled:
         return {}
     patients = model.recalibration.trained_on if model.recalibration else model.patients
@@ -68,7 +68,7 @@ def without(variables: Iterable[Variable], rare: Withheld) -> tuple[Variable, ..
     return tuple(narrowed(v) if v.name in rare else v for v in kept)
 
 
-def _sizes(model: SavedModel, fitted: Fitted, patients: int) -> Sizes:
+def _sizes(model: SavedModel, fitted: FittedClassifier, patients: int) -> Sizes:
     parts = list(fitted.parts.values()) if isinstance(fitted, CombinedModel) else [fitted]
     for part in parts:
         if isinstance(part, BinnedNetworks):

@@ -62,4 +62,4 @@ class ClassifierPredictor(MeasuredPredictor):
         return X.assign(**{flag: was_recorded(X[name]) for flag, name in flags.items()})
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
-        return self.as_probabilities(self.fitted.probabilities(self.complete(X)), X.index)
+        return self.as_probabilities(self.fitted.predict(self.complete(X)), X.index)

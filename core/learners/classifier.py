@@ -1,0 +1,184 @@
+"""The contract of a learner of classes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils import (
+    Tags,
+    assert_all_finite,
+    check_array,
+    check_consistent_length,
+    column_or_1d,
+)
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from typing_extensions import TypeVar
+
+from core.data import Cohort
+from core.data.folds import assign_folds, splits
+from core.data.frames import column_arrays
+from core.learners.base import Learner
+from core.learners.fitted import FittedClassifier
+from core.learners.selection import forward_selection
+from core.messages.errors import InputError
+from core.messages.wording import listing, quote
+
+F = TypeVar("F", bound=FittedClassifier, default=FittedClassifier, covariant=True)
+Split = tuple[np.ndarray, np.ndarray]  # the training rows, and the held-out ones
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sample:
+    """The rows that a learner learns from."""
+
+    X: pd.DataFrame  # floats, and categoricals of text
+    y: np.ndarray  # each row's class, by number
+    n_classes: int  # a training fold may lack some of them
+    groups: np.ndarray  # rows with one number are held out together
+    outcome: str = "outcome"
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        classes, y = as_classes(cohort.y)
+        return cls(X=cohort.X, y=y, n_classes=len(classes), groups=cohort.groups)
+
+    @cached_property
+    def patients(self) -> np.ndarray:
+        """Each row's group, numbered from zero."""
+        return np.asarray(pd.factorize(self.groups)[0])
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The base rate. Only if a class is unseen does each get a pseudo-count."""
+        counts = np.bincount(self.y, minlength=self.n_classes)
+        counts += not counts.all()
+        return np.asarray(counts / counts.sum())
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])
+
+    def splits(self, folds: int, seed: int) -> list[Split]:
+        """Inner folds. Rows too few to split are tested on themselves."""
+        everything = np.arange(len(self.y))
+        assigned = assign_folds(self.y, self.groups, folds=folds, seed=seed)
+        return splits(assigned) or [(everything, everything)]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Classifier(ClassifierMixin, Learner[F]):
+    """A scikit-learn classifier. A subclass is a dataclass that defines ``learn``.
+
+    Attributes
+    ----------
+    classes_ : the classes. Of a categorical outcome, all its categories, even those unseen.
+    """
+
+    stored: ClassVar[type[FittedClassifier]]
+    takes_many_classes: ClassVar[bool] = True
+    takes_categories: ClassVar[bool] = True
+    takes_blanks: ClassVar[bool] = True
+    is_anchored: ClassVar[bool] = True  # to the base rate; a paper's own method is left as it is
+
+    def learn(self, sample: Sample) -> F:
+        raise NotImplementedError
+
+    @property
+    def always_kept(self) -> tuple[str, ...]:
+        """The predictors that it cannot do without."""
+        return ()
+
+    def pick(self, sample: Sample, most: int) -> list[str]:
+        """The predictors of a short form, the most useful first."""
+        allowed = sample.X.loc[:, ~sample.X.columns.isin(self.never_kept)]
+        if allowed.empty:
+            raise InputError(
+                "No predictor is known to be safe to ask for, so there can be no short form. Tick "
+                "the safe ones under Data.",
+                "Name them with --set safe_signs.",
+            )
+        return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.always_kept)
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
+        validate_data(self, X, y, skip_check_array=True)
+        frame = self._as_frame(X)
+        self.classes_, codes = as_classes(y)
+        check_consistent_length(frame, codes)
+        self.check_suits(frame, len(self.classes_))
+        sample = Sample(
+            X=frame,
+            y=codes,
+            n_classes=len(self.classes_),
+            groups=np.arange(len(codes)) if groups is None else np.asarray(groups),
+            outcome=str(getattr(y, "name", None) or "outcome"),
+        )
+        if 0 < self.keep < frame.shape[1]:
+            is_kept = frame.columns.isin(self.pick(sample, self.keep))
+            sample = replace(sample, X=frame.loc[:, is_kept])
+        self.kept_ = list(sample.X)
+        self.model_ = self.learn(sample)
+        if self.is_anchored and self.takes_blanks:
+            self.model_ = self.model_.anchored(sample.shares, sample.X[self.kept_])
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        frame = self._as_frame(X)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        return self.model_.predict(frame)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[most_probable])
+
+    def check_suits(self, X: pd.DataFrame, n_classes: int) -> None:
+        name = f"The model {quote(self.title)}"
+        if n_classes < 2:
+            raise InputError(f"{name} needs patients of more than one class.")
+        if n_classes > 2 and not self.takes_many_classes:
+            raise InputError(
+                f"Only binary classification is supported by {quote(self.title)}, and the outcome "
+                f"has {n_classes} classes. Choose another model."
+            )
+        if not self.takes_categories and len(words := X.select_dtypes("category").columns):
+            raise InputError(f"{name} takes numbers only. Leave out {listing(map(quote, words))}.")
+        if not self.takes_blanks and len(blank := X.columns[X.isna().any()]):
+            raise InputError(f"{name} takes no blanks. Leave out {listing(map(quote, blank))}.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.takes_many_classes
+        tags.input_tags.allow_nan = self.takes_blanks
+        return tags
+
+    def _as_frame(self, X: ArrayLike) -> pd.DataFrame:
+        finite = "allow-nan" if self.takes_blanks else True
+        frame = pd.DataFrame(
+            X
+            if isinstance(X, pd.DataFrame)
+            else check_array(X, dtype=float, ensure_all_finite=finite)
+        )
+        columns = {str(name): _typed(column) for name, column in column_arrays(frame).items()}
+        return pd.DataFrame(columns, frame.index)
+
+
+def as_classes(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Class labels and each row's number. A categorical keeps the classes that a fold lacks."""
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        categorical = pd.Categorical(y)
+        return np.asarray(categorical.categories), categorical.codes.astype(np.intp)
+    y = column_or_1d(y, warn=True)
+    assert_all_finite(y, input_name="y")
+    check_classification_targets(y)
+    return np.unique(y, return_inverse=True)
+
+
+def _typed(column: np.ndarray | pd.Categorical) -> np.ndarray | pd.Categorical:
+    if pd.api.types.is_numeric_dtype(column):
+        return np.asarray(column.astype(float))
+    levels = pd.Categorical(column)
+    return levels if levels.categories.dtype == "str" else levels.rename_categories(str)
