@@ -14,9 +14,9 @@ from core.data import Cohort, ReadOptions, read_table
 from core.data.folds import assign_folds, splits
 from core.learners.additive.classifier import Additive
 from core.learners.classifier import Classifier, Sample
-from core.learners.coded import CodedModel
 from core.learners.combined import Combined
-from core.learners.design import Design
+from core.learners.completed import CompletedSample
+from core.learners.design_model import DesignModel
 from core.learners.linear import TunedLogistic
 from core.learners.losses import log_losses
 from core.learners.trees import TunedBoosting
@@ -36,7 +36,7 @@ TABLES = (
 _FEWEST_IN_A_CLASS = 8  # which leaves out the liver table's class of 7
 
 
-class CatBoostModel(CodedModel):
+class CatBoostModel(DesignModel):
     booster: Any
 
     def of_design(self, design: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ class CatBoost(Classifier[CatBoostModel]):
     title = "CatBoost"
 
     def learn(self, sample: Sample) -> CatBoostModel:
-        design = Design.of(sample, self.random_state)
+        design = CompletedSample.of(sample, self.random_state)
         booster = CatBoostClassifier(
             random_seed=self.random_state, thread_count=1, verbose=False, allow_writing_files=False
         )

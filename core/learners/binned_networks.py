@@ -11,7 +11,7 @@ from scipy.special import softmax
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.bayesian.model import NetworksModel
 from core.learners.classifier import Sample
-from core.learners.design import Design, Tested
+from core.learners.completed import CompletedSample, Tested
 from core.learners.fitted import Explanation, FittedClassifier, mean_steps, random_turns
 from core.learners.losses import SMALLEST_PROBABILITY
 from core.messages.errors import InputError
@@ -64,7 +64,7 @@ class BinnedNetworks(FittedClassifier):
             model.check()
 
 
-def tested_networks(sample: Sample, design: Design) -> Tested[BinnedNetworks] | None:
+def tested_networks(sample: Sample, design: CompletedSample) -> Tested[BinnedNetworks] | None:
     """None for a table that is too large for them."""
 
     def learned(rows: Sample, bins: int, networks: int) -> NetworksModel:

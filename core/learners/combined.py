@@ -17,7 +17,7 @@ from core.learners.base_rate import class_shares
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.binned_networks import BINS, BinnedNetworks, tested_networks
 from core.learners.classifier import Classifier, Sample
-from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design
+from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample
 from core.learners.fitted import Explanation, FittedClassifier, adding_up_to
 from core.learners.trees import Boosting, TreesModel, TunedBoosting, deep_shape
 from core.messages.wording import listing
@@ -88,7 +88,7 @@ class Combined(Classifier[CombinedModel]):
     stored = CombinedModel
 
     def learn(self, sample: Sample) -> CombinedModel:
-        design = Design.of(sample, self.random_state)
+        design = CompletedSample.of(sample, self.random_state)
         additive = AdditiveFit(design).tested
         # The additive model has the simple effects, so the trees look for interactions.
         trees = Boosting(design, deep_shape(len(sample.y))).tested()

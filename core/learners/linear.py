@@ -13,8 +13,8 @@ from core.data.records import Array
 from core.learners.base_rate import unseen_shares, with_unseen
 from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample
-from core.learners.coded import CodedModel
 from core.learners.coding import Coding
+from core.learners.design_model import DesignModel
 from core.learners.losses import log_losses
 
 _STRENGTHS = np.logspace(-3.5, 3, 14)  # scikit-learn's C, from the strongest penalty up
@@ -22,7 +22,7 @@ _FIRST_STEP = 5
 _INNER_FOLDS = 3
 
 
-class LinearModel(CodedModel):
+class LinearModel(DesignModel):
     weights: Array  # (1 + inputs, seen classes), the intercepts first
     unseen: Array
 

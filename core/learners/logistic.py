@@ -35,7 +35,7 @@ _REASONS = {
 
 
 @dataclass(frozen=True)
-class Term:
+class Covariate:
     """A number, or one level of a category against its reference."""
 
     source: Input
@@ -53,7 +53,7 @@ class Term:
 class Coefficient:
     """In log-odds, for each unit of a number, with a 95% interval."""
 
-    term: Term
+    term: Covariate
     value: float
     low: float
     high: float
@@ -158,16 +158,16 @@ class ReportedLogistic(Classifier[LinearModel]):
             )
         return [" ".join(sentences)]
 
-    def _terms(self, coding: Coding, X: pd.DataFrame) -> list[Term]:
+    def _terms(self, coding: Coding, X: pd.DataFrame) -> list[Covariate]:
         terms = []
         for owner, source in enumerate(coding.inputs):
             positions = np.flatnonzero(coding.owners == owner).tolist()
             if not source.levels:
-                terms.append(Term(source, None, positions[0]))
+                terms.append(Covariate(source, None, positions[0]))
                 continue
             reference = reference_of(X[source.name], is_chosen=source.name in self.ordered)
             terms += [
-                Term(source, level, position, reference)
+                Covariate(source, level, position, reference)
                 for level, position in zip(source.levels, cycle(positions))
                 if level != reference
             ]
@@ -196,11 +196,13 @@ class ReportedLogistic(Classifier[LinearModel]):
             )
 
 
-def _independent(terms: list[Term], inputs: np.ndarray) -> tuple[list[Term], list[Term]]:
+def _independent(
+    terms: list[Covariate], inputs: np.ndarray
+) -> tuple[list[Covariate], list[Covariate]]:
     """The terms that add something to those before them, and the rest."""
     columns = centred(inputs)
     basis = np.empty((len(terms), len(inputs)))
-    kept: list[Term] = []
+    kept: list[Covariate] = []
     redundant = []
     for term in terms:
         earlier = basis[: len(kept)]

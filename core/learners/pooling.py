@@ -12,7 +12,7 @@ from core.learners.multinomial import (
     clustered_covariance,
     matching_intercepts,
 )
-from core.learners.profile import Profile
+from core.learners.profile import ProfileLikelihood
 
 # Rows times weights cubed. Profiling each weight takes up to a minute at this size.
 _MOST_PROFILED = 1e9
@@ -81,7 +81,9 @@ class Fits:
             # The most typical imputation gives the shape. The likelihood ratio is scaled down by
             # the variance that the blanks and a patient's rows add, as Rao and Scott do.
             at = int(np.abs(estimates[:, term] - values[term]).argmin())
-            profile = Profile(self._completed(at), self.y, self.solutions[at], contrasts[term])
+            profile = ProfileLikelihood(
+                self._completed(at), self.y, self.solutions[at], contrasts[term]
+            )
             widening = np.sqrt(variance[term] / plain[term])
             below[term] = profile.shift(-critical[term] * widening)
             above[term] = profile.shift(critical[term] * widening)

@@ -9,7 +9,7 @@ _CLOSE = 0.04  # in standard errors: the Newton step that follows leaves far les
 _NEGLIGIBLE_GAIN = 2e-4
 
 
-class Profile:
+class ProfileLikelihood:
     """The likelihood along one contrast of the weights, with all else at its best."""
 
     def __init__(self, design: np.ndarray, y: np.ndarray, fit: Solution, contrast: np.ndarray):

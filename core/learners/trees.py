@@ -8,8 +8,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from core.data.records import Array
 from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample, Split
-from core.learners.coded import CodedModel
-from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design, Tested
+from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample, Tested
+from core.learners.design_model import DesignModel
 from core.learners.forest import Forest
 
 _MANY_ROWS = 1000
@@ -35,7 +35,7 @@ def deep_shape(rows: int) -> Shape:
     return Shape(depth=4, share=0.2, fewest=5)
 
 
-class TreesModel(CodedModel):
+class TreesModel(DesignModel):
     forest: Forest
     unseen: Array
 
@@ -50,7 +50,7 @@ class TunedBoosting(Classifier[TreesModel]):
     stored = TreesModel
 
     def learn(self, sample: Sample) -> TreesModel:
-        design = Design.of(sample, self.random_state)
+        design = CompletedSample.of(sample, self.random_state)
         shapes = _SHALLOW, deep_shape(len(sample.y))
         tried = [Boosting(design, shape, _PACE_ALONE) for shape in shapes]
         return min(tried, key=lambda boosting: boosting.loss).model()
@@ -66,7 +66,7 @@ class TunedBoosting(Classifier[TreesModel]):
 class Boosting:
     """Trees of one shape, tried in the inner folds to find how many are best."""
 
-    def __init__(self, design: Design, shape: Shape, pace: float = 1) -> None:
+    def __init__(self, design: CompletedSample, shape: Shape, pace: float = 1) -> None:
         self.design = design
         self.shape = shape
         self.pace = pace

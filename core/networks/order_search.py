@@ -50,7 +50,7 @@ def search_orders(
     return tuple(tuple(sorted(choice.parents)) for choice in order.choices)
 
 
-class _Choice(NamedTuple):
+class _ParentSet(NamedTuple):
     parents: tuple[int, ...]
     score: float  # over that of the required parents alone
     depends_on: int  # the nodes that would change the choice by joining or leaving the candidates
@@ -92,7 +92,7 @@ class _Chooser:
     def strength(self) -> float:
         return sum(self._root.gains.values())
 
-    def choose(self, candidates: int) -> _Choice:
+    def choose(self, candidates: int) -> _ParentSet:
         step = self._root
         score = 0.0
         depends_on = 0
@@ -110,7 +110,7 @@ class _Chooser:
         if step.pruned is None:
             step.pruned = self._prune(step.parents)
         parents, gain = step.pruned
-        return _Choice(parents, score + gain, depends_on)
+        return _ParentSet(parents, score + gain, depends_on)
 
     def _step(self, parents: tuple[int, ...]) -> _Step:
         key = frozenset(parents)

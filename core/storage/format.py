@@ -18,7 +18,7 @@ from core.data.quantities.vocabulary import STUDIES
 from core.data.records import Record
 from core.evaluation.estimate import Estimate
 from core.learners.catalogue import LEARNERS
-from core.learners.recalibrated import Line
+from core.learners.recalibration import CalibrationLine
 from core.learners.uncertainty import Uncertainty
 from core.messages.errors import InputError
 from core.outcomes.classes.saved.thresholds import Thresholds
@@ -113,7 +113,7 @@ class Seen(Record):
 class Recalibration(Record):
     """With one, the model's counts and held-out results are those of the new site."""
 
-    line: Line
+    line: CalibrationLine
     trained_on: int  # patients
     earlier: tuple[Seen, ...] = ()
     is_anchored: bool = False  # to the new site's base rate, where nothing is known

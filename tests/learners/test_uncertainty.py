@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 from core.learners.catalogue import LEARNERS
-from core.learners.recalibrated import Line
+from core.learners.recalibration import CalibrationLine
 from core.outcomes.classes.form.ranges import chances_with_ranges
 from core.storage.format import Recalibration, load_model
 from core.studies.form_page import form_of
@@ -75,7 +75,7 @@ def test_a_recalibration_moves_the_range_with_the_risk():
     random = np.random.default_rng(0)
     X, y = Values(random).sample(120, random)
     model = run("pelvic", X.assign(ill=y), "ill", model="penalised").to_model("Test")
-    line = Line(intercepts=(0, 1), slope=0.5)
+    line = CalibrationLine(intercepts=(0, 1), slope=0.5)
     moved = model.changed(recalibration=Recalibration(line=line, trained_on=120))
     before, after = (chances_with_ranges(own, X[:1], [0, 1])[1] for own in (model, moved))
     assert logit(list(after.values())) == pytest.approx(1 + 0.5 * logit(list(before.values())))

@@ -7,7 +7,7 @@ from core.learners.additive.fitting import AdditiveFit
 from core.learners.additive.model import AdditiveModel, Curve
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Input
-from core.learners.design import BLANKS_METHOD, INNER_FOLDS, Design
+from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample
 
 _POINTS = 41
 MOST_GRADES = 10
@@ -18,7 +18,7 @@ class Additive(Classifier[AdditiveModel]):
     stored = AdditiveModel
 
     def learn(self, sample: Sample) -> AdditiveModel:
-        fit = AdditiveFit(Design.of(sample, self.random_state))
+        fit = AdditiveFit(CompletedSample.of(sample, self.random_state))
         return fit.tested.model.model_copy(update={"curves": _curves(fit, sample.X)})
 
     def methods(self) -> list[str]:

@@ -6,7 +6,7 @@ from scipy.optimize import minimize_scalar
 from core.learners.additive.evidence import Prior, Shrunk
 from core.learners.additive.model import AdditiveModel, Basis
 from core.learners.base_rate import of_scores
-from core.learners.design import Design, Tested
+from core.learners.completed import CompletedSample, Tested
 from core.learners.losses import log_losses
 
 _SHARPNESS_SD = 0.3  # of its logarithm, before the inner folds are seen
@@ -17,7 +17,7 @@ Scored = list[tuple[np.ndarray, np.ndarray]]  # each fold's held-out scores, and
 class AdditiveFit:
     """Fitted in the inner folds, and then to all the rows."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: CompletedSample) -> None:
         self.design = design
         self.basis = Basis.fit(design.values)
         self.owners = self.basis.owners(design.coding.owners)

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.data.records import Array, Record
 from core.learners.base_rate import of_scores
-from core.learners.coded import CodedModel
+from core.learners.design_model import DesignModel
 from core.learners.paths import Paths
 
 _MOST_STEPS = 6  # in one curve
@@ -62,7 +62,7 @@ class Curve(Record):
     importance: float  # the SD of what it adds, over the patients
 
 
-class AdditiveModel(CodedModel):
+class AdditiveModel(DesignModel):
     basis: Basis
     weights: Array  # (terms, outputs): one for each seen class, or just the second of two
     unseen: Array

@@ -11,7 +11,7 @@ from core.data.rare import FEWEST_ALIKE
 from core.learners.bayesian.binning import Binning
 from core.learners.bayesian.expert import Expert
 from core.learners.bayesian.model import NetworksModel
-from core.learners.bayesian.rules import NamedArcs, Rules, Tiers
+from core.learners.bayesian.rules import ArcRules, NamedArcs, Tiers
 from core.learners.classifier import Classifier, Sample
 from core.messages.errors import InputError
 from core.messages.wording import count
@@ -107,8 +107,8 @@ class RuledClassifier(NetworkClassifier):
     required: Annotated[NamedArcs, Field(title="Required arcs")] = ()
 
     @property
-    def rules(self) -> Rules:
-        return Rules(tiers=self.tiers, required=self.required, forbidden=self.forbidden)
+    def rules(self) -> ArcRules:
+        return ArcRules(tiers=self.tiers, required=self.required, forbidden=self.forbidden)
 
     def _knowledge(self, cases: Cases) -> Knowledge:
         """A short form may have dropped a sign that a rule names."""

@@ -13,7 +13,7 @@ Tiers = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class ArcRules:
     tiers: Tiers = ()
     required: NamedArcs = ()
     forbidden: NamedArcs = ()
@@ -23,10 +23,10 @@ class Rules:
         groups = (*self.tiers, *self.required, *self.forbidden)
         return list(dict.fromkeys(name for group in groups for name in group))
 
-    def among(self, nodes: Collection[str]) -> "Rules":
+    def among(self, nodes: Collection[str]) -> "ArcRules":
         """Without what they say of other columns."""
         known = {name for name in self.names if find_name(name, nodes)}
-        return Rules(
+        return ArcRules(
             tiers=tuple(tuple(name for name in tier if name in known) for tier in self.tiers),
             required=tuple(arc for arc in self.required if known.issuperset(arc)),
             forbidden=tuple(arc for arc in self.forbidden if known.issuperset(arc)),

@@ -12,14 +12,14 @@ from scipy.special import expit
 from core.data.records import Array
 from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample, Split
-from core.learners.coded import CodedModel
 from core.learners.coding import Coding
+from core.learners.design_model import DesignModel
 from core.learners.gaussian import Gaussian
 from core.learners.linear import Logistic, best_strength
 from core.learners.neural.layers import Layers, log_odds
 from core.learners.neural.training import Recipe, Training, train
 from core.learners.paths import Paths
-from core.learners.recalibration import calibration_line
+from core.learners.recalibration import slope_and_intercept
 from core.messages.wording import count
 
 WIDTH = 64
@@ -53,7 +53,7 @@ def depth_label(depth: int) -> str:
     return count(depth, "hidden layer") if depth else "No hidden layer (logistic)"
 
 
-class NeuralModel(CodedModel):
+class NeuralModel(DesignModel):
     """Each member's log-odds of the second class is its network's plus its own linear term."""
 
     layers: tuple[tuple[Array, Array], ...]
@@ -203,7 +203,7 @@ def _recalibration(odds: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     ones = np.ones((1, len(odds)))
     variances = expit(odds) * (1 - expit(odds))
     information = float(np.cov(odds, aweights=variances + 1e-9, ddof=0) * variances.sum())
-    found = np.nan_to_num(calibration_line(ones, odds, y == 1)[0, 0], nan=1)
+    found = np.nan_to_num(slope_and_intercept(ones, odds, y == 1)[0, 0], nan=1)
     slope = np.clip((information * found + _SLOPE_PRIOR) / (information + _SLOPE_PRIOR), 0, 2)
-    intercept = np.nan_to_num(calibration_line(ones, slope * odds, y == 1)[0, 1])
+    intercept = np.nan_to_num(slope_and_intercept(ones, slope * odds, y == 1)[0, 1])
     return float(slope), float(intercept)

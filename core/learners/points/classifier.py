@@ -14,7 +14,7 @@ from core.learners.classifier import Classifier, Sample
 from core.learners.losses import log_losses
 from core.learners.multinomial import matching_intercepts
 from core.learners.points.card import MOST_ITEMS, Card, Item
-from core.learners.points.rules import Rule, rules_for
+from core.learners.points.rules import CardRule, rules_for
 from core.learners.points.search import MOST_POINTS, growing_scores, in_whole_points
 from core.learners.points.turns import Turns
 
@@ -34,7 +34,7 @@ class PointsScore(Classifier[Card]):
 
     def learn(self, sample: Sample) -> Card:
         y, n_classes = sample.y, sample.n_classes
-        asked: dict[Rule, np.ndarray] = {}
+        asked: dict[CardRule, np.ndarray] = {}
         for name, column in sample.X.items():
             if name not in self.never_kept:
                 unit = (self.conversions or {}).get(name, Conversion(""))
@@ -93,7 +93,7 @@ class PointsScore(Classifier[Card]):
         return int(size) + 1, float(_SHRINKAGES[shrinkage])
 
 
-def _item(column: pd.Series, points: Mapping[Rule, int]) -> tuple[Item, int]:
+def _item(column: pd.Series, points: Mapping[CardRule, int]) -> tuple[Item, int]:
     """A predictor's rules as bands of which the lowest earns nothing, and what that one had."""
     own = {rule: earned for rule, earned in points.items() if rule.name == column.name}
     by_cut = dict(sorted((rule.cut, p) for rule, p in own.items() if rule.cut is not None))
@@ -102,7 +102,7 @@ def _item(column: pd.Series, points: Mapping[Rule, int]) -> tuple[Item, int]:
         by_band = np.cumsum([0, *by_cut.values()]).tolist()
     else:
         for level in column.cat.categories:
-            earned = own.get(Rule(column.name, level=level), 0)
+            earned = own.get(CardRule(column.name, level=level), 0)
             by_points[earned] = (*by_points.get(earned, ()), level)
         by_band = list(by_points)
     item = Item(

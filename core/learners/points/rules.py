@@ -14,24 +14,26 @@ _EDGES = (0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)  
 
 
 @dataclass(frozen=True)
-class Rule:
+class CardRule:
     name: str
     cut: float | None = None
     level: str | None = None
 
 
-def rules_for(column: pd.Series, unit: Conversion, patients: np.ndarray) -> dict[Rule, np.ndarray]:
+def rules_for(
+    column: pd.Series, unit: Conversion, patients: np.ndarray
+) -> dict[CardRule, np.ndarray]:
     """Each rule's answers: 1, 0, or NaN for a blank. Cuts are round in the user's ``unit``."""
     name, is_known = str(column.name), column.notna().to_numpy()
     if column.dtype == float:
         values = column.to_numpy()
         cuts = [float(unit.apply(cut)) for cut in _round_cuts(unit.undo(values[is_known]))]
         cuts = well_filled(cuts, values[is_known], patients[is_known])
-        answers = {Rule(name, cut=cut): values >= cut for cut in cuts}
+        answers = {CardRule(name, cut=cut): values >= cut for cut in cuts}
     else:
         levels = list(column.cat.categories)
         asked = levels if len(levels) > 2 else levels[1:]
-        answers = {Rule(name, level=level): (column == level).to_numpy() for level in asked}
+        answers = {CardRule(name, level=level): (column == level).to_numpy() for level in asked}
     return {
         rule: np.where(is_known, holds, np.nan)
         for rule, holds in answers.items()

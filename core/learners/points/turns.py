@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.learners.points.rules import Rule
+from core.learners.points.rules import CardRule
 
 _CLEAR_TURN = 7.9  # a score test's chi-square at P = 0.005, since many cuts are tried
 
@@ -20,7 +20,7 @@ class Turns:
     price: float
 
     @classmethod
-    def of(cls, rules: Sequence[Rule], patients: np.ndarray) -> Self:
+    def of(cls, rules: Sequence[CardRule], patients: np.ndarray) -> Self:
         """A patient's repeated rows make a turn no clearer."""
         names = pd.Series([None if rule.cut is None else rule.name for rule in rules])
         return cls(pd.factorize(names)[0], _CLEAR_TURN * len(patients) / len(np.unique(patients)))

@@ -29,7 +29,7 @@ _SHARED_METHOD = (
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Tuning:
     error: float  # leave-one-out, mean squared
     degree: int
     penalty: float
@@ -43,7 +43,7 @@ def choose(
     patients: Sequence[np.ndarray] = (),
     *,
     patience: int = MAX_DEGREE,
-) -> Choice:
+) -> Tuning:
     """Degree and penalty of least leave-one-out error.
 
     The search ends once ``patience`` degrees in a row have gained next to nothing.
@@ -57,7 +57,7 @@ def choose(
         residuals = path.held_out_residuals(PENALTIES, patients)
         errors = (residuals**2).mean(axis=(1, 2))
         at = errors.argmin()
-        tried.append(Choice(errors[at], degree, PENALTIES[at], residuals[at]))
+        tried.append(Tuning(errors[at], degree, PENALTIES[at], residuals[at]))
         best = min(tried, key=lambda choice: choice.error)
         before = [choice.error for choice in tried[:-patience]]
         if before and best.error > (1 - _NEGLIGIBLE_GAIN) * min(before):

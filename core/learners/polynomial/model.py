@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from core.data.records import Array, Record
-from core.learners.coded import CodedModel
 from core.learners.coding import Coding
+from core.learners.design_model import DesignModel
 from core.learners.fitted import Explanation, FittedClassifier
 from core.learners.polynomial.calibration import Calibration
 from core.learners.polynomial.monomials import evaluate, n_terms
@@ -48,7 +48,7 @@ class Polynomial(Record):
         return self
 
 
-class _OfOneLevel(CodedModel):
+class _OfOneLevel(DesignModel):
     polynomial: Polynomial
 
     def design_of(self, X: pd.DataFrame) -> np.ndarray:

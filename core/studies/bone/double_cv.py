@@ -8,7 +8,7 @@ import numpy as np
 
 from core.data.folds import splits
 from core.execution.runner import Runner
-from core.studies.bone.model.ensemble import OUTER_FOLDS, Choice, Trials, of_winners, try_methods
+from core.studies.bone.model.ensemble import OUTER_FOLDS, Trials, Winner, of_winners, try_methods
 from core.studies.bone.model.methods import PRESETS
 from core.studies.bone.model.replicates import Replicates, material_folds
 
@@ -45,7 +45,7 @@ class DoubleCV:
         return estimates
 
 
-def choices_of(trials: Trials, methods: Sequence[str], winners: np.ndarray) -> list[Choice]:
+def choices_of(trials: Trials, methods: Sequence[str], winners: np.ndarray) -> list[Winner]:
     return [(methods[best], int(trials.points[best, at])) for at, best in enumerate(winners)]
 
 

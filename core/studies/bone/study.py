@@ -16,7 +16,7 @@ from core.studies.bone.cohort import BoneCohort, assign_roles, prepare
 from core.studies.bone.double_cv import DoubleCV, choices_of, outer_splits, run_trials
 from core.studies.bone.held_out import PAPER, Agreement, BoneHeldOut, assess_fold
 from core.studies.bone.model.blend import Blend
-from core.studies.bone.model.ensemble import Choice, Trials, of_winners
+from core.studies.bone.model.ensemble import Trials, Winner, of_winners
 from core.studies.bone.model.forecast import calibrate
 from core.studies.bone.model.methods import METHODS, PRESETS
 from core.studies.bone.model.one_by_one import LIBRARIES, load_library
@@ -43,7 +43,7 @@ class Result:
     held_out: BoneHeldOut
     wins: dict[str, int]  # by method, over folds and sub-datasets
     combinations: dict[str, Agreement]  # the paper's A to H, by what each contains
-    choices: list[Choice]  # of the final model, for each sub-dataset
+    choices: list[Winner]  # of the final model, for each sub-dataset
     spread: Spread
 
     def summary(self) -> dict[str, Any]:

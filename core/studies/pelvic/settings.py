@@ -10,7 +10,7 @@ from pydantic_core import PydanticCustomError
 from core.evaluation.evaluate import Entry
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.bayesian.expert import Expert
-from core.learners.bayesian.rules import Rules, node_number
+from core.learners.bayesian.rules import ArcRules, node_number
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.networks.files import checked_table, read_network
@@ -44,7 +44,7 @@ class Settings(ClassifierSettings):
         return own | {key: title for key, title in super().models().items() if key not in own}
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> ArcRules:
         return self.configured(AveragedK2Classifier).rules
 
     @property

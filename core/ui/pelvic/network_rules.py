@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.learners.bayesian.rules import Rules
+from core.learners.bayesian.rules import ArcRules
 from core.messages.errors import InputError
 from core.networks.network import Arc, Network, arcs_of
 from core.studies.pelvic.settings import Settings
@@ -76,7 +76,7 @@ def offer_run(page: StudyPage, run: Run) -> None:
         st.button("Run with these rules", type="primary", on_click=page.start_run)
 
 
-def _rules(page: StudyPage) -> Rules:
+def _rules(page: StudyPage) -> ArcRules:
     settings = page.settings()
     assert isinstance(settings, Settings)
     return settings.rules
@@ -90,7 +90,7 @@ def _nodes(page: StudyPage) -> list[str]:
     return [*cohort.as_recorded, cohort.y.name]
 
 
-def _adopt(page: StudyPage, rules: Rules) -> None:
+def _adopt(page: StudyPage, rules: ArcRules) -> None:
     """Rules that contradict each other are refused now, and not when they are run."""
     names = rules.names
     try:

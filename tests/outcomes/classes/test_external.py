@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from core.cli import main
 from core.data import ReadOptions
 from core.execution.runner import Runner
-from core.learners.recalibrated import Line
+from core.learners.recalibration import CalibrationLine
 from core.messages.errors import InputError
 from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.outcomes.classes.results import external
@@ -83,11 +83,11 @@ def test_a_file_of_one_class_or_one_row(model):
 
 def test_the_line_equals_statsmodels_and_lines_compose(elsewhere):
     p, y = elsewhere.validation.probabilities["model"][0], elsewhere.validation.y
-    line = Line.fit(p, y)
+    line = CalibrationLine.fit(p, y)
     expected = sm.GLM(y, sm.add_constant(logit(p[:, 1])), sm.families.Binomial()).fit().params
     assert (np.diff(line.intercepts)[0], line.slope) == pytest.approx(expected, abs=0.01)
     assert line.after(line).apply(p) == pytest.approx(line.apply(line.apply(p)))
-    assert Line.fit(p, 1 - y).slope == 0
+    assert CalibrationLine.fit(p, 1 - y).slope == 0
 
 
 def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, elsewhere):

@@ -16,7 +16,7 @@ from core.learners.losses import log_losses
 _STRENGTH = 4.0  # scikit-learn's C: just enough penalty for a score that parts the classes
 
 
-class Reading(Record):
+class ScoreScale(Record):
     """How a score enters the regression. Every scale keeps the order of its values."""
 
     scale: Literal["linear", "log", "log-odds", "levels"]
@@ -37,7 +37,7 @@ class Reading(Record):
 class ScoreModel(FittedClassifier):
     shares: Array  # for a patient without the score
     unseen: Array
-    reading: Reading | None = None  # None if the training rows say nothing of the score
+    reading: ScoreScale | None = None  # None if the training rows say nothing of the score
     weights: Array | None = None  # (1 + inputs, seen classes), the intercepts first
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
@@ -74,14 +74,14 @@ class CalibratedScore(Classifier[ScoreModel]):
         return min(fits, key=lambda fit: log_losses(fit.predict(known.X), known.y).mean())
 
 
-def _readings(known: pd.Series) -> list[Reading]:
+def _readings(known: pd.Series) -> list[ScoreScale]:
     if known.dtype != float:
-        return [Reading(scale="levels", levels=tuple(known.cat.categories))]
-    readings = [Reading(scale="linear")]
+        return [ScoreScale(scale="levels", levels=tuple(known.cat.categories))]
+    readings = [ScoreScale(scale="linear")]
     if known.min() >= 0:
-        readings.append(Reading(scale="log", unit=known[known > 0].min()))
+        readings.append(ScoreScale(scale="log", unit=known[known > 0].min()))
     if known.between(0, 1).all():
-        readings.append(Reading(scale="log-odds"))
+        readings.append(ScoreScale(scale="log-odds"))
     return readings
 
 

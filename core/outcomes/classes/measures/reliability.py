@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from core.evaluation.estimate import Band, Estimate, Resamples, ratio, widened
-from core.learners.recalibration import calibration_line
+from core.learners.recalibration import slope_and_intercept
 
 _BINS = 100
 _POINTS = 41
@@ -28,10 +28,10 @@ class Reliability:
     def line(self) -> tuple[Estimate, Estimate]:
         """The slope, and the intercept with the slope held at one."""
         scores, events = self._scores.ravel(), np.tile(self.events, len(self.risks))
-        exact = calibration_line(np.ones((1, len(scores))), scores, events)[0]
+        exact = slope_and_intercept(np.ones((1, len(scores))), scores, events)[0]
         centres, counts = self._binned
         is_event = np.repeat([True, False], len(centres))
-        draws = calibration_line(np.hstack(list(counts)), np.tile(centres, 2), is_event)
+        draws = slope_and_intercept(np.hstack(list(counts)), np.tile(centres, 2), is_event)
         slopes, intercepts = np.vstack([exact, draws[1:] + (exact - draws[0])]).T
         return Estimate.from_draws(widened(slopes, self.inflation)), Estimate.from_draws(intercepts)
 

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from core.data import Cohort
 from core.data.orders import is_order_chosen, reference_of
 from core.evaluation.estimate import Estimate
-from core.learners.logistic import Coefficient, ReportedLogistic, Term
+from core.learners.logistic import Coefficient, Covariate, ReportedLogistic
 from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
 from core.outcomes.classes.models.nomogram import nomogram_blocks
@@ -191,7 +191,7 @@ def _usual_step(values: np.ndarray) -> float:
     return max(step, 1) if (values % 1 == 0).all() else step
 
 
-def _term_name(term: Term, cohort: Cohort) -> str:
+def _term_name(term: Covariate, cohort: Cohort) -> str:
     label = cohort.label(term.source.name)
     return label if term.level is None else f"{label}: {term.level}"
 

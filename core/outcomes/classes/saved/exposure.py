@@ -13,9 +13,9 @@ import pandas as pd
 from core.data.rare import FEWEST_ALIKE
 from core.learners.bayesian.model import NetworksModel
 from core.learners.binned_networks import BinnedNetworks
-from core.learners.coded import CodedModel
 from core.learners.coding import Coding
 from core.learners.combined import CombinedModel
+from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
 from core.storage.format import SavedModel, Variable
@@ -75,7 +75,7 @@ def _sizes(model: SavedModel, fitted: FittedClassifier, patients: int) -> Sizes:
             part = part.models[0]
         if isinstance(part, NetworksModel):
             yield from _counted(part)
-        elif isinstance(part, CodedModel):
+        elif isinstance(part, DesignModel):
             yield from _from_means(model, part.coding, part.gaussian, patients)
     if model.uncertainty:
         yield from _from_means(

@@ -17,7 +17,7 @@ from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.splits import Scheme, Splits, Way
 from core.execution.runner import Runner
 from core.learners.base_rate import class_shares
-from core.learners.recalibrated import Line
+from core.learners.recalibration import CalibrationLine
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote, shorten
 from core.outcomes.classes.saved.describe import describe_test
@@ -125,7 +125,7 @@ def recalibrate(external: External, runner: Runner) -> tuple[SavedModel, HeldOut
     splits = Splits.stratified(cohort, seed=0)
     probabilities = {key: np.tile(before, (len(splits.folds), 1, 1)) for key in labels}
     for repeat, train, test in splits.plan:
-        line = Line.fit(before[train], y[train])
+        line = CalibrationLine.fit(before[train], y[train])
         for key, own in moved.items():
             probabilities[key][repeat, test] = line.apply(own[test])
         probabilities[BASE_RATE][repeat, test] = class_shares(y[train], len(model.classes))
@@ -133,7 +133,7 @@ def recalibrate(external: External, runner: Runner) -> tuple[SavedModel, HeldOut
         probabilities, labels, model.classes, y, cohort.groups, splits.folds, seed=0, runner=runner
     )
 
-    line, trained_on = Line.fit(before, y), model.patients
+    line, trained_on = CalibrationLine.fit(before, y), model.patients
     if earlier := model.recalibration:
         line, trained_on = line.after(earlier.line), earlier.trained_on
     recalibration = Recalibration(

@@ -9,7 +9,7 @@ import pandas as pd
 from core.data.applicability import with_implied_levels, with_stand_ins
 from core.data.recording import was_recorded
 from core.learners.catalogue import LEARNERS
-from core.learners.recalibrated import Recalibrated
+from core.learners.recalibration import Recalibrated
 from core.messages.wording import quote
 from core.outcomes.classes.saved.exposure import withheld
 from core.scoring.measured import MeasuredPredictor

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.data.folds import splits
 from core.learners.blanks import Blanks
-from core.studies.bone.model.ensemble import INNER_FOLDS, Choice, Estimator, mean_of_ensemble
+from core.studies.bone.model.ensemble import INNER_FOLDS, Estimator, Winner, mean_of_ensemble
 from core.studies.bone.model.filling import MixtureFiller, Probes
 from core.studies.bone.model.matern import Matern
 from core.studies.bone.model.replicates import Replicates, material_folds
@@ -28,7 +28,7 @@ class Blend:
     data: Replicates
     variable_of: np.ndarray  # each column of the design
     Y: np.ndarray  # (rectangles, sub-datasets)
-    choices: Sequence[Choice]
+    choices: Sequence[Winner]
     filler: MixtureFiller  # fitted to ``data``
     is_blended: bool
     seed: int

@@ -12,7 +12,7 @@ from core.studies.bone.model.one_by_one import Predict
 from core.studies.bone.model.replicates import material_folds
 
 OUTER_FOLDS, INNER_FOLDS = 10, 5
-Choice = tuple[str, int]  # a method, and a point of its grid
+Winner = tuple[str, int]  # a method, and a point of its grid
 Estimator = Callable[[np.ndarray], np.ndarray]  # (rows, variables) -> (rows,)
 _Fit = tuple[Predict, np.ndarray, float]  # with its sub-datasets' grid points, and its weight
 
@@ -70,7 +70,7 @@ def try_methods(
     return Trials(errors, points, inner, outer, filler)
 
 
-def mean_of_ensemble(X: np.ndarray, Y: np.ndarray, choices: Sequence[Choice]) -> Estimator:
+def mean_of_ensemble(X: np.ndarray, Y: np.ndarray, choices: Sequence[Winner]) -> Estimator:
     """Each sub-dataset's chosen model, fitted to all rows, and their estimates averaged."""
     names, points = map(np.array, zip(*choices, strict=True))
     flat: list[_Fit] = []

@@ -21,7 +21,7 @@ _MOST_EXACT_ROWS, _LANDMARKS = 550, 200
 
 
 @dataclass(frozen=True)
-class Method:
+class Regression:
     label: str
     grid: Sequence[Any]
     solve: Callable[[np.ndarray, np.ndarray, Any], Predict]
@@ -120,29 +120,29 @@ def _gaussian_process(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, 
 
 _STAGES = (25, 50, 100)
 METHODS = {
-    "ols": Method("OLS", [0.0], _ridge, is_linear=True, is_flat=True),
-    "pls": Method("PLS", range(1, 7), _pls, is_flat=True),
-    "ridge": Method(
+    "ols": Regression("OLS", [0.0], _ridge, is_linear=True, is_flat=True),
+    "pls": Regression("PLS", range(1, 7), _pls, is_flat=True),
+    "ridge": Regression(
         "Ridge", [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000], _ridge, is_linear=True, is_flat=True
     ),
-    "gaussian_process": Method(
+    "gaussian_process": Regression(
         "Gaussian process",
         list(product([0.25, 0.5, 1, 2], [0.01, 0.03, 0.1, 0.3, 1])),
         _gaussian_process,
         is_linear=True,
     ),
-    "lasso": Method(
+    "lasso": Regression(
         "LASSO", [0.3, 0.1, 0.03], partial(one_by_one.elastic_net, l1_ratio=1), is_flat=True
     ),
-    "elastic_net": Method(
+    "elastic_net": Regression(
         "Elastic net", [0.6, 0.2, 0.06], partial(one_by_one.elastic_net, l1_ratio=0.5), is_flat=True
     ),
-    "linear_svr": Method("Linear SVR", [0.003, 0.03, 0.3], one_by_one.linear_svr, is_flat=True),
-    "rbf_svr": Method("RBF SVR", list(product([1, 10], [0.25, 1])), one_by_one.rbf_svr),
-    "tree": Method("Decision tree", [2, 4], one_by_one.tree),
-    "forest": Method("Random forest", [1 / 3], one_by_one.forest),
-    "boosting": Method("Gradient boosting", _STAGES, one_by_one.boosting),
-    "xgboost": Method("XGBoost", _STAGES, one_by_one.xgboost),
-    "lightgbm": Method("LightGBM", _STAGES, one_by_one.lightgbm),
+    "linear_svr": Regression("Linear SVR", [0.003, 0.03, 0.3], one_by_one.linear_svr, is_flat=True),
+    "rbf_svr": Regression("RBF SVR", list(product([1, 10], [0.25, 1])), one_by_one.rbf_svr),
+    "tree": Regression("Decision tree", [2, 4], one_by_one.tree),
+    "forest": Regression("Random forest", [1 / 3], one_by_one.forest),
+    "boosting": Regression("Gradient boosting", _STAGES, one_by_one.boosting),
+    "xgboost": Regression("XGBoost", _STAGES, one_by_one.xgboost),
+    "lightgbm": Regression("LightGBM", _STAGES, one_by_one.lightgbm),
 }
 PRESETS = {"fast": tuple(METHODS)[:4], "paper": tuple(METHODS)}

@@ -20,7 +20,7 @@ from core.learners.gaussian import Gaussian
 from core.learners.paths import PATHS, Paths
 
 
-class CodedModel(FittedClassifier):
+class DesignModel(FittedClassifier):
     coding: Coding
     gaussian: Gaussian  # of the training design
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.learners.blanks import Blanks
 from core.learners.classifier import Sample, Split
-from core.learners.coded import CodedModel
 from core.learners.coding import Coding
+from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
 
@@ -26,7 +26,7 @@ F = TypeVar("F", bound=FittedClassifier, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Design:
+class CompletedSample:
     """The outcome has no part in the coding or the draws, so all the inner folds share them."""
 
     coding: Coding
@@ -63,7 +63,7 @@ class Design:
         """The classes of the rows that the inner folds hold out, one fold after another."""
         return np.concatenate([self.y[test] for _, test in self.splits])
 
-    def probabilities(self, model: CodedModel, rows: np.ndarray) -> np.ndarray:
+    def probabilities(self, model: DesignModel, rows: np.ndarray) -> np.ndarray:
         """As the model would give them for new patients."""
         return np.asarray(self.gaussian.average(model.of_design, self.values[rows]).mean(axis=0))
 
@@ -73,7 +73,9 @@ class Tested(Generic[F]):
     """A model of all the rows, and how its like did in the inner folds."""
 
     model: F
-    probabilities: np.ndarray  # (tested rows, classes), in the order of ``Design.tested_y``
+    probabilities: (
+        np.ndarray
+    )  # (tested rows, classes), in the order of ``CompletedSample.tested_y``
 
 
 def _worth_of_a_row(sample: Sample) -> float:
