@@ -1,21 +1,24 @@
-"""Getting at a frame's columns quickly."""
-
-from typing import Any
+"""Getting at a frame's columns and rows quickly."""
 
 import numpy as np
 import pandas as pd
 
 
-def column_arrays(X: pd.DataFrame) -> dict[str, Any]:
-    """Each column as an array or a ``Categorical``, to be read and never written.
+def column_arrays(X: pd.DataFrame) -> dict[str, np.ndarray | pd.Categorical]:
+    """Each column's values, to be read and never written.
 
-    For a form's single row, the Series of ``X[name]`` cost more than the model does.
+    For a form's single row, the Series of ``X[name]`` cost more than the model does. So its
+    levels come as plain text, and not as a ``Categorical``.
     """
-    # The library has no public view of its arrays. A test holds this to ``X[name]``.
-    return dict(zip(np.asarray(X.columns), X._iter_column_arrays(), strict=True))
+    if len(X) != 1:
+        return {name: column.values for name, column in X.items()}
+    return {
+        name: np.array([value], object if isinstance(value, str) else float)
+        for name, value in zip(X.columns.tolist(), X.iloc[0].tolist(), strict=True)
+    }
 
 
-def known_in(row: pd.DataFrame) -> dict[str, Any]:
+def known_in(row: pd.DataFrame) -> dict[str, float | str]:
     """The values of a frame's first row that are not blank."""
-    values = ((name, column[0]) for name, column in column_arrays(row).items())
+    values = zip(row.columns.tolist(), row.iloc[0].tolist(), strict=True)
     return {name: value for name, value in values if not pd.isna(value)}

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from core.data.frames import column_arrays
 from core.data.records import Array, Record
 
 _SMALLEST = 1e-300
@@ -32,16 +31,12 @@ class Anchor(Record):
 
     def apply(self, probabilities: np.ndarray, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes). A whole row is left as it is."""
-        arrays = column_arrays(X)
-        unknown = np.mean([_is_blank(arrays[name]) for name in self.columns], axis=0)[:, None]
+        is_blank = dict(zip(X.columns.tolist(), X.isna().to_numpy().T, strict=True))
+        unknown = np.mean([is_blank[name] for name in self.columns], axis=0)[:, None]
         if not unknown.any():
             return probabilities
         moved = softmax(_log(probabilities) + unknown**2 * self.shift, axis=1)
         return np.where(unknown > 0, moved, probabilities)
-
-
-def _is_blank(column: np.ndarray | pd.Categorical) -> np.ndarray:
-    return np.asarray(column.codes < 0 if isinstance(column, pd.Categorical) else pd.isna(column))
 
 
 def _log(probabilities: np.ndarray) -> np.ndarray:

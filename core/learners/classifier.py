@@ -21,7 +21,6 @@ from typing_extensions import TypeVar
 
 from core.data import Cohort
 from core.data.folds import assign_folds, splits
-from core.data.frames import column_arrays
 from core.learners.base import Learner
 from core.learners.fitted import FittedClassifier
 from core.learners.selection import forward_selection
@@ -162,7 +161,7 @@ class Classifier(ClassifierMixin, Learner[F]):
             if isinstance(X, pd.DataFrame)
             else check_array(X, dtype=float, ensure_all_finite=finite)
         )
-        columns = {str(name): _typed(column) for name, column in column_arrays(frame).items()}
+        columns = {str(name): _typed(column.values) for name, column in frame.items()}
         return pd.DataFrame(columns, frame.index)
 
 

@@ -17,10 +17,14 @@ _FARTHEST = 4.0  # in SDs: one wild value must not decide a prediction
 _LIMITS = {"robust": (-_FARTHEST, _FARTHEST), "paper": (0, 1)}
 
 
-def level_codes(column: pd.Series | pd.Categorical, levels: Sequence[str]) -> np.ndarray:
+def level_codes(
+    column: pd.Series | pd.Categorical | np.ndarray, levels: Sequence[str]
+) -> np.ndarray:
     """Each row's place in ``levels``; -1 for a blank, and for a level that is not there."""
-    found = column if isinstance(column, pd.Categorical) else pd.Categorical(column)
     place = {level: at for at, level in enumerate(levels)}
+    if isinstance(column, np.ndarray):
+        return np.array([place.get(level, -1) for level in column], int)
+    found = column if isinstance(column, pd.Categorical) else pd.Categorical(column)
     places = [place.get(level, -1) for level in np.asarray(found.categories)]
     return np.array([*places, -1])[found.codes]
 

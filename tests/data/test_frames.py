@@ -21,5 +21,13 @@ def test_the_arrays_are_the_columns_of_a_reordered_and_sliced_frame():
         pd.testing.assert_series_equal(pd.Series(arrays[name], X.index, name=name), column)
 
 
+def test_a_single_row_gives_numbers_as_floats_and_levels_as_text():
+    arrays = column_arrays(FRAME[1:2])
+    assert [arrays["pulse"].dtype, arrays["smoker"].dtype] == [float, object]
+    np.testing.assert_equal(
+        arrays, {"pulse": [71.0], "sex": [np.nan], "age": [52.0], "smoker": ["yes"]}
+    )
+
+
 def test_a_zero_is_known_and_a_blank_is_not():
     assert known_in(FRAME[:1]) == {"sex": "male", "age": 0}

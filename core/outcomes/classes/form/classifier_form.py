@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.data.frames import column_arrays, known_in
+from core.data.frames import known_in
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.outcomes.classes.form.class_profiles import profile_of, values_by_class
@@ -119,8 +119,8 @@ def _grounds(
 ) -> list[dict[str, float]]:
     """For each class, what assets/form/actions.js needs to tell whether the entries say enough."""
     background, findings = background_of(model), findings_of(model)
-    predictor, arrays = model.predictor, column_arrays(X)
-    row = model.blank_row({name: arrays[name] for name in background})
+    predictor = model.predictor
+    row = model.blank_row({name: X[name].values for name in background})
     before = predictor.fitted.predict(predictor.complete(row))[0, classes]
     counts = {"entered": sum(name in known for name in findings), "asked": len(findings)}
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
