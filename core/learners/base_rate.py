@@ -19,20 +19,15 @@ def unseen_shares(y: np.ndarray, n_classes: int) -> np.ndarray:
     return np.where(np.isin(np.arange(n_classes), y), 0, class_shares(y, n_classes))
 
 
-def with_unseen(probabilities: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-    """(..., seen classes) -> (..., all classes), by ``unseen_shares``."""
-    if not unseen.any():
-        return probabilities
-    full = np.tile(unseen, (*probabilities.shape[:-1], 1))
-    full[..., unseen == 0] = probabilities * (1 - unseen.sum())
-    return full
-
-
 def of_scores(scores: np.ndarray, unseen: np.ndarray) -> np.ndarray:
     """(rows, seen classes) scores -> probabilities. Of two, the second's log-odds will do."""
     if scores.shape[1] < np.sum(unseen == 0):
         scores = np.hstack([np.zeros_like(scores), scores])
-    return with_unseen(softmax(scores, axis=1), unseen)
+    if not unseen.any():
+        return softmax(scores, axis=1)
+    probabilities = np.tile(unseen, (len(scores), 1))
+    probabilities[:, unseen == 0] = softmax(scores, axis=1) * (1 - unseen.sum())
+    return probabilities
 
 
 class Shares(FittedClassifier):

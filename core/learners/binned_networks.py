@@ -13,7 +13,7 @@ from core.learners.bayesian.model import NetworksModel
 from core.learners.classifier import Sample
 from core.learners.completed import CompletedSample, Tested
 from core.learners.fitted import Explanation, FittedClassifier, mean_steps, random_turns
-from core.learners.losses import SMALLEST_PROBABILITY
+from core.learners.losses import floored_logs
 from core.messages.errors import InputError
 from core.networks.inference import average_posterior, plan_elimination
 from core.networks.network import Network
@@ -90,8 +90,7 @@ def tested_networks(sample: Sample, design: CompletedSample) -> Tested[BinnedNet
 
 def _geometric_mean(each: list[np.ndarray]) -> np.ndarray:
     """As one member."""
-    logs = np.log(np.maximum(each, SMALLEST_PROBABILITY))
-    return np.asarray(softmax(logs.mean(axis=0), axis=1)[None])
+    return np.asarray(softmax(floored_logs(each).mean(axis=0), axis=1)[None])
 
 
 def _takes_any_blanks(model: NetworksModel) -> bool:

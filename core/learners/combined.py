@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import NonNegativeFloat, model_validator
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from core.data.records import Array
 from core.learners.additive.classifier import Additive
@@ -19,6 +19,8 @@ from core.learners.binned_networks import BINS, BinnedNetworks, tested_networks
 from core.learners.classifier import Classifier, Sample
 from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample
 from core.learners.fitted import Explanation, FittedClassifier, adding_up_to
+from core.learners.losses import floored_logs
+from core.learners.rescaling import softmax_weights
 from core.learners.trees import Boosting, TreesModel, TunedBoosting, deep_shape
 from core.messages.wording import listing
 
@@ -49,7 +51,8 @@ class CombinedModel(FittedClassifier):
         return np.array([part.predict(X) for part in self.parts.values()])
 
     def joined(self, members: np.ndarray) -> np.ndarray:
-        return np.exp(_pooled(_logs(members), np.array(self.weights), self.shares))
+        evidence = np.tensordot(self.weights, _evidence(members, self.shares), axes=1)
+        return softmax(np.log(self.shares) + evidence, axis=1)
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         """Each part has one member."""
@@ -124,24 +127,18 @@ def best_weights(
 
     A row counts as ``worth`` of a patient.
     """
-    logs = _logs(tested)
-    equal = np.full(len(logs), 1 / len(logs))
-    events = np.eye(len(shares))[y]
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        pooled = _pooled(logs, weights, shares)
-        pull = (weights - equal) / (worth * _WEIGHT_SD**2)
-        gradient = np.tensordot(logs - np.log(shares), np.exp(pooled) - events) + pull
-        return pull @ (weights - equal) / 2 - np.vdot(events, pooled), gradient
-
-    return np.asarray(minimize(loss, equal, jac=True, bounds=[(0, None)] * len(equal)).x)
-
-
-def _logs(probabilities: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    return np.log(np.maximum(probabilities, _SMALLEST))
+    members, classes = len(tested), len(shares)
+    return softmax_weights(
+        _evidence(tested, shares),
+        np.indices((members, classes))[0],
+        np.eye(classes)[y],
+        centre=np.full(members, 1 / members),
+        precision=np.eye(members) / (worth * _WEIGHT_SD**2),
+        offset=np.log(shares),
+        non_negative=np.ones(members, bool),
+    )
 
 
-def _pooled(logs: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(members, rows, classes) -> (rows, classes) log-probabilities."""
-    evidence = np.tensordot(weights, logs - np.log(shares), axes=1)
-    return np.asarray(log_softmax(np.log(shares) + evidence, axis=1))
+def _evidence(members: ArrayLike, shares: np.ndarray) -> np.ndarray:
+    """(members, rows, classes): what each member's log-probabilities add to the base rate's."""
+    return floored_logs(members, _SMALLEST) - np.log(shares)

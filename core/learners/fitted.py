@@ -33,11 +33,8 @@ class FittedClassifier(Fitted):
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes) probabilities."""
-        own = self.unanchored(X)
+        own = self.joined(self.members(X))
         return self.anchor.apply(own, X) if self.anchor else own
-
-    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
-        return self.joined(self.members(X))
 
     def anchored(self, shares: np.ndarray, X: pd.DataFrame) -> Self:
         """The same model, giving exactly ``shares`` where none of X's columns is known."""

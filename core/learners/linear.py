@@ -5,12 +5,11 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array
-from core.learners.base_rate import unseen_shares, with_unseen
+from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
@@ -27,7 +26,7 @@ class LinearModel(DesignModel):
     unseen: Array
 
     def of_design(self, design: np.ndarray) -> np.ndarray:
-        return _probabilities(design, self.weights, self.unseen)[None]
+        return of_scores(self.weights[0] + design @ self.weights[1:], self.unseen)[None]
 
 
 class TunedLogistic(Classifier[LinearModel]):
@@ -78,7 +77,7 @@ class Logistic:
         return self
 
     def probabilities(self, design: np.ndarray) -> np.ndarray:
-        return _probabilities(design, self.weights, self.unseen)
+        return of_scores(self.weights[0] + design @ self.weights[1:], self.unseen)
 
 
 def best_strength(design: np.ndarray, sample: Sample, seed: int) -> float:
@@ -102,7 +101,3 @@ def best_strength(design: np.ndarray, sample: Sample, seed: int) -> float:
         while 0 <= best + direction < len(_STRENGTHS) and loss(best) > loss(best + direction):
             best += direction
     return float(_STRENGTHS[best])
-
-
-def _probabilities(design: np.ndarray, weights: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-    return with_unseen(softmax(weights[0] + design @ weights[1:], axis=1), unseen)

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import logsumexp, softmax
 
 _MOST_STEPS = 40
 _MOST_HALVINGS = 20
@@ -144,18 +142,6 @@ def clustered_covariance(
     clusters, weights = moves.shape
     factor = clusters / max(clusters - 1, 1) * (len(y) - 1) / max(len(y) - weights, 1)
     return np.asarray(factor * moves.T @ moves)
-
-
-def matching_intercepts(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """What to add to (rows, classes) scores for the mean probabilities to be ``shares``."""
-
-    def loss(intercepts: np.ndarray) -> tuple[float, np.ndarray]:
-        shifted = scores + intercepts
-        value = logsumexp(shifted, axis=1).mean() - shares @ intercepts
-        return value, softmax(shifted, axis=1).mean(axis=0) - shares
-
-    found = minimize(loss, np.zeros(len(shares)), jac=True, tol=1e-8).x
-    return np.asarray(found - found[0])
 
 
 def class_coupling(n_classes: int) -> np.ndarray:

@@ -6,13 +6,9 @@ import numpy as np
 from scipy.stats import t
 
 from core.learners.imputation import pooled
-from core.learners.multinomial import (
-    Solution,
-    class_scores,
-    clustered_covariance,
-    matching_intercepts,
-)
+from core.learners.multinomial import Solution, class_scores, clustered_covariance
 from core.learners.profile import ProfileLikelihood
+from core.learners.rescaling import matching_intercepts
 
 # Rows times weights cubed. Profiling each weight takes up to a minute at this size.
 _MOST_PROFILED = 1e9

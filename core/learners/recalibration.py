@@ -4,11 +4,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 from core.data.records import Record
 from core.learners.fitted import Explanation, FittedClassifier
+from core.learners.losses import floored_logs
+from core.learners.rescaling import softmax_weights
 
 _SMALLEST = 1e-9  # probability, so that a certainty can still be moved
 _PULL = 0.5  # toward no change, as a normal prior's precision: it matters only with few patients
@@ -25,28 +26,28 @@ class CalibrationLine(Record):
     @classmethod
     def fit(cls, probabilities: np.ndarray, y: np.ndarray) -> Self:
         """The slope stays positive: a model that ranks patients backward is not to be mended."""
-        scores, classes = _scores(probabilities), probabilities.shape[1]
-        unchanged, is_true = np.append(np.zeros(classes), 1), np.eye(classes)[y]
-
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            fitted = softmax(weights[:-1] + weights[-1] * scores, axis=1)
-            errors, change = fitted - is_true, weights - unchanged
-            value = -np.log(fitted[is_true == 1] + 1e-300).sum() + _PULL * change @ change / 2
-            gradient = np.append(errors.sum(axis=0), (errors * scores).sum()) + _PULL * change
-            return value / len(y), gradient / len(y)
-
-        bounds = [*[(None, None)] * classes, (0, None)]
-        *intercepts, slope = minimize(loss, unchanged, jac=True, bounds=bounds, tol=1e-10).x
+        rows, classes = probabilities.shape
+        is_slope = np.arange(classes + 1) == classes
+        *intercepts, slope = softmax_weights(
+            np.array([np.ones((rows, classes)), floored_logs(probabilities, _SMALLEST)]),
+            np.array([np.arange(classes), np.full(classes, classes)]),
+            np.eye(classes)[y] / rows,
+            centre=is_slope.astype(float),
+            precision=_PULL * np.eye(classes + 1) / rows,
+            non_negative=is_slope,
+            tolerance=1e-10,
+        )
         return cls(intercepts=tuple(intercepts), slope=slope)
 
     def apply(self, probabilities: np.ndarray) -> np.ndarray:
         """(..., classes)."""
-        return np.asarray(softmax(self.intercepts + self.slope * _scores(probabilities), axis=-1))
+        scores = floored_logs(probabilities, _SMALLEST)
+        return softmax(self.intercepts + self.slope * scores, axis=-1)
 
-    def after(self, earlier: "CalibrationLine") -> "CalibrationLine":
+    def after(self, earlier: Self) -> Self:
         """The one line that does what ``earlier`` and then this one do."""
         intercepts = np.add(self.intercepts, self.slope * np.array(earlier.intercepts))
-        return CalibrationLine(intercepts=tuple(intercepts), slope=self.slope * earlier.slope)
+        return type(self)(intercepts=tuple(intercepts), slope=self.slope * earlier.slope)
 
 
 class Recalibrated(FittedClassifier):
@@ -56,7 +57,7 @@ class Recalibrated(FittedClassifier):
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return self.line.apply(self.model.members(X))
 
-    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.line.apply(self.model.predict(X))
 
     def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
@@ -71,10 +72,6 @@ class Recalibrated(FittedClassifier):
         stretch = (end - start) / change
         effects = {name: stretch * effect for name, effect in own.effects.items()}
         return Explanation(start, effects, stretch * own.unknown)
-
-
-def _scores(probabilities: np.ndarray) -> np.ndarray:
-    return np.asarray(np.log(np.maximum(probabilities, _SMALLEST)))
 
 
 def slope_and_intercept(weights: np.ndarray, scores: np.ndarray, events: np.ndarray) -> np.ndarray:

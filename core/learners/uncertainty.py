@@ -28,10 +28,10 @@ from core.learners.multinomial import (
     class_coupling,
     class_scores,
     influences,
-    matching_intercepts,
     solve,
     with_intercept,
 )
+from core.learners.rescaling import matching_intercepts
 from core.learners.selection import GRADES, strongest_alone
 
 _Z = float(ndtri(0.95))

@@ -12,11 +12,11 @@ from core.data.quantities.units import Conversion
 from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.losses import log_losses
-from core.learners.multinomial import matching_intercepts
 from core.learners.points.card import MOST_ITEMS, Card, Item
 from core.learners.points.rules import CardRule, rules_for
 from core.learners.points.search import MOST_POINTS, growing_scores, in_whole_points
 from core.learners.points.turns import Turns
+from core.learners.rescaling import matching_intercepts
 
 _INNER_FOLDS = 5
 _SHRINKAGES = np.linspace(0.1, 1, 10)

@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit, softmax
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array, Record
-from core.learners.base_rate import class_shares, unseen_shares, with_unseen
+from core.learners.base_rate import class_shares, of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
@@ -38,14 +38,14 @@ class ScoreModel(FittedClassifier):
     shares: Array  # for a patient without the score
     unseen: Array
     reading: ScoreScale | None = None  # None if the training rows say nothing of the score
-    weights: Array | None = None  # (1 + inputs, seen classes), the intercepts first
+    weights: Array | None = None  # (1 + inputs, scores), the intercepts first
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         probabilities = np.tile(self.shares, (len(X), 1))
         if self.reading and self.weights is not None:
             is_known = X.iloc[:, 0].notna().to_numpy()
             scores = self.weights[0] + self.reading.design(X.iloc[is_known, 0]) @ self.weights[1:]
-            probabilities[is_known] = with_unseen(softmax(scores, axis=1), self.unseen)
+            probabilities[is_known] = of_scores(scores, self.unseen)
         return probabilities[None]
 
 
@@ -90,6 +90,4 @@ def _weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:
     spread = (design.std() or 1) if design.shape[1] == 1 else 1
     fit = LogisticRegression(C=_STRENGTH, max_iter=300).fit((design - centre) / spread, y)
     slopes = fit.coef_.T / spread
-    weights = np.vstack([fit.intercept_ - centre @ slopes, slopes])
-    # Of two classes the library gives only the second's, and the first's are zero.
-    return np.pad(weights, [(0, 0), (len(fit.classes_) - weights.shape[1], 0)])
+    return np.vstack([fit.intercept_ - centre @ slopes, slopes])
