@@ -1,12 +1,12 @@
 """Training rows as a flexible model takes them: coded, and with their blanks borrowed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from core.learners.blanks import Blanks
+from core.learners.blanks import borrowed
 from core.learners.classifier import Sample, Split
 from core.learners.coding import Coding
 from core.learners.design_model import DesignModel
@@ -43,14 +43,16 @@ class CompletedSample:
     def of(cls, sample: Sample, seed: int) -> Self:
         coding = Coding.fit(sample.X, "robust")
         values = coding.transform(sample.X)
-        blanks = Blanks.fit(values, coding.owners, seed=seed)
+        gaussian = Gaussian.fit(values, seed)
         draws = _DRAWS if np.isnan(values).any() else 1
         splits = sample.splits(INNER_FOLDS, seed)
         return cls(
             coding=coding,
-            gaussian=blanks.gaussian,
+            gaussian=gaussian,
             values=values,
-            draws=tuple(replace(blanks, seed=seed + draw).borrowed() for draw in range(draws)),
+            draws=tuple(
+                borrowed(values, coding.owners, gaussian, seed + at) for at in range(draws)
+            ),
             y=sample.y,
             n_classes=sample.n_classes,
             splits=splits[: 1 + _ENOUGH_HELD_OUT // len(splits[0][1])],
@@ -73,9 +75,7 @@ class Tested(Generic[F]):
     """A model of all the rows, and how its like did in the inner folds."""
 
     model: F
-    probabilities: (
-        np.ndarray
-    )  # (tested rows, classes), in the order of ``CompletedSample.tested_y``
+    probabilities: np.ndarray  # (tested rows, classes), in the order of ``tested_y``
 
 
 def _worth_of_a_row(sample: Sample) -> float:

@@ -1,6 +1,7 @@
 """What a column's blanks might be, given the other predictors."""
 
 import numpy as np
+from numpy.random import Generator
 
 from core.learners.multinomial import log_probabilities, solve
 
@@ -63,18 +64,16 @@ class Donors:
         self._drawn = 0
         self._others = self._most_telling(design, possible[values[self._recorded]])
 
-    def at_random(self, random: np.random.Generator) -> np.ndarray:
+    def at_random(self, random: Generator) -> np.ndarray:
         return np.asarray(self.values[random.choice(self._recorded, len(self.blanks))])
 
-    def offers(
-        self, design: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def offers(self, design: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
         """(blanks, offers) values, and their log-probabilities up to a constant."""
         is_first = self._weights is None
         if is_first or self._drawn > _STALE * len(self._all):
             self._drawn = 0
             rows = self._recorded if is_first else self._all
-            self._draw_regression(design[rows][:, self._others], design, rows, random)
+            self._draw_regression(design, rows, random)
         self._drawn += len(self.blanks)
         return self._offers(design[self.blanks][:, self._others], random)
 
@@ -93,16 +92,12 @@ class Donors:
         return np.concatenate([[0], others])
 
     def _most_inputs(self) -> int:
+        return _MOST_INPUTS
+
+    def _draw_regression(self, design: np.ndarray, rows: np.ndarray, random: Generator) -> None:
         raise NotImplementedError
 
-    def _draw_regression(
-        self, others: np.ndarray, design: np.ndarray, rows: np.ndarray, random: np.random.Generator
-    ) -> None:
-        raise NotImplementedError
-
-    def _offers(
-        self, others: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _offers(self, others: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
         raise NotImplementedError
 
 
@@ -112,17 +107,12 @@ class NumberDonors(Donors):
     Taking that row's value itself would flatten a close relation wherever such rows are scarce.
     """
 
-    def _most_inputs(self) -> int:
-        return _MOST_INPUTS
-
-    def _draw_regression(
-        self, others: np.ndarray, design: np.ndarray, rows: np.ndarray, random: np.random.Generator
-    ) -> None:
-        column = design[:, self.inputs[0]]
+    def _draw_regression(self, design: np.ndarray, rows: np.ndarray, random: Generator) -> None:
+        others, column = design[rows][:, self._others], design[rows, self.inputs[0]]
         inverse = np.linalg.inv(others.T @ others + _RIDGE * np.eye(others.shape[1]))
-        weights = inverse @ (column[rows] @ others)
+        weights = inverse @ (column @ others)
         expected = others @ weights
-        residuals = column[rows] - expected
+        residuals = column - expected
         variance = residuals @ residuals / random.chisquare(max(len(rows) - len(weights), 1))
         self._weights = weights + normal_noise(variance * inverse, random)
         order = np.argsort(expected)
@@ -130,9 +120,7 @@ class NumberDonors(Donors):
         self._residuals = residuals[order] * np.sqrt(variance / max(residuals.var(), 1e-12))
         self._midpoints = (self.possible[1:, 0] + self.possible[:-1, 0]) / 2
 
-    def _offers(
-        self, others: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _offers(self, others: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
         expected, rows = others @ self._weights, len(self._expected)
         reach = max(_FEWEST_NEAR, int(_NEAR * rows))
         place = np.searchsorted(self._expected, expected)[:, None]
@@ -150,10 +138,8 @@ class LevelDonors(Donors):
     def _most_inputs(self) -> int:
         return max(1, min(_MOST_INPUTS, _MOST_WEIGHTS // len(self.possible)))
 
-    def _draw_regression(
-        self, others: np.ndarray, design: np.ndarray, rows: np.ndarray, random: np.random.Generator
-    ) -> None:
-        is_first = self._weights is None
+    def _draw_regression(self, design: np.ndarray, rows: np.ndarray, random: Generator) -> None:
+        others, is_first = design[rows][:, self._others], self._weights is None
         if is_first:
             counts = np.bincount(self.values[rows])
             self._mode = np.zeros((len(counts) - 1, others.shape[1]))
@@ -169,15 +155,13 @@ class LevelDonors(Donors):
         self._mode = fit.weights
         self._weights = fit.weights + normal_noise(fit.covariance, random).reshape(self._mode.shape)
 
-    def _offers(
-        self, others: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _offers(self, others: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
         assert self._weights is not None
         chances = log_probabilities(others, self._weights)
         return np.broadcast_to(np.arange(len(self.possible)), chances.shape), chances
 
 
-def normal_noise(covariance: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def normal_noise(covariance: np.ndarray, random: Generator) -> np.ndarray:
     """A draw with mean zero, also where rounding has left the covariance not quite positive."""
     try:
         root = np.linalg.cholesky(covariance)

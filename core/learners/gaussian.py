@@ -12,6 +12,7 @@ from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array, Record
 
 _CELLS_PER_BATCH = 2_000_000
+_ROUNDS = 3
 _SHARE_OF_ONE = 0.75  # of a column's variance
 
 
@@ -41,13 +42,26 @@ class Gaussian(Record):
         return np.asarray(points)
 
     @classmethod
-    def fit(cls, rows: np.ndarray) -> Self:
+    def fit(cls, design: np.ndarray, seed: int = 0) -> Self:
+        """With blanks, by stochastic expectation-maximisation from independent columns."""
+        if not np.isnan(design).any():
+            return cls._of_whole(design)
+        random = np.random.default_rng(seed)
+        known = np.ma.masked_invalid(design)
+        variances = known.var(axis=0).filled(0) + 1e-3
+        gaussian = cls(mean=known.mean(axis=0).filled(0), covariance=np.diag(variances))
+        for _ in range(_ROUNDS):
+            gaussian = cls._of_whole(gaussian.draw(design, random))
+        return gaussian
+
+    @classmethod
+    def _of_whole(cls, rows: np.ndarray) -> Self:
         """Shrunk, so that columns which add up to another leave it invertible."""
         covariance = ledoit_wolf(_without_lone_extremes(rows))[0] + 1e-3 * np.eye(rows.shape[1])
         return cls(mean=rows.mean(axis=0), covariance=covariance, is_steady=True)
 
     def fill(self, design: np.ndarray) -> np.ndarray:
-        """NaN -> its conditional mean."""
+        """NaN -> its conditional mean. To train on, for a linear model only: see ``blanks``."""
         filled = design.copy()
         for given in self._conditionals(design):
             filled[given.rows[:, None], given.columns] = given.means

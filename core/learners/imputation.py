@@ -38,33 +38,7 @@ class Schedule:
         return cls(min(cls.for_intervals(design).imputations, 4), burn_in=2)
 
 
-def imputations(
-    X: pd.DataFrame,
-    coding: Coding,
-    terms: np.ndarray,
-    y: np.ndarray,
-    patients: np.ndarray,
-    *,
-    schedule: Schedule,
-    applies: Mapping[str, np.ndarray],
-    seed: int,
-) -> Iterator[np.ndarray]:
-    """The regression's ``terms`` of the coded X, completed. Without blanks they come back once.
-
-    ``applies`` has, for a column that does not apply to all, the rows that may lend a value.
-    """
-    if not schedule.imputations:
-        yield coding.transform(X)[:, terms]
-        return
-    chain = _Chain(X, coding, terms, y, patients, applies, np.random.default_rng(seed))
-    for _ in range(schedule.burn_in):
-        chain.advance()
-    for _ in range(schedule.imputations):
-        chain.advance()
-        yield chain.design[:, 1 + terms]
-
-
-class _Chain:
+class Chain:
     """A Gibbs sampler. It fills the regression's design, and a copy with long tails softened."""
 
     def __init__(
@@ -74,9 +48,12 @@ class _Chain:
         terms: np.ndarray,
         y: np.ndarray,
         patients: np.ndarray,
+        *,
         applies: Mapping[str, np.ndarray],
-        random: np.random.Generator,
+        seed: int,
     ) -> None:
+        """``applies`` has, for a column that does not apply to all, the rows that may lend."""
+        random = np.random.default_rng(seed)
         self.terms, self.y, self.patients, self.random = np.r_[0, 1 + terms], y, patients, random
         self.is_clustered = len(np.unique(patients)) < len(y)
         self.mode: np.ndarray | None = None
@@ -103,7 +80,15 @@ class _Chain:
         for donors, coded in self.columns:
             self._fill(donors, coded, donors.at_random(random))
 
-    def advance(self) -> None:
+    def imputations(self, schedule: Schedule) -> Iterator[np.ndarray]:
+        """The regression's ``terms`` of the coded X, completed."""
+        for _ in range(schedule.burn_in):
+            self._advance()
+        for _ in range(schedule.imputations):
+            self._advance()
+            yield self.design[:, self.terms[1:]]
+
+    def _advance(self) -> None:
         weights = self._drawn_weights()
         for column, coded in self.columns:
             offers, chances = column.offers(self.softened, self.random)
@@ -145,17 +130,3 @@ def _possible(column: pd.Series, lends: np.ndarray) -> tuple[pd.Series, np.ndarr
     numbers = column.to_numpy()
     possible = possible_numbers(numbers[lends])
     return pd.Series(possible), np.where(lends, np.searchsorted(possible, numbers), -1)
-
-
-def pooled(estimates: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rubin's rules: the estimate, its variance, and the degrees of freedom.
-
-    ``estimates`` is (imputations, terms), and ``within`` the terms' mean variances.
-    """
-    times = len(estimates)
-    variance, freedom = within, np.full(len(within), np.inf)
-    if times > 1:
-        between = (1 + 1 / times) * estimates.var(axis=0, ddof=1)
-        variance = within + between
-        freedom = (times - 1) * (variance / np.maximum(between, 1e-12 * variance)) ** 2
-    return estimates.mean(axis=0), variance, freedom

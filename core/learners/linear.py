@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array
 from core.learners.base_rate import of_scores, unseen_shares
-from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.design_model import DesignModel
+from core.learners.gaussian import Gaussian
 from core.learners.losses import log_losses
 
 _STRENGTHS = np.logspace(-3.5, 3, 14)  # scikit-learn's C, from the strongest penalty up
@@ -37,13 +37,12 @@ class TunedLogistic(Classifier[LinearModel]):
 
     def learn(self, sample: Sample) -> LinearModel:
         coding = Coding.fit(sample.X, "standard")
-        blanks = Blanks.fit(coding.transform(sample.X), coding.owners, seed=self.random_state)
-        design = blanks.expected()
-        self.strength_ = best_strength(design, sample, self.random_state)
-        fit = Logistic(design, sample.y, sample.n_classes).refit(self.strength_)
-        return LinearModel(
-            coding=coding, gaussian=blanks.gaussian, weights=fit.weights, unseen=fit.unseen
-        )
+        values = coding.transform(sample.X)
+        gaussian = Gaussian.fit(values, self.random_state)
+        design = gaussian.fill(values)
+        strength = best_strength(design, sample, self.random_state)
+        fit = Logistic(design, sample.y, sample.n_classes).refit(strength)
+        return LinearModel(coding=coding, gaussian=gaussian, weights=fit.weights, unseen=fit.unseen)
 
     def methods(self) -> list[str]:
         return [

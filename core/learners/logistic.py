@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import cycle
 from typing import Literal
 
@@ -12,12 +11,12 @@ import pandas as pd
 from core.data.applicability import Inapplicable
 from core.data.orders import reference_of
 from core.learners.base_rate import unseen_shares
-from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding, Input, level_codes
-from core.learners.imputation import Schedule, imputations
+from core.learners.gaussian import Gaussian
+from core.learners.imputation import Chain, Schedule
 from core.learners.linear import LinearModel
-from core.learners.multinomial import solve, with_intercept
+from core.learners.multinomial import with_intercept
 from core.learners.pooling import Fits
 from core.learners.selection import centred
 from core.messages.errors import InputError
@@ -92,27 +91,27 @@ class ReportedLogistic(Classifier[LinearModel]):
         schedule = plan(inputs[:, positions])
         self.imputations_ = schedule.imputations
 
+        def completions() -> Iterable[np.ndarray]:
+            if not schedule.imputations:
+                return [inputs[:, positions]]
+            applies, seed = self._applies(sample.X), self.random_state
+            chain = Chain(sample.X, coding, positions, y, patients, applies=applies, seed=seed)
+            return chain.imputations(schedule)
+
         weights = np.zeros((1 + inputs.shape[1], len(self._seen)))
         self.firth_reason_ = _foreseen_trouble(sample.X, y, patients, len(positions))
         if len(self._seen) > 1:
-            completions = partial(
-                imputations,
-                *(sample.X, coding, positions, y, patients),
-                schedule=schedule,
-                applies=self._applies(sample.X),
-                seed=self.random_state,
-            )
             design = with_intercept(inputs[:, positions])
             self._fits = Fits(design, y, patients, is_firth=self.firth_reason_ is not None)
-            if not self._estimate(completions()):
+            if not self._fits.add(completions()):
                 self.firth_reason_ = "separation"
                 self._fits = Fits(design, y, patients, is_firth=True)
-                self._estimate(completions())
+                self._fits.add(completions())
             self._weights = self._fits.weights()
             weights[np.r_[0, 1 + positions], 1:] = self._weights.T
         return LinearModel(
             coding=coding,
-            gaussian=Blanks.fit(inputs, coding.owners, seed=self.random_state).gaussian,
+            gaussian=Gaussian.fit(inputs, self.random_state),
             weights=weights,
             unseen=unseen_shares(sample.y, sample.n_classes),
         )
@@ -176,17 +175,6 @@ class ReportedLogistic(Classifier[LinearModel]):
     def _applies(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
         rules = self.inapplicable or {}
         return {name: ~rule.rows(X) for name, rule in rules.items() if rule.column in X}
-
-    def _estimate(self, completions: Iterable[np.ndarray]) -> bool:
-        """False if it is unpenalised and has no maximum."""
-        fits, start = self._fits, None
-        for design in map(with_intercept, completions):
-            fit = solve(design, fits.y, len(self._seen), firth=fits.is_firth, start=start)
-            if not (fit.has_converged or fits.is_firth):
-                return False
-            fits.add(design, fit)
-            start = fit.weights
-        return True
 
     def _refuse_too_many(self, weights: int) -> None:
         if weights > MOST_WEIGHTS:

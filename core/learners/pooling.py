@@ -1,12 +1,18 @@
 """A regression's fits to each imputation, and the intervals that they give when asked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.stats import t
 
-from core.learners.imputation import pooled
-from core.learners.multinomial import Solution, class_scores, clustered_covariance
+from core.learners.multinomial import (
+    Solution,
+    class_scores,
+    clustered_covariance,
+    solve,
+    with_intercept,
+)
 from core.learners.profile import ProfileLikelihood
 from core.learners.rescaling import matching_intercepts
 
@@ -26,9 +32,16 @@ class Fits:
     fills: list[np.ndarray] = field(default_factory=list)
     _intervals: dict[bytes, np.ndarray] = field(default_factory=dict)
 
-    def add(self, completed: np.ndarray, solution: Solution) -> None:
-        self.solutions.append(solution)
-        self.fills.append(completed[np.isnan(self.design)])
+    def add(self, completions: Iterable[np.ndarray]) -> bool:
+        """False if it is unpenalised and has no maximum."""
+        for design in map(with_intercept, completions):
+            start = self.solutions[-1].weights if self.solutions else None
+            fit = solve(design, self.y, self.y.max() + 1, firth=self.is_firth, start=start)
+            if not (fit.has_converged or self.is_firth):
+                return False
+            self.solutions.append(fit)
+            self.fills.append(design[np.isnan(self.design)])
+        return True
 
     @property
     def is_clustered(self) -> bool:
@@ -70,7 +83,7 @@ class Fits:
         if self.is_firth:  # a separated term leaves no residuals, so its sandwich is far too thin
             within = np.maximum(within, plain)
         estimates = np.array([contrasts @ fit.weights.ravel() for fit in self.solutions])
-        values, variance, freedom = pooled(estimates, within)
+        values, variance, freedom = _pooled(estimates, within)
         critical, error = t.ppf(0.975, freedom), np.sqrt(variance)
         below, above, z = -critical * error, critical * error, np.abs(values) / error
         for term in range(len(values)) if self.is_profiled else ():
@@ -90,3 +103,17 @@ class Fits:
         completed = self.design.copy()
         completed[np.isnan(completed)] = self.fills[at]
         return completed
+
+
+def _pooled(estimates: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rubin's rules: the estimate, its variance, and the degrees of freedom.
+
+    ``estimates`` is (imputations, terms), and ``within`` the terms' mean variances.
+    """
+    times = len(estimates)
+    variance, freedom = within, np.full(len(within), np.inf)
+    if times > 1:
+        between = (1 + 1 / times) * estimates.var(axis=0, ddof=1)
+        variance = within + between
+        freedom = (times - 1) * (variance / np.maximum(between, 1e-12 * variance)) ** 2
+    return estimates.mean(axis=0), variance, freedom

@@ -18,7 +18,6 @@ from pydantic import Field, PositiveInt
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from core.data.records import Array, Record
-from core.learners.blanks import Blanks
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.gaussian import Gaussian
@@ -86,8 +85,8 @@ class Uncertainty(Record):
         if dropped := [name for name in names if name not in kept]:
             parts.append(_Terms.of(sample.X[dropped]))
         terms = np.hstack([part.values for part in parts])
-        blanks = Blanks.fit(terms, np.arange(terms.shape[1]))
-        design = with_intercept(blanks.expected())
+        gaussian = Gaussian.fit(terms)
+        design = with_intercept(gaussian.fill(terms))
         fit, freedom = _posterior(design, sample, np.concatenate([part.is_bend for part in parts]))
 
         by_patient = influences(design, sample.y, sample.groups, fit)
@@ -97,7 +96,7 @@ class Uncertainty(Record):
         return cls(
             coding=asked.coding,
             bent=asked.bent,
-            gaussian=_true_to_the_sample(blanks.gaussian, fit),
+            gaussian=_true_to_the_sample(gaussian, fit),
             weights=fit.weights.round(6),
             shifts=_shifts(fit.covariance, repeats, random).round(5),
             patients=len(by_patient),
@@ -134,9 +133,8 @@ class Uncertainty(Record):
         excess = (1 - self.trust) * (self.flexibility - 1) * np.isfinite(known).mean()
         variance = of_weights * (1 + excess) + of_unknowns + self.trust * (1 - self.trust) * gap**2
         centre, margin = given + self.trust * gap, _Z * np.sqrt(variance)
-        return np.minimum(expit(centre - margin), chances), np.maximum(
-            expit(centre + margin), chances
-        )
+        low, high = expit(centre - margin), expit(centre + margin)
+        return np.minimum(low, chances), np.maximum(high, chances)
 
     @cached_property
     def typical(self) -> np.ndarray:

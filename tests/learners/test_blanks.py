@@ -7,7 +7,7 @@ from sklearn.model_selection import cross_val_score
 
 from core.learners.additive.classifier import Additive
 from core.learners.bayesian.classifiers import AveragedK2Classifier
-from core.learners.blanks import Blanks
+from core.learners.blanks import borrowed
 from core.learners.combined import Combined
 from core.learners.gaussian import Gaussian
 from core.learners.linear import TunedLogistic
@@ -73,18 +73,18 @@ def test_trees_cannot_tell_a_borrowed_value_from_a_recorded_one():
     is_blank = random.random(1500) < 0.4
     design = whole.copy()
     design[is_blank, :2] = np.nan
-    blanks = Blanks.fit(design, np.arange(4))
+    gaussian = Gaussian.fit(design)
 
     def found(filled):
         trees = HistGradientBoostingClassifier(max_iter=30)
         return cross_val_score(trees, filled, is_blank, scoring="roc_auc", cv=3).mean()
 
-    borrowed = blanks.borrowed()
-    assert found(borrowed) < 0.62 < 0.9 < found(blanks.expected())
-    assert np.isin(borrowed[:, 1], whole[~is_blank, 1]).all()
-    assert np.array_equal(borrowed[~is_blank], whole[~is_blank])
-    assert ks_2samp(borrowed[is_blank, 0], whole[is_blank, 0]).pvalue > 0.01
-    assert np.corrcoef(borrowed[is_blank].T) == pytest.approx(np.corrcoef(whole.T), abs=0.12)
+    lent = borrowed(design, np.arange(4), gaussian, seed=0)
+    assert found(lent) < 0.62 < 0.9 < found(gaussian.fill(design))
+    assert np.isin(lent[:, 1], whole[~is_blank, 1]).all()
+    assert np.array_equal(lent[~is_blank], whole[~is_blank])
+    assert ks_2samp(lent[is_blank, 0], whole[is_blank, 0]).pvalue > 0.01
+    assert np.corrcoef(lent[is_blank].T) == pytest.approx(np.corrcoef(whole.T), abs=0.12)
 
 
 def test_completions_have_the_conditional_mean_and_covariance():

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from core.learners.coding import Coding
-from core.learners.imputation import Schedule, imputations
+from core.learners.imputation import Chain, Schedule
 from core.learners.logistic import ReportedLogistic
 from tests.blanked import BLANKS, KINDS, bias_and_coverage, patients
 
@@ -15,10 +15,8 @@ def completed(X, y, **applies):
     coding = Coding.fit(X, "none")
     design = coding.transform(X)
     terms, rows = np.arange(design.shape[1]), np.arange(len(y))
-    drawn = imputations(
-        X, coding, terms, y * 1, rows, schedule=Schedule(3), applies=applies, seed=0
-    )
-    return design, list(drawn)
+    chain = Chain(X, coding, terms, y * 1, rows, applies=applies, seed=0)
+    return design, list(chain.imputations(Schedule(3)))
 
 
 @pytest.mark.parametrize("kind", ["rare yes-no", "categorical"])

@@ -10,7 +10,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from core.data.records import Array
-from core.learners.blanks import Blanks
+from core.learners.blanks import borrowed
 from core.learners.classifier import Classifier, Sample, Split
 from core.learners.coding import Coding
 from core.learners.design_model import DesignModel
@@ -128,10 +128,12 @@ class BlendedNetworks(Classifier[NeuralModel]):
 
     def learn(self, sample: Sample) -> NeuralModel:
         coding = Coding.fit(sample.X, "robust")
-        blanks = Blanks.fit(coding.transform(sample.X), coding.owners, seed=self.random_state)
-        expected = blanks.expected()
+        values = coding.transform(sample.X)
+        gaussian = Gaussian.fit(values, self.random_state)
+        expected = gaussian.fill(values)
+        drawn = borrowed(values, coding.owners, gaussian, self.random_state)
         inner = sample.splits(MEMBERS, self.random_state)
-        networks = self._best_networks(blanks.borrowed(), sample.y, inner)
+        networks = self._best_networks(drawn, sample.y, inner)
         strength = best_strength(expected, sample, self.random_state)
         linear = np.array([_log_odds_weights(expected, sample.y, t, strength) for t, _ in inner])
 
@@ -154,7 +156,7 @@ class BlendedNetworks(Classifier[NeuralModel]):
         linear[:, 0] += intercept
         return NeuralModel(
             coding=coding,
-            gaussian=blanks.gaussian,
+            gaussian=gaussian,
             layers=_in_double([*hidden, output]),
             linear=linear,
         )

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from core.data.records import Array, Record
-from core.learners.blanks import Blanks
+from core.learners.blanks import borrowed
 from core.learners.gaussian import Gaussian
 
 # The paper's scaling is the first. The others are centred, which suits a penalty better.
@@ -22,8 +22,7 @@ class Scaler(Record):
     @classmethod
     def fit(cls, values: np.ndarray, scaling: str) -> Self:
         knots = tuple(_knots(column[~np.isnan(column)], scaling) for column in values.T)
-        blanks = Blanks.fit(_through(knots, values), np.arange(len(knots)))
-        return cls(knots=knots, gaussian=blanks.gaussian)
+        return cls(knots=knots, gaussian=Gaussian.fit(_through(knots, values)))
 
     def coordinates(self, values: np.ndarray) -> np.ndarray:
         """NaN stays NaN."""
@@ -43,8 +42,7 @@ class Scaler(Record):
         return type(self)(knots=self.knots, gaussian=gaussian)
 
     def for_training(self, values: np.ndarray) -> np.ndarray:
-        scaled = self.coordinates(values)
-        return Blanks(scaled, np.arange(len(self.knots)), self.gaussian, seed=0).borrowed()
+        return borrowed(self.coordinates(values), np.arange(len(self.knots)), self.gaussian, seed=0)
 
 
 def _knots(values: np.ndarray, scaling: str) -> np.ndarray:

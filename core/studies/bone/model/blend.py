@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from core.data.folds import splits
-from core.learners.blanks import Blanks
+from core.learners.blanks import borrowed
+from core.learners.gaussian import Gaussian
 from core.studies.bone.model.ensemble import INNER_FOLDS, Estimator, Winner, mean_of_ensemble
 from core.studies.bone.model.filling import MixtureFiller, Probes
 from core.studies.bone.model.matern import Matern
@@ -97,7 +98,7 @@ class Blend:
         if not (self.is_blended and is_blank.any()):
             return self.filler.rows_
         scaled = np.where(is_blank, np.nan, self.filler.rows_)
-        return Blanks.fit(scaled, self.variable_of, seed=self.seed).borrowed()
+        return borrowed(scaled, self.variable_of, Gaussian.fit(scaled, self.seed), self.seed)
 
     @cached_property
     def _matern(self) -> Matern:
