@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import in_a_new_process, peak_megabytes, report, seconds
 from core.learners.neural.classifiers import PAPER_DEPTHS, paper_recipe
-from core.learners.neural.training import Training, train
+from core.learners.neural.training import train
 
 EPOCHS, ROWS, INPUTS = 20, 3627, 49
 RECIPES = [replace(paper_recipe(depth), epochs=EPOCHS, patience=EPOCHS) for depth in PAPER_DEPTHS]
@@ -26,7 +26,7 @@ def problem(rows: int) -> tuple[np.ndarray, np.ndarray, list[tuple[np.ndarray, n
 def ours(rows: int) -> float:
     X, y, split = problem(rows)
     for recipe in RECIPES:
-        train(Training.start(recipe, INPUTS, 1, seed=0), X, y, split)
+        train(recipe, X, y, split, seed=0)
     return peak_megabytes()
 
 

@@ -11,13 +11,13 @@ from scipy.special import expit
 
 from core.data.records import Array
 from core.learners.blanks import borrowed
-from core.learners.classifier import Classifier, Sample, Split
+from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.design_model import DesignModel
 from core.learners.gaussian import Gaussian
 from core.learners.linear import Logistic, best_strength
 from core.learners.neural.layers import Layers, log_odds
-from core.learners.neural.training import Recipe, Training, train
+from core.learners.neural.training import Recipe, train
 from core.learners.paths import Paths
 from core.learners.recalibration import slope_and_intercept
 from core.messages.wording import count
@@ -93,8 +93,8 @@ class PaperNetwork(Classifier[NeuralModel]):
     def learn(self, sample: Sample) -> NeuralModel:
         coding = Coding.fit(sample.X, "paper")
         design = coding.transform(sample.X)
-        start = Training.start(paper_recipe(self.depth), design.shape[1], 1, seed=self.random_state)
-        trained = train(start, design, sample.y, sample.splits(MEMBERS, self.random_state)[:1])
+        split = sample.splits(MEMBERS, self.random_state)[:1]
+        trained = train(paper_recipe(self.depth), design, sample.y, split, seed=self.random_state)
         return NeuralModel(
             coding=coding,
             gaussian=Gaussian.fit(design),
@@ -133,9 +133,12 @@ class BlendedNetworks(Classifier[NeuralModel]):
         expected = gaussian.fill(values)
         drawn = borrowed(values, coding.owners, gaussian, self.random_state)
         inner = sample.splits(MEMBERS, self.random_state)
-        networks = self._best_networks(drawn, sample.y, inner)
+        recipes = [our_recipe(depth, len(drawn)) for depth in self.depths]
+        trained = [train(it, drawn, sample.y, inner, seed=self.random_state) for it in recipes]
+        networks = min(trained, key=lambda training: training.best_loss)
         strength = best_strength(expected, sample, self.random_state)
-        linear = np.array([_log_odds_weights(expected, sample.y, t, strength) for t, _ in inner])
+        regressions = [Logistic(expected[rows], sample.y[rows], 2) for rows, _ in inner]
+        linear = np.array([fit.refit(strength).weights[:, -1] for fit in regressions])
 
         of_networks = log_odds(networks.best, expected)
         of_linear = linear[:, :1] + linear[:, 1:] @ expected.T
@@ -176,14 +179,6 @@ class BlendedNetworks(Classifier[NeuralModel]):
             )
         return [paragraph]
 
-    def _best_networks(self, design: np.ndarray, y: np.ndarray, inner: list[Split]) -> Training:
-        def trained(depth: int) -> Training:
-            recipe = our_recipe(depth, len(y))
-            start = Training.start(recipe, design.shape[1], len(inner), seed=self.random_state)
-            return train(start, design, y, inner)
-
-        return min(map(trained, self.depths), key=lambda training: training.best_loss)
-
 
 def _risks(layers: Layers, linear: np.ndarray, design: np.ndarray) -> np.ndarray:
     """(members, rows), of the second class."""
@@ -192,12 +187,6 @@ def _risks(layers: Layers, linear: np.ndarray, design: np.ndarray) -> np.ndarray
 
 def _in_double(layers: Layers) -> tuple[tuple[np.ndarray, np.ndarray], ...]:
     return tuple((weights.astype(float), bias.astype(float)) for weights, bias in layers)
-
-
-def _log_odds_weights(
-    design: np.ndarray, y: np.ndarray, rows: np.ndarray, strength: float
-) -> np.ndarray:
-    return Logistic(design[rows], y[rows], 2).refit(strength).weights[:, -1]
 
 
 def _recalibration(odds: np.ndarray, y: np.ndarray) -> tuple[float, float]:

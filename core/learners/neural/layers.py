@@ -4,13 +4,17 @@ Hidden layers with ReLU, a residual layer q = h + ReLU(W h), and a two-unit outp
 layer it is logistic regression. Every array's first axis is the member of an ensemble.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-Layers = list[tuple[Any, Any]]  # weights (members, inputs, outputs), biases (members, 1, outputs)
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Layers = list[tuple[np.ndarray, np.ndarray]]  # (members, inputs, outputs), (members, 1, outputs)
+Values = TypeVar("Values", np.ndarray, "Tensor")
 
 
 def initial_layers(
@@ -28,27 +32,30 @@ def initial_layers(
     ]
 
 
-def _affine(bias: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    outputs = inputs @ weights
-    return np.asarray(np.add(outputs, bias, out=outputs))
-
-
 def forward(
-    layers: Layers,
-    inputs: Any,
-    affine: Any = _affine,
-    relu: Any = lambda x: np.maximum(x, 0, out=x),
-) -> Any:
-    """(members, rows, 2). Training passes PyTorch's ``affine`` and ``relu``, and tensors."""
+    layers: Sequence[tuple[Values, Values]],
+    inputs: Values,
+    affine: Callable[[Values, Values, Values], Values],
+    relu: Callable[[Values], Values],
+) -> Values:
+    """(members, rows): the log-odds of the second class, in NumPy or in PyTorch."""
     *inner, (weights, bias) = layers
     for at, (inner_weights, inner_bias) in enumerate(inner, 1):
         active = relu(affine(inner_bias, inputs, inner_weights))
         inputs = inputs + active if at == len(inner) else active
-    return affine(bias, inputs, weights)
+    outputs = affine(bias, inputs, weights)
+    return outputs[..., 1] - outputs[..., 0]
 
 
 def log_odds(layers: Layers, design: np.ndarray) -> np.ndarray:
-    """(members, rows), of the second class."""
     chunks = np.array_split(design, len(design) // 20_000 + 1)
-    outputs = np.concatenate([forward(layers, chunk) for chunk in chunks], axis=1)
-    return np.asarray(outputs[..., 1] - outputs[..., 0])
+    return np.hstack([forward(layers, chunk, _affine, _relu) for chunk in chunks])
+
+
+def _affine(bias: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    outputs = inputs @ weights
+    return np.add(outputs, bias, out=outputs)
+
+
+def _relu(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values, 0, out=values)

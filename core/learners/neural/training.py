@@ -1,13 +1,16 @@
 """Training in PyTorch. An ensemble's members are one batched module, each on its own rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.learners.classifier import Split
 from core.learners.neural.layers import Layers, forward, initial_layers
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,79 +24,42 @@ class Recipe:
     patience: int = 15  # epochs without a better validation loss
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Training:
-    """A training's state as arrays, so that it can leave the worker."""
-
     recipe: Recipe
-    seed: int
-    layers: Layers
     best: Layers  # each member at its lowest validation loss
-    training_losses: tuple[np.ndarray, ...] = ()  # for each epoch, by member
-    validation_losses: tuple[np.ndarray, ...] = ()
-
-    @classmethod
-    def start(cls, recipe: Recipe, inputs: int, members: int, *, seed: int) -> "Training":
-        layers = initial_layers(inputs, recipe.hidden, members, np.random.default_rng(seed))
-        return cls(recipe=recipe, seed=seed, layers=layers, best=layers)
-
-    @property
-    def best_epochs(self) -> np.ndarray:
-        return np.asarray(np.argmin(self.validation_losses, axis=0) + 1)
+    training_losses: np.ndarray  # (epochs, members)
+    validation_losses: np.ndarray
 
     @property
     def best_loss(self) -> float:
-        return float(np.min(self.validation_losses, axis=0).mean())
-
-    @property
-    def is_finished(self) -> bool:
-        done = len(self.validation_losses)
-        return done >= self.recipe.epochs or (
-            done > 0 and done - self.best_epochs.max() >= self.recipe.patience
-        )
-
-    def after_epoch(self, layers: Layers, loss: np.ndarray, validation: np.ndarray) -> "Training":
-        lowest = np.min([validation + 1, *self.validation_losses], axis=0)
-        is_best = (validation < lowest)[:, None, None]
-        best = [
-            (np.where(is_best, weights, old_weights), np.where(is_best, bias, old_bias))
-            for (weights, bias), (old_weights, old_bias) in zip(layers, self.best, strict=True)
-        ]
-        return replace(
-            self,
-            layers=layers,
-            best=best,
-            training_losses=(*self.training_losses, loss),
-            validation_losses=(*self.validation_losses, validation),
-        )
+        return float(self.validation_losses.min(axis=0).mean())
 
 
 def train(
-    state: Training,
-    design: np.ndarray,
-    y: np.ndarray,
-    splits: Sequence[Split],
+    recipe: Recipe, design: np.ndarray, y: np.ndarray, splits: Sequence[Split], *, seed: int
 ) -> Training:
+    """One member for each split, stopped by its held-out rows."""
     import torch  # takes seconds, and only workers need it
     from torch.nn.functional import softplus
 
     torch.set_num_threads(1)
-    recipe = state.recipe
     inputs = torch.from_numpy(design.astype(np.float32))
     signs = torch.from_numpy(1 - 2 * y.astype(np.float32))
-    layers = [
-        tuple(torch.tensor(array, requires_grad=True) for array in layer) for layer in state.layers
-    ]
-    step = _optimiser([array for layer in layers for array in layer], recipe)
+    best = initial_layers(design.shape[1], recipe.hidden, len(splits), np.random.default_rng(seed))
+    kept = [array for layer in best for array in layer]
+    weights = [torch.tensor(array, requires_grad=True) for array in kept]
+    layers = list(zip(weights[::2], weights[1::2], strict=True))
+    step = _optimiser(weights, recipe)
 
-    def losses(rows: Any, relu: Any = torch.relu) -> Any:
+    def losses(rows: "Tensor", relu: "Callable[[Tensor], Tensor]") -> "Tensor":
         """Cross-entropy of the two units, (members, rows)."""
-        outputs = forward(layers, inputs[rows], torch.baddbmm, relu)
-        return softplus(signs[rows] * (outputs[..., 1] - outputs[..., 0]))
+        return softplus(signs[rows] * forward(layers, inputs[rows], torch.baddbmm, relu))
 
-    validation = _rectangle([rows for _, rows in splits])
-    while not state.is_finished:
-        random = np.random.default_rng([state.seed, len(state.validation_losses)])
+    held_out = torch.from_numpy(_rectangle([rows for _, rows in splits]))
+    training, validation = [], []
+    for epoch in range(recipe.epochs):
+        random = np.random.default_rng([seed, epoch])
         relu = _dropping_relu(recipe, random) if recipe.dropout else torch.relu
         order = torch.from_numpy(_rectangle([random.permutation(rows) for rows, _ in splits]))
         seen = []
@@ -101,22 +67,27 @@ def train(
             by_row = losses(batch, relu)
             step(by_row.sum() / recipe.batch)
             seen.append(by_row.detach())
+        training.append(torch.cat(seen, dim=1).mean(dim=1).numpy())
         with torch.no_grad():
-            held_back = losses(torch.from_numpy(validation)).mean(dim=1).numpy()
-        now = [(w.detach().numpy().copy(), b.detach().numpy().copy()) for w, b in layers]
-        state = state.after_epoch(now, torch.cat(seen, dim=1).mean(dim=1).numpy(), held_back)
-    return state
+            validation.append(losses(held_out, torch.relu).mean(dim=1).numpy())
+
+        since_best = epoch - np.argmin(validation, axis=0)
+        for array, now in zip(kept, weights, strict=True):
+            array[since_best == 0] = now.detach().numpy()[since_best == 0]
+        if since_best.min() >= recipe.patience:
+            break
+    return Training(recipe, best, np.array(training), np.array(validation))
 
 
-def _optimiser(weights: list[Any], recipe: Recipe) -> Callable[[Any], None]:
-    """One step of AdamW on a loss. PyTorch's class would spend a second importing its compiler."""
+def _optimiser(weights: "list[Tensor]", recipe: Recipe) -> "Callable[[Tensor], None]":
+    """One step of AdamW on a loss. Its class would spend 1.5 s importing PyTorch's compiler."""
     import torch
     from torch.optim.adamw import adamw
 
     means, squares = ([torch.zeros_like(array) for array in weights] for _ in range(2))
     steps = [torch.zeros(()) for _ in weights]
 
-    def step(loss: Any) -> None:
+    def step(loss: "Tensor") -> None:
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, weights)]
         with torch.no_grad():
             adamw(
@@ -139,14 +110,14 @@ def _optimiser(weights: list[Any], recipe: Recipe) -> Callable[[Any], None]:
     return step
 
 
-def _dropping_relu(recipe: Recipe, random: np.random.Generator) -> Callable[[Any], Any]:
+def _dropping_relu(recipe: Recipe, random: np.random.Generator) -> "Callable[[Tensor], Tensor]":
     """ReLU with dropout. Each call takes a window on one draw: far cheaper than new draws."""
     import torch
 
     is_kept = random.random((4096, max(recipe.hidden)), np.float32) >= recipe.dropout
     masks = torch.from_numpy(is_kept / np.float32(1 - recipe.dropout))
 
-    def relu(values: Any) -> Any:
+    def relu(values: "Tensor") -> "Tensor":
         start = random.integers(len(masks) - values.shape[1])
         return torch.relu(values) * masks[start : start + values.shape[1]]
 

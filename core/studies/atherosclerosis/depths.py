@@ -18,7 +18,7 @@ from core.learners.classifier import Classifier, as_classes
 from core.learners.coding import Coding
 from core.learners.neural.classifiers import MEMBERS, PAPER_DEPTHS, depth_label, paper_recipe
 from core.learners.neural.layers import log_odds
-from core.learners.neural.training import Training, train
+from core.learners.neural.training import train
 from core.learners.trees import TunedBoosting
 
 TEST_SHARE = 600 / 3627
@@ -67,13 +67,7 @@ def compare_depths(
     design = coding.transform(X).astype(np.float32)
     split = splits(assign_folds(y[~is_test], groups, folds=MEMBERS, seed=seed))[:1]
     trainings = [
-        partial(
-            train,
-            Training.start(paper_recipe(depth), design.shape[1], 1, seed=seed),
-            design,
-            y[~is_test],
-            split,
-        )
+        partial(train, paper_recipe(depth), design, y[~is_test], split, seed=seed)
         for depth in PAPER_DEPTHS
     ]
     yardsticks = {BOOSTING: Entry(TunedBoosting.title, TunedBoosting()), **YARDSTICKS}

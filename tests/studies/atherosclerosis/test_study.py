@@ -9,7 +9,7 @@ from core.evaluation.held_out import MODEL
 from core.learners.coding import Coding
 from core.learners.neural.classifiers import BlendedNetworks, paper_recipe
 from core.learners.neural.layers import log_odds
-from core.learners.neural.training import Training, train
+from core.learners.neural.training import train
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.validation import Validation
 from core.scoring.score import read_cases, score
@@ -134,7 +134,7 @@ def test_the_residual_layer_by_hand():
 def test_numpy_equals_torch():
     X = np.random.default_rng(0).normal(size=(300, 4))
     y, split = (X[:, 0] > 0).astype(int), [(np.arange(200), np.arange(200, 300))]
-    trained = train(Training.start(paper_recipe(2), 4, 1, seed=0), X, y, split)
+    trained = train(paper_recipe(2), X, y, split, seed=0)
     assert np.logaddexp(
         0, log_odds(trained.best, X[200:])[0] * (1 - 2 * y[200:])
     ).mean() == pytest.approx(trained.best_loss, rel=1e-5)
