@@ -13,12 +13,11 @@ from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.losses import log_losses
 from core.learners.points.card import MOST_ITEMS, Card, Item
-from core.learners.points.rules import CardRule, rules_for
-from core.learners.points.search import MOST_POINTS, growing_scores, in_whole_points
-from core.learners.points.turns import Turns
+from core.learners.points.rules import CardRule, Turns, rules_for
+from core.learners.points.search import MOST_POINTS, ScoreSearch
 from core.learners.rescaling import matching_intercepts
 
-_INNER_FOLDS = 5
+_FOLDS = 5
 _SHRINKAGES = np.linspace(0.1, 1, 10)
 _SWEEPS = 10
 
@@ -48,9 +47,10 @@ class PointsScore(Classifier[Card]):
         rules = list(asked)
         turns = Turns.of(rules, sample.patients)
         size, shrinkage = self._size_and_shrinkage(answers, turns, sample)
-        *_, score = islice(growing_scores(answers, y, n_classes, turns), size)
+        search = ScoreSearch(answers, y, n_classes, turns)
+        *_, score = islice(search.growing(), size)
         owners = np.array([rules[at].name for at in score.rules])
-        score = in_whole_points(score, owners, answers, y, n_classes)
+        score = search.in_whole_points(score, owners)
         points = {rules[at]: int(p) for at, p in zip(score.rules, score.weights, strict=True) if p}
         named = {rule.name for rule in points}
         banded = [_item(column, points) for name, column in sample.X.items() if name in named]
@@ -73,7 +73,7 @@ class PointsScore(Classifier[Card]):
             f"were rounded to at most {MOST_POINTS} points an item, and the risk is a logistic "
             "function of the total. The "
             "number of rules and a shrinkage of that function were chosen by log-loss in "
-            f"{_INNER_FOLDS} inner folds. A blank item earned its mean points in training. In "
+            f"{_FOLDS} inner folds. A blank item earned its mean points in training. In "
             "prediction the risk is averaged over it, given the other items."
         ]
 
@@ -82,9 +82,9 @@ class PointsScore(Classifier[Card]):
     ) -> tuple[int, float]:
         y = sample.y
         losses = np.zeros((min(MOST_ITEMS, answers.shape[1]), len(_SHRINKAGES)))
-        for train, test in sample.splits(_INNER_FOLDS, self.random_state):
+        for train, test in sample.splits(_FOLDS, self.random_state):
             base = np.log(class_shares(y[train], sample.n_classes))
-            scores = growing_scores(answers[train], y[train], sample.n_classes, turns)
+            scores = ScoreSearch(answers[train], y[train], sample.n_classes, turns).growing()
             for of_size, score in zip(losses, scores, strict=False):
                 own = score.class_scores(answers[:, score.rules][test] @ score.weights)
                 shrunk = base + _SHRINKAGES[:, None, None] * (own - base)

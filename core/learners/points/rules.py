@@ -1,8 +1,10 @@
 """The questions that a score may ask: is it this level, or is it at least this round number?"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from core.data.quantities.units import Conversion
 from core.data.rare import FEWEST_ALIKE, well_filled
 
 _EDGES = (0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)  # a cut between each
+_CLEAR_TURN = 7.9  # a score test's chi-square at P = 0.005, since many cuts are tried
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,37 @@ class CardRule:
     name: str
     cut: float | None = None
     level: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Turns:
+    """A number's points rise or fall with it, and turn only where the data clearly do."""
+
+    numbers: np.ndarray  # of each rule, or -1 for a level. A number's cuts are in ascending order
+    price: float  # what a turn must gain
+
+    @classmethod
+    def of(cls, rules: Sequence[CardRule], patients: np.ndarray) -> Self:
+        """A patient's repeated rows make a turn no clearer."""
+        names = pd.Series([None if rule.cut is None else rule.name for rule in rules])
+        return cls(pd.factorize(names)[0], _CLEAR_TURN * len(patients) / len(np.unique(patients)))
+
+    def are_added(self, rules: list[int], weights: np.ndarray, signs: np.ndarray) -> np.ndarray:
+        """For every rule: whether it would add a turn to ``rules``, with a weight of its sign."""
+        added = np.zeros(len(self.numbers), bool)
+        for number in set(self.numbers[rules]) - {-1}:
+            own = sorted(rule for rule in rules if self.numbers[rule] == number)
+            steps = np.sign(weights[[rules.index(rule) for rule in own]])
+            offered = np.flatnonzero(self.numbers == number)
+            places = np.searchsorted(own, offered)
+            below, above = steps[(places - 1).clip(0)], steps[places.clip(max=len(own) - 1)]
+            added[offered] = (below != signs[offered]) & (above != signs[offered])
+        return added
+
+    def are_bound(self, rules: list[int]) -> np.ndarray:
+        """Which of ``rules`` share a number, so that a change of sign could make a turn."""
+        numbers = self.numbers[rules]
+        return np.asarray((numbers >= 0) & ((numbers[:, None] == numbers).sum(axis=1) > 1))
 
 
 def rules_for(
