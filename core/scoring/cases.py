@@ -12,7 +12,8 @@ from core.data.quantities.measures import measure
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion
 from core.data.quantities.vocabulary import recognise
-from core.data.reader import OpenedFile, interpret, open_file
+from core.data.reader import interpret, open_file
+from core.data.shapes.layout import OpenedFile
 from core.data.table import Question
 from core.data.words import find_name, loose
 from core.messages.errors import InputError
@@ -36,11 +37,11 @@ def read_cases(
 ) -> NewCases:
     """The names that ``options`` gives to a column's levels are the model's levels."""
     file = _open_for(model, data, options)
-    cells, matches = file.layout.body, (matches or Matches()).spelt_as(model, file.names)
+    cells, matches = file.body, (matches or Matches()).spelt_as(model, file.names)
     options = options.for_columns(file.names)
     units = {name: own.unit for name, own in options.columns.items() if own.unit}
     heeded = [name for name in file.names if name not in matches.ignored]
-    terms = recognise(model.study, heeded, file.labels, {**file.layout.units, **units})
+    terms = recognise(model.study, heeded, file.labels, {**file.units, **units})
     columns = match_columns(model, file.names, terms, matches)
 
     found = {columns[v.name]: v for v in wanted_by(model) if v.name in columns}

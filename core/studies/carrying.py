@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.data import ReadOptions, Table
-from core.data.reader import OpenedFile, interpret, open_file
+from core.data.reader import interpret, open_file
 from core.data.rules import parse_rule
+from core.data.shapes.layout import OpenedFile
 from core.data.words import find_name
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote

@@ -7,7 +7,8 @@ import pandas as pd
 
 from core.data.cells.spellings import Spellings
 from core.data.options import ColumnOptions, DecimalMark, Kind
-from core.data.quantities.unit_names import as_unit
+from core.data.quantities.unit_names import as_unit, split_unit
+from core.data.shapes.grid import Heading
 from core.data.table import Column, Question
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
@@ -18,6 +19,7 @@ class Draft:
     """``content`` is its numbers, if they needed no care."""
 
     name: str
+    heading: Heading
     options: ColumnOptions
     kind: Kind
     content: Spellings | pd.Series
@@ -31,18 +33,35 @@ class Draft:
     def column(
         self, values: pd.Series, notes: list[Note], question: Question | None = None
     ) -> Column:
+        heading = self.heading
+        asked = heading.question
+        is_left_out = self.kind in (Kind.IDENTIFIER, Kind.DATE, Kind.TEXT)
+        if asked and asked.option == "repeats" and is_left_out:
+            asked = None
+        units = (
+            self.options.unit,
+            _stated_unit(self.unit),
+            _stated_unit(heading.unit),
+            split_unit(self.name)[1],
+            split_unit(heading.label)[1],
+        )
         return Column(
             name=self.name,
             kind=self.kind,
             values=values.rename(self.name),
             options=self.options,
-            unit=stated_unit(self.unit),
+            unit=next(filter(None, units), None),
             notes=(*self.notes, *notes),
-            question=self.question or question,
+            question=asked or self.question or question,
+            named=heading.named,
+            label=heading.label,
+            ticks=heading.ticks,
+            purpose=heading.purpose,
+            part_of=heading.part_of,
         )
 
 
-def stated_unit(text: str) -> str | None:
+def _stated_unit(text: str) -> str | None:
     """A unit that cannot be parsed still counts as stated, so that no guess replaces it."""
     return as_unit(text) or (text if "/" in text else None)
 

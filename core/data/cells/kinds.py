@@ -6,6 +6,7 @@ import numpy as np
 
 from core.data import words
 from core.data.cells import names
+from core.data.cells.dates import are_dates
 from core.data.cells.spellings import Spellings
 from core.data.options import Kind
 
@@ -13,14 +14,6 @@ MAX_LEVELS = 60
 FEW = 10  # up to this many distinct numbers may be grades or codes
 _ROWS_TO_A_GRADE = 10
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d{1,2}:[0-5]\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z| ?[+-]\d\d:?\d\d| utc)?"
-_DAY = (
-    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
-    rf"|(?:\d{{1,2}}[ -]?)?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?,? \d{{4}}"
-)
-WRITTEN_DATE = rf"(?:(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
-_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])"
 _TITRE = r"[<>≤≥]?=? ?1 ?[:/] ?(?:[248]|16|32|64|128|256|512|1024|2048|\d*0)"
 _CLINICAL_CODE = r"[a-z]\d\d\.\d\w{0,3}|[ycpr]{0,2}t(?:\d|is|x|a)\w* ?[cp]?n[\dx].*"  # ICD and TNM
 _CODE = r"[^ ]*\D[ -]?\d+|\w*\d[\w-]{7,}"
@@ -40,22 +33,20 @@ def guess_kind(name: str, column: Spellings) -> Kind:
         return Kind.CONSTANT
     if _is_named_identifier(name, column):
         return Kind.CATEGORY if _is_key_of_a_grade(name, column) else Kind.IDENTIFIER
-    with_digits = _share(column, r".*\d.*")
+    with_digits = column.share(r".*\d.*")
     if with_digits > 0 and _is_graded_in_titres(column):
         return Kind.CATEGORY
-    if with_digits >= 0.8 and (
-        _share(column, WRITTEN_DATE) >= 0.8 or _share(column, _COMPACT_DATE) == 1
-    ):
+    if with_digits >= 0.8 and are_dates(column):
         return Kind.DATE
     if _is_number(column):
         return Kind.IDENTIFIER if _is_serial_number(column) else Kind.NUMBER
-    if with_digits >= 0.8 and _share(column, _CLINICAL_CODE) >= 0.5:
+    if with_digits >= 0.8 and column.share(_CLINICAL_CODE) >= 0.5:
         return Kind.CATEGORY if distinct <= MAX_LEVELS else Kind.TEXT
     if with_digits >= 0.9 and _are_patient_codes(name, column):
         return Kind.IDENTIFIER
 
     mostly_unique = distinct > max(FEW, cells / 2)
-    are_remarks = distinct > 0.8 * cells and _share(column, r"(?:\S+ ){3}.*") > 0.5
+    are_remarks = distinct > 0.8 * cells and column.share(r"(?:\S+ ){3}.*") > 0.5
     return Kind.TEXT if mostly_unique or are_remarks or distinct > MAX_LEVELS else Kind.CATEGORY
 
 
@@ -67,7 +58,7 @@ def has_plus(column: Spellings) -> bool:
 def may_list_codes(column: Spellings) -> bool:
     """Whether "1,2" may be two ticked boxes: its parts differ, and each is a code in use."""
     listed = column.known & column.keys.str.contains(",", regex=False).to_numpy()
-    if not listed.any() or _share(column, _LIST) < 0.9:
+    if not listed.any() or column.share(_LIST) < 0.9:
         return False
     is_list = column.matching(_LIST)
     lists = [key.replace(" ", "").split(",") for key in set(column.keys[listed & is_list])]
@@ -77,10 +68,6 @@ def may_list_codes(column: Spellings) -> bool:
     is_closed = all(set(parts) <= leading for parts in lists)
     all_rise = all(parts == sorted(parts, key=int) for parts in lists)
     return is_closed or (all_rise and len({parts[-1] for parts in lists}) > 1 and len(lists) > 2)
-
-
-def _share(column: Spellings, pattern: str) -> float:
-    return column.cells(column.matching(pattern)) / column.cells(column.known)
 
 
 def _is_named_identifier(name: str, column: Spellings) -> bool:
@@ -95,7 +82,7 @@ def _is_named_identifier(name: str, column: Spellings) -> bool:
         return distinct > 3
     if names.names_something_shared(name):
         return False
-    return distinct > FEW or (distinct > 3 and _share(column, r".*\d.*") >= 0.9)
+    return distinct > FEW or (distinct > 3 and column.share(r".*\d.*") >= 0.9)
 
 
 def _is_key_of_a_grade(name: str, column: Spellings) -> bool:
@@ -112,14 +99,14 @@ def _is_key_of_a_grade(name: str, column: Spellings) -> bool:
 def _are_patient_codes(name: str, column: Spellings) -> bool:
     """Codes that repeat would merge patients, so they must be long or numbered in a series."""
     distinct = column.distinct(column.known)
-    if distinct <= FEW or _share(column, _CODE) < 0.9 or _share(column, r"[\d.]+ ?/.{1,4}") > 0.5:
+    if distinct <= FEW or column.share(_CODE) < 0.9 or column.share(r"[\d.]+ ?/.{1,4}") > 0.5:
         return False
     if distinct == column.cells(column.known):
         return True
     is_few = distinct <= 2 * FEW and 2 * distinct <= column.cells(column.known)
     if is_few or names.names_something_shared(name):
         return False
-    if _share(column, r".*(?:\d{4}|[-_/]\d\d|00\d)|\w*\d[\w-]{7,}") >= 0.9:
+    if column.share(r".*(?:\d{4}|[-_/]\d\d|00\d)|\w*\d[\w-]{7,}") >= 0.9:
         return True
     stems = column.keys[column.known].str.replace(r"\d+$", "", regex=True)
     numbers = column.keys[column.known].str.extract(r"([0-9]{1,15})$")[0].astype(float)
@@ -176,10 +163,10 @@ def _is_number(column: Spellings) -> bool:
 
 def _is_serial_number(column: Spellings) -> bool:
     """Whole numbers that count the rows, or that are long or zero-padded and of one length."""
-    if column.distinct(column.known) < FEW or _share(column, r"\d+") < 1:
+    if column.distinct(column.known) < FEW or column.share(r"\d+") < 1:
         return False
     values, lengths = column.numerals.point[column.known], column.keys[column.known].str.len()
-    if lengths.nunique() == 1 and _share(column, r"0\d\d+") > 0:
+    if lengths.nunique() == 1 and column.share(r"0\d\d+") > 0:
         return True
     if len(values) < column.cells(column.known):
         return False

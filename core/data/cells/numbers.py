@@ -3,14 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from core.data.cells.codes import suspected_code_notes
 from core.data.cells.drafts import Draft, with_losses
+from core.data.cells.kinds import FEW
+from core.data.cells.missing_codes import suspected_code_notes
 from core.data.cells.numerals import LAB_FLAG, as_numbers, settle_mark
 from core.data.cells.spellings import Spellings
-from core.data.options import DecimalMark
+from core.data.options import DecimalMark, Kind
 from core.data.table import Column, Question
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, quote
+
+_OPEN_END = r"(\d+(?:[.,]\d+)?) ?(?:\+|plus|(?:or|and|&) (?:more|over|older|above|higher|up))"
+_HIGHEST_GRADE = 4  # as in 4+
+
+
+def with_top_as_limit(column: Spellings, kind: Kind | None) -> Spellings:
+    """With a pooled top, "85+", as "≥85". Among a few numbers, or below others, it is a grade."""
+    is_open = column.matching(_OPEN_END)
+    if not is_open.any():
+        return column
+    keys = column.keys[is_open]
+    limits = keys.str.extract(_OPEN_END)[0]
+    lowest = limits.str.replace(",", ".").astype(float).min()
+    others = column.numerals.values("point")[column.numeric]
+    ends_a_scale = column.distinct(column.numeric) > FEW and lowest >= np.max(others)
+    if lowest > _HIGHEST_GRADE and (ends_a_scale or kind is Kind.NUMBER):
+        return column.respelt(dict(zip(keys, "≥" + limits, strict=True)))
+    return column
 
 
 def read_numbers(

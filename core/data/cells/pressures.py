@@ -8,38 +8,31 @@ import pandas as pd
 
 from core.data.cells.spellings import Spellings
 from core.data.options import ReadOptions
-from core.data.shapes.layout import Layout
+from core.data.shapes.grid import Heading
+from core.data.shapes.layout import OpenedFile
 from core.data.words import DASH, MISSING, find_name, fold
 from core.messages.notes import Note, Topic
-from core.messages.wording import quote
+from core.messages.wording import listing, quote
 
 _READING = re.compile(r"(\d{2,3}) ?[/\\] ?(\d{1,3})(?: ?mm ?hg)?")
 _SAMPLE_CELLS = 300
 
 
-def split_pressures(layout: Layout, options: ReadOptions) -> Layout:
-    sample = layout.body.iloc[:: max(1, len(layout.body) // _SAMPLE_CELLS)]
+def split_pressures(file: OpenedFile, options: ReadOptions) -> OpenedFile:
+    sample = file.body.iloc[:: max(1, len(file.body) // _SAMPLE_CELLS)]
     for name in [name for name, cells in sample.items() if _are_pressures(cells.tolist())]:
         parts = [f"{name} systolic", f"{name} diastolic"]
-        if any(find_name(part, layout.body) for part in parts):
+        if any(find_name(part, file.body) for part in parts):
             continue
-        codes = options.for_columns(list(layout.body), strict=False).of(name).missing
-        body = layout.body.copy(deep=False)
+        codes = options.for_columns(file.names, strict=False).of(name).missing
+        body = file.body.copy(deep=False)
         for part, cells in zip(parts[::-1], _halves(body[name], codes)[::-1], strict=True):
             body.insert(body.columns.get_loc(name) + 1, part, cells)
-        note = Note(
-            Topic.UNITS, f"Split {quote(name)} into {quote(parts[0])} and {quote(parts[1])}."
-        )
-        asked = dict.fromkeys(parts, layout.questions[name]) if name in layout.questions else {}
-        layout = replace(
-            layout,
-            body=body,
-            units={**layout.units, **dict.fromkeys(parts, "mmHg")},
-            parts={**layout.parts, **dict.fromkeys(parts, name)},
-            questions={**layout.questions, **asked},
-            notes=(*layout.notes, note),
-        )
-    return layout
+        heading = Heading(unit="mmHg", part_of=name, question=file.headings[name].question)
+        headings = {**file.headings, **dict.fromkeys(parts, heading)}
+        note = Note(Topic.UNITS, f"Split {quote(name)} into {listing(map(quote, parts))}.")
+        file = replace(file, body=body, headings=headings, notes=(*file.notes, note))
+    return file
 
 
 def _are_pressures(cells: list[str]) -> bool:

@@ -76,6 +76,10 @@ class Spellings:
     def matching(self, pattern: str) -> np.ndarray:
         return np.asarray(self.keys.str.fullmatch(f"(?:{pattern})")) & self.known
 
+    def share(self, pattern: str) -> float:
+        """Of the cells that stand for something, those that match."""
+        return self.cells(self.matching(pattern)) / self.cells(self.known)
+
     def among(self, keys: frozenset[str] | set[str]) -> np.ndarray:
         return np.asarray(pc.is_in(self._keys, pa.array(list(keys), self._keys.type)))
 

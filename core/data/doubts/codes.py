@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.stats import chi2
 
-from core.data.cells.codes import NO_CODE
+from core.data.cells.missing_codes import NO_CODE
 from core.data.cells.names import words_of
 from core.data.doubts.doubt import Answer, Doubt, rank_lead
 from core.data.options import Kind

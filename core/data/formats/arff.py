@@ -6,7 +6,7 @@ import arff
 import pandas as pd
 
 from core.data import limits
-from core.data.shapes.grid import Grid, grid_of_columns
+from core.data.shapes.grid import Grid, Heading, grid_of_columns
 from core.messages.errors import InputError
 
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
@@ -34,8 +34,8 @@ def read_arff(text: str) -> Grid:
         cells=grid_of_columns(names, [frame[position] for position in frame]),
         source="an ARFF file",
         header_row=0,
-        declared_levels={
-            position: tuple(filter(None, declared))
+        headings={
+            position: Heading(levels=tuple(filter(None, declared)))
             for position, (_, declared) in enumerate(content["attributes"])
             if isinstance(declared, list)
         },

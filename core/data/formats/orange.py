@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.data.shapes.grid import Grid
-from core.data.shapes.sample import SAMPLE_ROWS, empty_rows
+from core.data.shapes.excerpt import EXCERPT_ROWS
+from core.data.shapes.grid import Grid, Heading, is_blank, rows_where
 from core.data.table import Purpose
 from core.data.words import MISSING, fold, trim
 from core.messages.notes import Note, Topic
@@ -24,7 +24,7 @@ def with_orange_header(grid: Grid, header_row: int | None) -> Grid:
     """Any other grid is returned as it is."""
     if grid.header_row is not None:
         return grid
-    top = _filled(grid.cells.iloc[:SAMPLE_ROWS])
+    top = _filled(grid.cells.iloc[:EXCERPT_ROWS])
     for names, row, after in zip(
         top.index[:_MOST_TITLES], top.index[1:], top.index[2:], strict=False
     ):
@@ -41,23 +41,18 @@ def with_orange_header(grid: Grid, header_row: int | None) -> Grid:
 def _as_declared(
     grid: Grid, names: int, body: pd.DataFrame, types: pd.Series, flags: pd.Series
 ) -> Grid:
-    purposes = {at: Purpose.ASIDE for at in body if fold(types[at]) in _NO_PREDICTORS}
-    purposes |= {
-        at: _PURPOSES[flag] for at in body for flag in _parted(flags[at]) if flag in _PURPOSES
-    }
     note = Note(Topic.LAYOUT, f"Read the rows under row {names} as Orange's types and flags.")
     return replace(
         grid,
         cells=pd.concat([grid.cells.loc[[names]], body]),
         header_row=names,
-        declared_levels={at: own for at in body if (own := _levels(types[at], body[at]))},
-        purposes=purposes,
+        headings={at: _heading(types[at], flags[at], body[at]) for at in body},
         notes=(*grid.notes, note),
     )
 
 
 def _filled(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.drop(empty_rows(cells))
+    return cells.drop(rows_where(cells, is_blank))
 
 
 def _parted(text: str) -> list[str]:
@@ -85,9 +80,15 @@ def _are_types(types: pd.Series, body: pd.DataFrame) -> bool:
     return len(body) > 0 and words + lists >= 2
 
 
-def _levels(text: str, cells: pd.Series) -> tuple[str, ...]:
+def _heading(kind: str, flags: str, cells: pd.Series) -> Heading:
+    purposes = [_PURPOSES[flag] for flag in _parted(flags) if flag in _PURPOSES]
+    by_kind = Purpose.ASIDE if fold(kind) in _NO_PREDICTORS else None
+    return Heading(levels=_levels(kind, cells), purpose=purposes[-1] if purposes else by_kind)
+
+
+def _levels(kind: str, cells: pd.Series) -> tuple[str, ...]:
     """Words are a category without being declared one, but codes are not."""
-    if text and fold(text) not in _TYPES:
-        return tuple(_parted(text))
-    codes = _values(cells) if fold(text) in _DISCRETE else set()
+    if kind and fold(kind) not in _TYPES:
+        return tuple(_parted(kind))
+    codes = _values(cells) if fold(kind) in _DISCRETE else set()
     return tuple(sorted(codes, key=int)) if all(map(str.isdecimal, codes)) else ()

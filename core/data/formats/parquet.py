@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from core.data import limits
-from core.data.shapes.grid import Grid, grid_of_columns
+from core.data.shapes.grid import Grid, Heading, grid_of_columns
 from core.messages.errors import InputError
 from core.messages.wording import quote
 
@@ -25,24 +25,17 @@ def read_parquet(data: bytes) -> Grid:
         raise InputError(
             "This looks like a Parquet file, but it is damaged. Save it again, or export it as CSV."
         ) from None
-    units = {at: _unit_of(own) for at, own in enumerate(columns) if own.dtype.kind == "m"}
-    ticks = {
-        at: pd.Timedelta(1, its) / pd.Timedelta(1, columns[at].dt.unit) for at, its in units.items()
-    }
-    for position, unit in units.items():
-        columns[position] = (columns[position] / pd.Timedelta(1, unit)).round(9)
-    return Grid(
-        cells=grid_of_columns(table.column_names, columns),
-        source="a Parquet file",
-        header_row=0,
-        units=units,
-        ticks=ticks,
-        declared_levels={
-            position: tuple(map(str, values.cat.categories))
-            for position, values in enumerate(columns)
-            if values.dtype == "category"
-        },
-    )
+    headings = {}
+    for at, values in enumerate(columns):
+        if values.dtype == "category":
+            headings[at] = Heading(levels=tuple(map(str, values.cat.categories)))
+        elif values.dtype.kind == "m":
+            unit = _unit_of(values)
+            length = pd.Timedelta(1, unit)
+            columns[at] = (values / length).round(9)
+            headings[at] = Heading(unit=unit, ticks=length / pd.Timedelta(1, values.dt.unit))
+    cells = grid_of_columns(table.column_names, columns)
+    return Grid(cells=cells, source="a Parquet file", header_row=0, headings=headings)
 
 
 def _unit_of(durations: pd.Series) -> str:

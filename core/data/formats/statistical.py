@@ -2,33 +2,41 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import pyreadstat
 
 from core.data import limits
-from core.data.shapes.grid import Grid, grid_of_columns, stored_as_text
+from core.data.shapes.grid import Grid, Heading, grid_of_columns, stored_as_text
 from core.data.words import MISSING, fold
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
 
-_DAMAGE = (
-    pyreadstat.ReadstatError,
-    pyreadstat.PyreadstatError,
-    UnicodeError,
-    OverflowError,
-    ValueError,
-)
+# How the file begins, and then its reader and what it is.
+_FORMATS = {
+    rb"\$FL[23]": (pyreadstat.read_sav, "an SPSS file"),
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": (pyreadstat.read_dta, "a Stata file"),
+    rb"\0{12}\xc2\xea\x81\x60": (pyreadstat.read_sas7bdat, "a SAS file"),
+    rb"HEADER RECORD\*{7}LIB": (pyreadstat.read_xport, "a SAS transport file"),
+}
+_DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError, ValueError)
+
+Loaded = tuple[pd.DataFrame, pyreadstat.metadata_container]
 
 
-def _read(read: Callable[..., Any], source: str, data: bytes, encoding: str | None) -> Grid:
+def read_statistical(data: bytes, encoding: str | None) -> Grid | None:
+    """None if the file is in none of these formats."""
+    start = next((start for start in _FORMATS if re.match(start, data)), None)
+    if start is None:
+        return None
+    read, source = _FORMATS[start]
     frame, meta = _load(read, source, data, encoding)
-    columns, notes = [], []
-    levels, codes = {}, {}
+    columns, notes, headings = [], [], {}
     for position, name in enumerate(frame):
         values, labels = frame[name], meta.variable_value_labels.get(name, {})
         width = meta.variable_storage_width.get(name, 8)
@@ -41,16 +49,15 @@ def _read(read: Callable[..., Any], source: str, data: bytes, encoding: str | No
             values = values.mask(values.isin(absent))
         seen = values.dropna().unique() if labels else []
         used = {code: labels[code] for code in seen if code in labels}
+        heading = Heading(label=meta.column_labels[position] or "")
         if 2 * len(used) > len(seen):
             named = {code: labels.get(code, stored_as_text(code)) for code in sorted(seen)}
             values = coded.map(absent | named)  # a saved model may have one of those as a level
-            levels[position] = tuple(named.values())
+            headings[position] = replace(heading, levels=tuple(named.values()))
+        else:  # a scale with labels on a few values only (80 = "80 or over") stays a number
+            numbers = {code: text for code, text in used.items() if not isinstance(code, str)}
+            headings[position] = replace(heading, labelled_numbers=numbers)
         columns.append(values)
-        # A scale with labels on a few values only (80 = "80 or over") stays a number.
-        if position not in levels and used:
-            codes[position] = {
-                code: text for code, text in used.items() if not isinstance(code, str)
-            }
 
     cells = grid_of_columns(list(frame), columns)
     is_guessed = not (
@@ -58,26 +65,10 @@ def _read(read: Callable[..., Any], source: str, data: bytes, encoding: str | No
     )
     if is_guessed and any(cells[at].str.contains(r"[^\x00-\x7f]").any() for at in cells):
         notes.append(Note(Topic.LAYOUT, "If words look garbled, choose the file's encoding."))
-    return Grid(
-        cells=cells,
-        source=source,
-        header_row=0,
-        declared_levels=levels,
-        labelled_codes=codes,
-        labels={at: label for at, label in enumerate(meta.column_labels) if label},
-        notes=tuple(notes),
-    )
+    return Grid(cells=cells, source=source, header_row=0, headings=headings, notes=tuple(notes))
 
 
-read_spss = partial(_read, pyreadstat.read_sav, "an SPSS file")
-read_stata = partial(_read, pyreadstat.read_dta, "a Stata file")
-read_sas = partial(_read, pyreadstat.read_sas7bdat, "a SAS file")
-read_sas_transport = partial(_read, pyreadstat.read_xport, "a SAS transport file")
-
-
-def _load(
-    read: Callable[..., Any], source: str, data: bytes, encoding: str | None
-) -> tuple[pd.DataFrame, Any]:
+def _load(read: Callable[..., Loaded], source: str, data: bytes, encoding: str | None) -> Loaded:
     if encoding:  # under the name that iconv knows
         read = partial(read, encoding=codecs.lookup(encoding).name.replace("_", "-"))
     try:

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from typing import Any
 
 import pandas as pd
 from python_calamine import (
@@ -23,6 +22,7 @@ from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
 
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FEWEST_PATIENTS, _ROWS_COMPARED, _MOST_TITLES = 10, 5000, 8
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
@@ -49,9 +49,11 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
             "or not a workbook. Open it in your spreadsheet program and save it again as .xlsx."
         ) from None
 
-    for row, column in appearance.percentages:
+    for row, column in appearance.percentages:  # as the sheet shows them: 0.317 is 31.7%
         if row < len(rows) and column < len(rows[row]):
-            rows[row][column] = _as_percentage(rows[row][column])
+            value = rows[row][column]
+            if isinstance(value, int | float) and not isinstance(value, bool):
+                rows[row][column] = stored_as_text(float(f"{100 * value:.14g}")) + "%"
     cells, _ = frame_of_rows([_as_text(value) for value in row] for row in rows)
     sheets = tuple(workbook.sheet_names)
     notes = _hidden_notes(cells, appearance)
@@ -70,13 +72,6 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
 
 def _as_text(value: object) -> str:
     return value.value if isinstance(value, CellError) else stored_as_text(value)
-
-
-def _as_percentage(value: Any) -> Any:
-    """The cell as the sheet shows it: 0.317 is 31.7%."""
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return value
-    return stored_as_text(float(f"{100 * value:.14g}")) + "%"
 
 
 def _hidden_notes(cells: pd.DataFrame, appearance: Appearance) -> list[Note]:
@@ -126,7 +121,7 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> str:
     def sheet(name: str) -> CalamineSheet:
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
-    sizes = {name: _size(sheet(name)) for name in names}
+    sizes = {each.name: each.height * each.width for each in map(sheet, names)}
     largest = max(names, key=sizes.__getitem__)
     return next(
         name
@@ -158,10 +153,6 @@ def _named_columns(sheet: CalamineSheet) -> dict[str, list[str]]:
             if any(map(str.isalpha, cell)):
                 columns[loose(cell)] = cells[at + 1 :]
     return columns
-
-
-def _size(sheet: CalamineSheet) -> int:
-    return sheet.height * sheet.width
 
 
 def _check_archive(data: bytes) -> None:

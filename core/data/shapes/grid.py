@@ -1,6 +1,6 @@
 """A file's cells as text, before any of them is interpreted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from itertools import islice
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.data import limits
-from core.data.table import Purpose
+from core.data.table import Purpose, Question
 from core.messages.notes import Note
 
 # Follows a number that its file stores as one, so that 1.234 cannot pass for a typed 1234.
@@ -24,6 +24,21 @@ Merge = tuple[tuple[int, int], tuple[int, int]]  # the top left and bottom right
 
 
 @dataclass(frozen=True, kw_only=True)
+class Heading:
+    """What a file says of a column apart from its cells. Most of it goes on to the ``Column``."""
+
+    label: str = ""
+    unit: str = ""
+    levels: tuple[str, ...] = ()  # in their declared order
+    labelled_numbers: Mapping[float, str] = field(default_factory=dict)
+    ticks: float | None = None
+    purpose: Purpose | None = None
+    named: bool = True
+    part_of: str = ""
+    question: Question | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grid:
     """``cells`` is indexed by the row numbers that the user sees in the file."""
 
@@ -32,12 +47,7 @@ class Grid:
     separator: str | None = None
     widths: pd.Series | None = None  # cells per row, where the rows of a text file differ
     header_row: int | None = None  # where the format fixes it
-    declared_levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    labels: Mapping[int, str] = field(default_factory=dict)
-    units: Mapping[int, str] = field(default_factory=dict)
-    ticks: Mapping[int, float] = field(default_factory=dict)  # as in ``Column``
-    purposes: Mapping[int, Purpose] = field(default_factory=dict)
-    labelled_codes: Mapping[int, Mapping[float, str]] = field(default_factory=dict)  # in numbers
+    headings: Mapping[int, Heading] = field(default_factory=dict)  # by position, where it has them
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     spans: Mapping[tuple[int, int], int] = field(default_factory=dict)  # merged cell -> its width
@@ -103,6 +113,18 @@ def with_merges(grid: Grid, merges: Sequence[Merge]) -> Grid:
     for position, rows in sources.items():
         cells[position] = cells[position].array.take(rows)
     return replace(grid, cells=cells, spans=spans)
+
+
+def is_blank(cells: pd.Series) -> pd.Series:
+    return cells.str.strip(" \t\r\n\xa0\u3000\x00\x1a") == ""
+
+
+def rows_where(cells: pd.DataFrame, test: Callable[[pd.Series], pd.Series]) -> list[int]:
+    """The rows that pass in every column. Few pass in the first, so the rest cost little."""
+    for position in cells:
+        if not cells.empty:
+            cells = cells[test(cells[position])]
+    return list(cells.index)
 
 
 def stored_as_text(value: object) -> str:

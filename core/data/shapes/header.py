@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,8 @@ import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
 from core.data.shapes import redcap
-from core.data.shapes.sample import Row, Sample, filled, is_blank
+from core.data.shapes.excerpt import Excerpt, Row, filled
+from core.data.shapes.grid import is_blank
 from core.data.words import NO, YES, fold, tidy
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
@@ -23,31 +24,31 @@ class Header:
     joins_two_rows: bool = False
 
 
-def find_header_row(sample: Sample) -> int:
+def find_header_row(excerpt: Excerpt) -> int:
     """The row with the most distinct names, among those above the first row of data."""
     candidates: dict[int, Row] = {}
-    for number, row in zip(sample.numbers, sample.rows, strict=True):
+    for number, row in zip(excerpt.numbers, excerpt.rows, strict=True):
         names = [cell for cell in row if cell]
-        if 2 * len(names) > sample.width and sample.share_of_values(row) > 0.5:
-            if any(2 * filled(above) >= sample.width for above in candidates.values()):
+        if 2 * len(names) > excerpt.width and excerpt.share_of_values(row) > 0.5:
+            if any(2 * filled(above) >= excerpt.width for above in candidates.values()):
                 break
-            if sample.share_of_values(row) < 1 and _is_a_scale(names):
+            if excerpt.share_of_values(row) < 1 and _is_a_scale(names):
                 return number
-            if filled(row) > 2 or sample.width <= 2:
+            if filled(row) > 2 or excerpt.width <= 2:
                 break
         elif names and not names[0].startswith(("```", "sep=")):
             candidates[number] = row
 
     def merit(number: int) -> float:
         row = candidates[number]
-        return len(set(row) - {""}) * (1 - sample.share_of_values(row) / 2)
+        return len(set(row) - {""}) * (1 - excerpt.share_of_values(row) / 2)
 
     best = max(candidates, key=merit, default=None)
-    if best is not None and _is_upper_row(candidates[best], candidates.get(best + 1), sample):
+    if best is not None and _is_upper_row(candidates[best], candidates.get(best + 1), excerpt):
         return best + 1
     if (
         best is None
-        or 2 * filled(candidates[best]) < sample.width
+        or 2 * filled(candidates[best]) < excerpt.width
         or set(candidates[best]) <= YES | NO
     ):
         raise InputError(
@@ -63,7 +64,7 @@ def read_header(cells: pd.DataFrame, row: int, spans: Mapping[tuple[int, int], i
     names = [tidy(cell) for cell in cells.loc[row]]
     upper = [tidy(cell) for cell in cells.loc[row - 1]] if row - 1 in cells.index else []
     repeated = _repeated(names)
-    if filled(tuple(upper)) < (1 if repeated else 2):
+    if filled(upper) < (1 if repeated else 2):
         return Header(names, {})
     widths = {at: width for (number, at), width in spans.items() if number == row - 1}
     groups = _groups(upper, names, widths)
@@ -100,18 +101,18 @@ def name_columns(body: pd.DataFrame, header: list[str]) -> dict[str, int]:
     return {name: position for position, name in names.items()}
 
 
-def _is_upper_row(upper: Row, lower: Row | None, sample: Sample) -> bool:
+def _is_upper_row(upper: Row, lower: Row | None, excerpt: Excerpt) -> bool:
     """Whether it names groups of columns, and the row below it the columns themselves."""
-    if lower is None or sample.share_of_values(lower):
+    if lower is None or excerpt.share_of_values(lower):
         return False
     pairs = [pair for pair in zip(upper, lower, strict=True) if any(pair)]
     fills_gaps = any(below and not above for above, below in pairs)
     has_gaps = any(above and not below for above, below in pairs)
-    tells_apart = bool(_repeated(list(upper))) and len(set(pairs)) == len(pairs)
-    return (fills_gaps and (has_gaps or bool(_repeated(list(lower))))) or tells_apart
+    tells_apart = bool(_repeated(upper)) and len(set(pairs)) == len(pairs)
+    return (fills_gaps and (has_gaps or bool(_repeated(lower)))) or tells_apart
 
 
-def _repeated(names: list[str]) -> set[str]:
+def _repeated(names: Iterable[str]) -> set[str]:
     times = Counter(map(fold, names))
     return {key for key, n in times.items() if n > 1} - {"", redcap.REPEATED_NAME}
 

@@ -12,9 +12,10 @@ from core.data.cells import names
 from core.data.cells.spellings import Spellings
 from core.data.options import KEEP_ROWS, ReadOptions
 from core.data.quantities.unit_names import same_unit
-from core.data.quantities.vocabulary import recognise
+from core.data.quantities.vocabulary import STUDIES, recognise, terms
 from core.data.shapes import redcap
-from core.data.shapes.layout import Layout
+from core.data.shapes.grid import Heading
+from core.data.shapes.layout import OpenedFile
 from core.data.table import Question
 from core.data.words import find_name, fold, tidy
 from core.messages.errors import InputError
@@ -36,24 +37,24 @@ _UNITS = re.compile(
 _ABOUT_A_RESULT = re.compile(r"(^|[\W_])(flag|range|ref|reference|abnormal)($|[\W_])|参考")
 
 
-def one_row_a_patient(layout: Layout, options: ReadOptions) -> Layout:
+def one_row_a_patient(file: OpenedFile, options: ReadOptions) -> OpenedFile:
     """One row for each patient where the file calls for it, or a question where it may."""
-    columns = list(layout.body)
+    columns = file.names
     if options.spread == KEEP_ROWS:
-        return layout
+        return file
     if options.spread:
-        return _spread(layout, *_spread_columns(options.spread, columns), options)
+        return _spread(file, *_spread_columns(options.spread, columns), options)
     if row_columns := redcap.row_columns(columns):
-        cells = {name: layout.body[name] for name in columns if name not in row_columns}
-        return _one_row_each(layout, redcap.record_column(columns), cells, row_columns, options)
-    return _ask_if_long(layout)
+        cells = {name: file.body[name] for name in columns if name not in row_columns}
+        return _one_row_each(file, redcap.record_column(columns), cells, row_columns, options)
+    return _ask_if_long(file)
 
 
-def _ask_if_long(layout: Layout) -> Layout:
-    body = layout.body
+def _ask_if_long(file: OpenedFile) -> OpenedFile:
+    body = file.body
     patient = _patient_column(body)
     if patient is None:
-        return layout
+        return file
     others = [name for name in body if name != patient]
     results = next((name for name in others if _RESULTS.fullmatch(fold(name))), None)
     named = [name for name in others if results and _TESTS.fullmatch(fold(name))]
@@ -67,14 +68,16 @@ def _ask_if_long(layout: Layout) -> Layout:
                 f"tests, which {quote(tests)} names. Should each test become a column?",
                 {f"{tests}={results}": "one column for each test", KEEP_ROWS: "keep the rows"},
             )
-            return replace(layout, questions=dict.fromkeys((tests, results), question))
-    return layout
+            asked = {n: replace(file.headings[n], question=question) for n in (tests, results)}
+            return replace(file, headings={**file.headings, **asked})
+    return file
 
 
 def _lists_analytes(cells: pd.Series) -> bool:
     levels = set(cells.iloc[:: max(1, len(cells) // 200)].tolist())
     words = {fold(level) for level in levels if level[:1].isalpha()}
-    return any(len(recognise(study, words)) > 1 for study in ("blood", "atherosclerosis"))
+    with_analytes = (s for s in STUDIES if any(term.molar_mass for term in terms(s).values()))
+    return any(len(recognise(study, words)) > 1 for study in with_analytes)
 
 
 def _patient_column(body: pd.DataFrame) -> str | None:
@@ -104,8 +107,8 @@ def _spread_columns(spread: str, columns: list[str]) -> tuple[str, str]:
     )
 
 
-def _spread(layout: Layout, tests: str, results: str, options: ReadOptions) -> Layout:
-    body = layout.body
+def _spread(file: OpenedFile, tests: str, results: str, options: ReadOptions) -> OpenedFile:
+    body = file.body
     rest = body.drop(columns=[tests, results])
     patient = _patient_column(rest)
     if patient is None:
@@ -125,20 +128,17 @@ def _spread(layout: Layout, tests: str, results: str, options: ReadOptions) -> L
     visit = pd.factorize(record * (turn.max() + 1) + turn)[0]
     dropped = [name for name in others if name == unit or _is_about_results(body[name], visit)]
     cells = {name: body[name] for name in rest if name not in dropped}
-    units = dict(layout.units)
+    headings = dict(file.headings)
     for number, rows in body[test >= 0].groupby(test[test >= 0]):
         parts = _by_unit(test_names[number], rows[results], rows[unit] if unit else None)
         for name, (values, its_unit) in parts.items():
             if find_name(name, cells):
                 raise InputError(f"{quote(name)} names both a test and a column. Rename one.")
             cells[name] = values
-            units[name] = its_unit
-    note = Note(
-        Topic.LAYOUT,
-        f"Spread {quote(results)} into one column for each {quote(tests)}.",
-    )
-    layout = replace(layout, units=units, notes=(*layout.notes, note))
-    return _one_row_each(layout, patient, cells, [n for n in dropped if n != unit], options)
+            headings[name] = replace(headings.get(name, Heading()), unit=its_unit)
+    note = Note(Topic.LAYOUT, f"Spread {quote(results)} into one column for each {quote(tests)}.")
+    file = replace(file, headings=headings, notes=(*file.notes, note))
+    return _one_row_each(file, patient, cells, [n for n in dropped if n != unit], options)
 
 
 def _by_unit(
@@ -180,15 +180,15 @@ def _numbered(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def _one_row_each(
-    layout: Layout,
+    file: OpenedFile,
     key: str,
     cells: Mapping[str, pd.Series],
     dropped: list[str],
     options: ReadOptions,
-) -> Layout:
+) -> OpenedFile:
     """``cells`` may each cover only some of the rows. A patient keeps the first row's number."""
-    rows = layout.body.index
-    numbers, _ = _numbered(layout.body[key])
+    rows = file.body.index
+    numbers, _ = _numbered(file.body[key])
     if (numbers < 0).any():
         raise InputError(
             f"{quote(key)} is blank in {rows_named(rows[numbers < 0])}, so the rows cannot be "
@@ -197,7 +197,7 @@ def _one_row_each(
     record = pd.Series(numbers, rows)
     firsts = record.drop_duplicates()
     options = options.for_columns(list(cells), strict=False)
-    joined, questions = {}, {}
+    joined, headings = {}, {name: file.headings[name] for name in cells}
     settled: dict[str, list[str]] = {}
     for name, written in cells.items():
         own = options.of(name)
@@ -216,7 +216,8 @@ def _one_row_each(
         if len(clashing):
             settled.setdefault(own.repeats or "first", []).append(quote(name))
             if not own.repeats and not redcap.may_be_form_status(name):
-                questions[name] = _repeats_question(name, clashing["record"])
+                question = _repeats_question(name, clashing["record"])
+                headings[name] = replace(headings[name], question=question)
 
     texts = [
         f"Joined {count(len(rows), 'row')} into {len(firsts):,}, one for each {quote(key)}. Each "
@@ -231,12 +232,12 @@ def _one_row_each(
         for which, its in settled.items()
     ]
     return replace(
-        layout,
+        file,
         body=pd.DataFrame(joined),
         gaps=(),
-        short_rows=tuple(row for row in layout.short_rows if row in firsts.index),
-        notes=(*layout.notes, *(Note(Topic.PATIENTS, text) for text in texts)),
-        questions=questions,
+        short_rows=tuple(row for row in file.short_rows if row in firsts.index),
+        notes=(*file.notes, *(Note(Topic.PATIENTS, text) for text in texts)),
+        headings=headings,
     )
 
 

@@ -3,6 +3,7 @@
 from core.data import ReadOptions, limits
 from core.data.formats.delimited import decode_text
 from core.data.formats.foreign import refuse_foreign
+from core.data.formats.workbook import WORKBOOK_STARTS
 from core.data.reader import open_file
 from core.data.spectra import instruments, jcamp
 from core.data.spectra.columns import scans_in_cells, scans_in_text
@@ -22,7 +23,6 @@ __all__ = [
     "understand",
 ]
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TEXT_FORMATS = (
     (instruments.XRDML, instruments.read_xrdml),
     (instruments.RAS, instruments.read_ras),
@@ -36,7 +36,7 @@ def read_scans(data: bytes) -> dict[str, Scan]:
     """A wide table's scans by material, or a file's only scan under the key ""."""
     limits.check_bytes(len(data))
     refuse_foreign(data)
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(WORKBOOK_STARTS):
         return scans_in_cells(open_file(data, ReadOptions()).grid.cells)
     text = "\n".join(decode_text(data, None)[0].rstrip("\x1a").splitlines())  # DOS's end mark
     for mark, read in _TEXT_FORMATS:

@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 
-import numpy as np
 import pandas as pd
 
 from core.data.words import MISSING, fold
 
-SAMPLE_ROWS = 60
+EXCERPT_ROWS = 60
 _NUMERIC = re.compile(r"[<>≤≥=+\s-]*[.,]?\d[\d\s.,:/'-]*(e[+-]?\d+)?%?")
 
 Row = tuple[str, ...]
 
 
-class Sample:
+class Excerpt:
     """Its cells are folded."""
 
     def __init__(self, cells: pd.DataFrame) -> None:
@@ -36,19 +36,8 @@ class Sample:
 
     def share_of_values(self, row: Row) -> float:
         values = [self.is_value(at, cell) for at, cell in enumerate(row) if cell]
-        return float(np.mean(values)) if values else 0
+        return sum(values) / len(values) if values else 0
 
 
-def filled(row: Row) -> int:
+def filled(row: Iterable[str]) -> int:
     return sum(map(bool, row))
-
-
-def is_blank(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(" \t\r\n\xa0\u3000\x00\x1a") == ""
-
-
-def empty_rows(cells: pd.DataFrame) -> list[int]:
-    for position in cells:
-        if not cells.empty:
-            cells = cells[is_blank(cells[position])]
-    return list(cells.index)

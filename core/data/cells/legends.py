@@ -1,7 +1,6 @@
 """Codes that a column's name or label explains, as in "sex (1=male, 2=female)"."""
 
 import re
-from dataclasses import dataclass
 
 from core.data import words
 from core.data.cells.spellings import Spellings
@@ -16,38 +15,33 @@ _CODE_FIRST = re.compile(rf"{_CODE}\s*[=:：＝]\s*(?P<meaning>[^=,;，；、|()
 _MEANING_FIRST = re.compile(
     r"(?P<meaning>[^\W\d][\w /'-]*?)\s*[=＝]\s*(?P<code>-?\d{1,4})(?![\w.])"
 )
-# A dash stands for "=" only in brackets, and after one digit: "25-OH vitamin D" is no coding.
+# A dash stands for "=" only in brackets, and after one digit: "25-OH vitamin D" is no legend.
 _DASH = re.compile(r"(?<![\w.]\d)(?<=\d) ?[–-] ?(?=[^\W\d][^(\[（]*[)\]）])")
 _OPPOSITES = {"0": "1", "1": "0"}
 
 
-@dataclass(frozen=True)
-class Decoded:
-    column: Spellings
-    levels: tuple[str, ...]  # in the order of their codes
-    note: Note
-
-
-def stated_coding(text: str) -> dict[str, str]:
+def stated_legend(text: str) -> dict[str, str]:
     """Code -> meaning, in the order of the codes."""
     text = _DASH.sub("=", text[:_LONGEST])
     readings = (
         {pair["code"]: pair["meaning"].strip(" '\"") for pair in pattern.finditer(text)}
         for pattern in (_CODE_FIRST, _MEANING_FIRST)
     )
-    coding = max(readings, key=len)
-    if len(coding) == 1:
-        [(code, meaning)] = coding.items()
+    legend = max(readings, key=len)
+    if len(legend) == 1:
+        [(code, meaning)] = legend.items()
         key = words.fold(meaning)
         if key in words.YES | words.NO and code in _OPPOSITES and not key.isdecimal():
-            coding[_OPPOSITES[code]] = "no" if key in words.YES else "yes"
-    return dict(sorted(coding.items(), key=lambda pair: int(pair[0])))
+            legend[_OPPOSITES[code]] = "no" if key in words.YES else "yes"
+    return dict(sorted(legend.items(), key=lambda pair: int(pair[0])))
 
 
-def decode(coding: dict[str, str], column: Spellings, options: ColumnOptions) -> Decoded | None:
-    """The column with meanings for codes. A scale with only its ends named stays a number."""
-    absent = {code: text for code, text in coding.items() if words.fold(text) in words.MISSING}
-    named = {code: text for code, text in coding.items() if code not in absent}
+def decode(
+    legend: dict[str, str], column: Spellings, options: ColumnOptions
+) -> tuple[Spellings, tuple[str, ...], Note] | None:
+    """The column in words, its levels and a note. A scale with only its ends named is left."""
+    absent = {code: text for code, text in legend.items() if words.fold(text) in words.MISSING}
+    named = {code: text for code, text in legend.items() if code not in absent}
     if not _replaces_codes(named, column, options):
         named = {}
     used = {code: text for code, text in (named | absent).items() if column.among({code}).any()}
@@ -55,11 +49,9 @@ def decode(coding: dict[str, str], column: Spellings, options: ColumnOptions) ->
         return None
     read = listing((f"{code} as {quote(text)}" for code, text in used.items()), most=12)
     codes = sorted({*named, *column.keys[column.keys.str.fullmatch(r"-?[0-9]{1,9}")]}, key=int)
-    return Decoded(
-        column.respelt(used),
-        tuple(named.get(code, code) for code in codes) if named else (),
-        Note(Topic.SPELLING, f"read {read}, as its name or label says."),
-    )
+    levels = tuple(named.get(code, code) for code in codes) if named else ()
+    note = Note(Topic.SPELLING, f"read {read}, as its name or label says.")
+    return column.respelt(used), levels, note
 
 
 def _replaces_codes(named: dict[str, str], column: Spellings, options: ColumnOptions) -> bool:
