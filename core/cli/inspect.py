@@ -54,8 +54,8 @@ def _print_table(table: Table) -> None:
     print(f"{count(len(table), 'row')}, read as {table.source}.")
     columns = [column.summary() for column in table.columns]
     for column in columns:
-        levels = listing(f"{level} {n}" for level, n in column.pop("levels", {}).items())
-        mean = column.pop("mean", None)
+        counts, mean = column.pop("levels", None), column.pop("mean", None)
+        levels = listing(f"{k} {n}" for k, n in counts.items()) if isinstance(counts, dict) else ""
         column["values"] = levels if mean is None else f"mean {mean:.6g}"
     print(pd.DataFrame(columns).fillna("").to_string(index=False))
     tell(table.notes)

@@ -18,6 +18,17 @@ def column_arrays(X: pd.DataFrame) -> dict[str, np.ndarray | pd.Categorical]:
     }
 
 
+def number_rows(X: pd.DataFrame, start: np.ndarray | None = None) -> np.ndarray:
+    """Equal rows, if they are equal in ``start`` too, get one number, in order of appearance."""
+    numbers = np.zeros(len(X), int) if start is None else pd.factorize(start)[0]
+    for _, column in X.items():
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        numbers, seen = pd.factorize(numbers * len(distinct) + codes)
+        if len(seen) == len(X):
+            break
+    return numbers
+
+
 def known_in(row: pd.DataFrame) -> dict[str, float | str]:
     """The values of a frame's first row that are not blank."""
     values = zip(row.columns.tolist(), row.iloc[0].tolist(), strict=True)

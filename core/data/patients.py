@@ -17,6 +17,7 @@ from core.data.cells.names import (
     names_something_shared,
 )
 from core.data.options import Kind
+from core.data.quantities.terms import PERSON
 from core.data.quantities.vocabulary import analytes, recognise
 from core.data.sizes import absurd_size
 from core.data.table import Column, Table
@@ -167,9 +168,9 @@ class _Witnesses:
     def __init__(self, table: Table) -> None:
         usable = [c for c in table.columns if c.kind not in (Kind.EMPTY, Kind.CONSTANT)]
         usable = [column for column in usable if not absurd_size(column)]
-        terms = recognise("atherosclerosis", [column.name for column in usable])
+        terms = recognise(PERSON, [column.name for column in usable])
         ages = [c.name for c in usable if names_an_age(c.name) or terms.get(c.name) == "age"]
-        personal = {*ages, *(name for name, term in terms.items() if term == "sex")}
+        personal = {*ages, *terms}
         self.columns = sorted(usable, key=lambda c: c.name not in personal)[:_MOST_WITNESSES]
         self.names = pd.Index([column.name for column in self.columns])
         self.is_age, self.is_personal = self.names.isin(ages), self.names.isin(personal)

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
 
 from core.data.cohort import AnyCohort
+from core.data.frames import number_rows
 from core.data.options import Kind
 from core.data.roles import Role, having, suggest_roles
 from core.data.table import Table
@@ -36,7 +37,7 @@ def with_equal_rows_together(cohort: AnyCohort, table: Table) -> AnyCohort:
     if not usual:
         return cohort
     X = pd.DataFrame({column.name: column.values for column in usual}).loc[cohort.X.index]
-    pattern = _patterns(X)
+    pattern = number_rows(X)
     observed = _repeats(pattern)
     if observed < max(5, 0.02 * len(X)) or observed < 3 * (expected := _by_chance(X)) + 5:
         return cohort
@@ -61,17 +62,6 @@ def _has_identifiers(table: Table) -> bool:
     return any(column.values.nunique() > len(table) / 2 for column in identifiers)
 
 
-def _patterns(X: pd.DataFrame) -> np.ndarray:
-    """Number the distinct rows."""
-    pattern = np.zeros(len(X), int)
-    for _, column in X.items():
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        pattern, seen = pd.factorize(pattern * len(distinct) + codes)
-        if len(seen) == len(X):
-            break
-    return pattern
-
-
 def _is_common(pattern: np.ndarray) -> np.ndarray:
     return np.asarray(np.bincount(pattern)[pattern] > max(3, _COMMONEST_COPY * len(pattern)))
 
@@ -93,4 +83,4 @@ def _by_chance(X: pd.DataFrame) -> int:
     def shuffled(column: pd.Series) -> np.ndarray:
         return np.asarray(column.array[np.argsort(presentation + random.random(len(X)))])
 
-    return round(np.mean([_repeats(_patterns(X.apply(shuffled))) for _ in range(_SHUFFLES)]))
+    return round(np.mean([_repeats(number_rows(X.apply(shuffled))) for _ in range(_SHUFFLES)]))

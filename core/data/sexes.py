@@ -14,7 +14,7 @@ _CODE_LAST = re.compile(r"([^\W\d]+)\s*[=:]\s*(\d)")
 _OTHER = {FEMALE: MALE, MALE: FEMALE}
 
 
-def sex_codes(heading: str) -> dict[str, str]:
+def sex_legend(heading: str) -> dict[str, str]:
     """Code -> sex, as far as a column's name or label says: "female", "sex (1=male)"."""
     heading = fold(heading)
     pairs = [(code, word) for word, code in _CODE_LAST.findall(heading)] or _CODE.findall(heading)

@@ -6,7 +6,7 @@ from core.data.options import Kind
 from core.data.table import Column
 from core.messages.wording import quote
 
-_LARGEST = 1e30
+LARGEST = 1e30
 
 
 def absurd_size(column: Column) -> str | None:
@@ -15,7 +15,7 @@ def absurd_size(column: Column) -> str | None:
         return None
     sizes = np.abs(column.values.to_numpy())
     largest = np.fmax.reduce(sizes, initial=0)
-    if largest == 0 or 1 / _LARGEST <= largest <= _LARGEST:
+    if largest == 0 or 1 / LARGEST <= largest <= LARGEST:
         return None
     row = column.values.index[np.argmax(sizes == largest)]
     found = f"{column.values[row]:.3g} in row {row}"

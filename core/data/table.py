@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
@@ -75,8 +75,8 @@ class Column:
     def missing(self) -> int:
         return int(self.values.isna().sum())
 
-    def summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = {"name": self.name, "kind": self.kind, "missing": self.missing}
+    def summary(self) -> dict[str, object]:
+        summary: dict[str, object] = {"name": self.name, "kind": self.kind, "missing": self.missing}
         if self.label:
             summary["label"] = self.label
         if self.kind is Kind.NUMBER:

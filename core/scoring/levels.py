@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import binom
 
 from core.data.rare import FEWEST_ALIKE, OTHER
-from core.data.sexes import sex_codes, sex_of
+from core.data.sexes import sex_legend, sex_of
 from core.data.table import Column, find_name
 from core.data.words import MISSING, NO, YES, fold, tidy
 from core.messages.errors import InputError
@@ -23,7 +23,7 @@ _TOO_OFTEN = 1e-3
 
 def in_models_sexes(column: Column, variable: Variable) -> Column:
     """A column of sexes in the variable's levels. Codes that nothing explains are left unread."""
-    theirs, ours = sex_codes(column.name) or sex_codes(column.label), sex_codes(variable.name)
+    theirs, ours = sex_legend(column.name) or sex_legend(column.label), sex_legend(variable.name)
     by_sex, by_spelling = _by_sex(variable), _by_spelling(variable)
 
     def translated(level: str) -> str | None:
@@ -125,7 +125,7 @@ def _named_level(name: str, variable: Variable) -> str:
 
 def _by_sex(variable: Variable) -> dict[str, str]:
     """Empty if two levels are one sex, as they then stand for something else."""
-    codes = sex_codes(variable.name)
+    codes = sex_legend(variable.name)
     sexes = {level: sex for level in variable.levels if (sex := sex_of(level, codes))}
     by_sex = {sex: level for level, sex in sexes.items()}
     return by_sex if len(by_sex) == len(sexes) else {}

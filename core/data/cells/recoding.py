@@ -1,7 +1,7 @@
 """A column as the user wants it: a number cut into bands, and levels named and ordered."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -33,10 +33,9 @@ def recoded(column: Column) -> Column:
         text = "it has too many different numbers to name or order. Give it cut-points."
         return replace(column, notes=(*column.notes, Note(Topic.DECISION, text)), as_read=column)
     levels = list(values.cat.categories)
-    names, strays = _names_by_level(levels, options.level_names)
-    if strays:
-        text = "a name was given to a level that it does not have"
-        notes.append(Note(Topic.DECISION, f"{text}.", f"{text}: {listing(map(quote, strays))}."))
+    by_key, given = _by_spelling(levels), options.level_names
+    names = {by_key[fold(old)]: new for old, new in given.items() if new and fold(old) in by_key}
+    notes += _stray_notes("a name was given to", given, by_key)
     is_cut = bool(options.cuts) and column.kind is Kind.NUMBER
     if not (names or is_cut or order):
         return replace(column, notes=(*column.notes, *notes), as_read=column)
@@ -48,10 +47,12 @@ def recoded(column: Column) -> Column:
         distinct = ["no", "yes"]
     elif names and column.kind is not Kind.NUMBER:
         distinct = as_scale(distinct) or distinct
-    first, strays = _in_given_order(order, dict(zip(levels, final, strict=True)))
-    if strays:
-        text = "its order names a level that it does not have"
-        notes.append(Note(Topic.DECISION, f"{text}.", f"{text}: {listing(map(quote, strays))}."))
+    renamed = dict(zip(levels, final, strict=True))
+    # The order may give a level's new name or its old one.
+    final_by_key = {key: renamed[level] for key, level in by_key.items()}
+    final_by_key |= {fold(name): name for name in final}
+    first = [final_by_key[fold(level)] for level in order if fold(level) in final_by_key]
+    notes += _stray_notes("its order names", order, final_by_key)
     distinct = list(dict.fromkeys([*first, *distinct]))
     kind: Kind = column.kind if column.kind in (Kind.IDENTIFIER, Kind.DATE) else Kind.CATEGORY
     if distinct == ["no", "yes"]:
@@ -126,19 +127,7 @@ def _by_spelling(levels: list[str]) -> dict[str, str]:
     return {fold(level): level for level in levels}
 
 
-def _in_given_order(order: Sequence[str], names: Mapping[str, str]) -> tuple[list[str], list[str]]:
-    """The names that ``order`` means, by a new name or an old one, and what in it is neither."""
-    by_key = {key: names[level] for key, level in _by_spelling(list(names)).items()}
-    by_key |= {fold(name): name for name in names.values()}
-    found = [by_key[fold(level)] for level in order if fold(level) in by_key]
-    return found, [level for level in order if fold(level) not in by_key]
-
-
-def _names_by_level(
-    levels: list[str], given: Mapping[str, str]
-) -> tuple[dict[str, str], list[str]]:
-    """Level -> its name, and what was named without being a level."""
-    by_key = _by_spelling(levels)
-    found = {old: by_key.get(fold(old)) for old in given}
-    names = {level: given[old] for old, level in found.items() if level and given[old]}
-    return names, [old for old, level in found.items() if level is None]
+def _stray_notes(lead: str, said: Iterable[str], keys: Container[str]) -> list[Note]:
+    strays = listing(quote(level) for level in said if fold(level) not in keys)
+    text = f"{lead} a level that it does not have"
+    return [Note(Topic.DECISION, f"{text}.", f"{text}: {strays}.")] if strays else []

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from core.data.cohort import Cohort
-from core.data.doubts.codes import coded_category, missing_code
+from core.data.doubts.amounts import coded_category, missing_code
 from core.data.doubts.doubt import Answer, Doubt
 from core.data.doubts.follow_up import outcomes_of_times, times_after
 from core.data.doubts.giveaways import giveaways

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from core.data.options import Kind
 from core.data.roles import Role
 
 
@@ -20,6 +21,10 @@ class Answer:
     role: Role | None = None
     reading: Mapping[str, object] = field(default_factory=dict)  # some of its ``ColumnOptions``
 
+    @classmethod
+    def of_kind(cls, meaning: str, column: str, kind: Kind) -> "Answer":
+        return cls(meaning, (("kind", f"{column}={kind}"),), reading={"kind": kind})
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -28,12 +33,14 @@ class Doubt:
     answers: tuple[Answer, ...]
 
     @classmethod
-    def of_hindsight(cls, column: str, finding: str) -> "Doubt":
+    def of_hindsight(
+        cls, column: str, finding: str, when: str = "at the time of the prediction"
+    ) -> "Doubt":
         answers = (
             Answer("no, leave it out", (("ignore", column),), Role.LEFT_OUT),
             Answer("yes, use it", (("use", column),), Role.PREDICTOR),
         )
-        return cls(column, f"{finding} Is it known at the time of the prediction?", answers)
+        return cls(column, f"{finding} Is it known {when}?", answers)
 
     @property
     def flag(self) -> str:

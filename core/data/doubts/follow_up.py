@@ -33,7 +33,8 @@ def times_after(table: Table, X: pd.DataFrame, y: pd.Series, event: str | None) 
     spans = list(_spans(table, X.index))
     doubts = []
     for name, values in X.select_dtypes(float).items():
-        if name in table.names and values.min() >= 0 and values.nunique() >= _FEWEST_TIMES:
+        may_be_time = name in table.names and not analytes(name)  # an age runs from a date too
+        if may_be_time and values.min() >= 0 and values.nunique() >= _FEWEST_TIMES:
             is_event = y == event if event else y != _event_free(values, y)
             if finding := _span_of(name, values, spans) or _finding(table[name], values, is_event):
                 doubts.append(Doubt.of_hindsight(name, finding))
@@ -78,8 +79,6 @@ def _spans(table: Table, rows: pd.Index) -> Iterator[tuple[str, str, pd.Series]]
 
 
 def _span_of(name: str, values: pd.Series, spans: list[tuple[str, str, pd.Series]]) -> str:
-    if _is_measurement(name):  # an age runs from a date of birth
-        return ""
     for start, end, days in spans:
         both = pd.DataFrame({"days": days, "values": values}).dropna()
         varies = both.nunique().min() >= _FEWEST_TIMES
@@ -90,8 +89,6 @@ def _span_of(name: str, values: pd.Series, spans: list[tuple[str, str, pd.Series
 
 def _finding(column: Column, values: pd.Series, is_event: pd.Series) -> str:
     name, words = quote(column.name), words_of(f"{column.name} {column.label}".strip())
-    if _is_measurement(column.name):
-        return ""
     unit = next(iter(readings(column.unit)), None) if column.unit else None
     if unit and unit.dimension != (TIME,):
         return ""
@@ -109,10 +106,6 @@ def _finding(column: Column, values: pd.Series, is_event: pd.Series) -> str:
     if is_a_time and not in_years and lead > _CLEAR:
         return f"{name} is a length of time that goes with the outcome, as a length of stay does."
     return ""
-
-
-def _is_measurement(name: str) -> bool:
-    return bool(analytes(name))
 
 
 def _is_cut_short(values: pd.Series, is_event: pd.Series, auc: float, lead: float) -> bool:

@@ -1,7 +1,5 @@
 """Rows that may be one patient's, and columns that may be the outcome measured again."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from core.data.cohort import Cohort
 from core.data.doubts.doubt import Answer, Doubt
 from core.data.options import Kind
 from core.data.patients import links, patient_columns
-from core.data.table import Column, Table
+from core.data.table import Table
 from core.messages.wording import quote
 
 _FEWEST_ROWS = 8
@@ -26,20 +24,13 @@ def possible_patients(table: Table, cohort: Cohort) -> list[Doubt]:
         rows, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
         already_joined = rows - patients[codes >= 0].nunique()
         if name != cohort.y.name and already_joined < (rows - distinct) / 2:
-            doubts.append(_ask_if_patient(table[name], rows, distinct))
+            text = (
+                f"{quote(name)} has {distinct:,} values in {rows:,} rows. Are the rows with the "
+                "same value one patient's?"
+            )
+            yes = Answer.of_kind("yes, one patient's", name, Kind.IDENTIFIER)
+            doubts.append(Doubt(name, text, (yes, Answer.of_kind("no", name, table[name].kind))))
     return doubts
-
-
-def _ask_if_patient(column: Column, rows: int, distinct: int) -> Doubt:
-    def as_kind(meaning: str, kind: Kind) -> Answer:
-        return Answer(meaning, (("kind", f"{column.name}={kind}"),), reading={"kind": kind})
-
-    return Doubt(
-        column.name,
-        f"{quote(column.name)} has {distinct:,} values in {rows:,} rows. Are the rows with the "
-        "same value one patient's?",
-        (as_kind("yes, one patient's", Kind.IDENTIFIER), as_kind("no", column.kind)),
-    )
 
 
 def possible_replicates(X: pd.DataFrame, y: pd.Series) -> list[Doubt]:
@@ -55,7 +46,7 @@ def possible_replicates(X: pd.DataFrame, y: pd.Series) -> list[Doubt]:
         if is_level and np.mean((own - outcome) ** 2) < (1 - _AGREES) * by_chance:
             text = (
                 f"{quote(name)} is so close to {quote(str(y.name))} that it may be another "
-                "measurement of it. Is it known before the result?"
+                "measurement of it."
             )
-            doubts.append(replace(Doubt.of_hindsight(name, ""), text=text))
+            doubts.append(Doubt.of_hindsight(name, text, "before the result"))
     return doubts

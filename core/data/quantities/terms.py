@@ -8,6 +8,7 @@ from functools import cache
 from core import ASSETS
 
 CATALOGUE = "measurements"  # stands in for a study, to look a name up among all measurements
+PERSON = "person"  # likewise, for age and sex
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,7 @@ class Term:
 
 @cache
 def terms(study: str) -> dict[str, Term]:
-    folder = ASSETS if study == CATALOGUE else ASSETS / "variables"
+    folder = ASSETS if study in (CATALOGUE, PERSON) else ASSETS / "variables"
     found = {}
     for name, entry in tomllib.loads((folder / f"{study}.toml").read_text("utf-8")).items():
         if "measures" in entry:

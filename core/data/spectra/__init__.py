@@ -7,21 +7,8 @@ from core.data.formats.workbook import WORKBOOK_STARTS
 from core.data.reader import open_file
 from core.data.spectra import instruments, jcamp
 from core.data.spectra.columns import scans_in_cells, scans_in_text
-from core.data.spectra.meaning import FTIR, READINGS, XRD, Reading, Spectrum, understand
+from core.data.spectra.meaning import Spectrum, understand
 from core.data.spectra.scan import Scan
-
-__all__ = [
-    "FTIR",
-    "READINGS",
-    "XRD",
-    "Reading",
-    "Scan",
-    "Spectrum",
-    "describe_spectra",
-    "read_scans",
-    "read_spectra",
-    "understand",
-]
 
 _TEXT_FORMATS = (
     (instruments.XRDML, instruments.read_xrdml),

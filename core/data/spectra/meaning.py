@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import median_filter
 
+from core.data.sizes import LARGEST
 from core.data.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
@@ -47,7 +48,6 @@ _OTHER_AXES = re.compile(
     re.IGNORECASE,
 )
 _MOST_PADDED_RUNS = 4
-_LARGEST = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Spectrum:
 
 def understand(scan: Scan, name: str = "", chosen: Reading | None = None) -> Spectrum:
     """``name`` is the file's. ``chosen`` is the user's word, which overrules the file's."""
-    known = np.flatnonzero((np.abs(scan.x) < _LARGEST) & (np.abs(scan.y) < _LARGEST))
+    known = np.flatnonzero((np.abs(scan.x) < LARGEST) & (np.abs(scan.y) < LARGEST))
     order = known[np.argsort(scan.x[known], kind="stable")]
     x, y = scan.x[order], scan.y[order]
     is_padding = _padding(y)
@@ -103,7 +103,7 @@ def understand(scan: Scan, name: str = "", chosen: Reading | None = None) -> Spe
 
 
 def _require_a_curve(x: np.ndarray, y: np.ndarray) -> None:
-    if len(np.unique(x)) < FEWEST_POINTS or np.ptp(y) < 1 / _LARGEST:
+    if len(np.unique(x)) < FEWEST_POINTS or np.ptp(y) < 1 / LARGEST:
         raise InputError(
             f"It holds no spectrum: that takes {FEWEST_POINTS} points or more, not all equal."
         )

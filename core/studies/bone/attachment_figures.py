@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.data.spectra import FTIR, Spectrum
+from core.data.spectra.meaning import FTIR, Spectrum
 from core.studies.bone.instruments.attachments import Attachment, Peak
 from core.studies.bone.instruments.images import Micrograph
 from core.views.plotting import (

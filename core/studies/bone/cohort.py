@@ -17,6 +17,7 @@ from core.data.cohort import (
     set_aside_notes,
     with_an_outcome,
 )
+from core.data.frames import number_rows
 from core.data.labels import labels_of
 from core.data.roles import NEARLY_EMPTY, having
 from core.messages.errors import InputError
@@ -40,7 +41,7 @@ from core.studies.bone.sheet_columns import (
     series_label,
     summaries,
 )
-from core.studies.bone.sheet_rows import completed, names_carried_down, number_rows, recipes
+from core.studies.bone.sheet_rows import completed, names_carried_down, recipes
 
 CONDITIONS = ("species", "implantation time")
 FEWEST_MATERIALS = 10

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt
 
 from core.data import Kind
 from core.data.records import Record
-from core.data.spectra import Reading
+from core.data.spectra.meaning import Reading
 from core.data.table import find_name
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.analysis.settings import StudySettings
-from core.data.spectra import Reading
+from core.data.spectra.meaning import Reading
 from core.studies.bone.instruments.attachments import BLOCKS, reference_peaks
 from core.studies.bone.model.spread import Bounds
 

@@ -5,13 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-
-def number_rows(X: pd.DataFrame, start: np.ndarray | None = None) -> np.ndarray:
-    """Equal rows get one number, in the order of their first appearance."""
-    codes = [np.zeros(len(X)) if start is None else start]
-    codes += [column.factorize()[0] for _, column in X.items()]
-    _, numbers = np.unique(np.column_stack(codes), axis=0, return_inverse=True)
-    return np.asarray(pd.factorize(numbers)[0])
+from core.data.frames import number_rows
 
 
 def names_carried_down(names: pd.Series, properties: pd.DataFrame) -> pd.Series:

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.data import limits
-from core.data.spectra import FTIR, READINGS, XRD, Spectrum
+from core.data.spectra.meaning import FTIR, READINGS, XRD, Spectrum
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.server.desk import Desk

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from core import ASSETS
-from core.data.spectra import FTIR, XRD, Reading, Scan, Spectrum, read_scans, understand
+from core.data.spectra import read_scans
+from core.data.spectra.meaning import FTIR, XRD, Reading, Spectrum, understand
+from core.data.spectra.scan import Scan
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.studies.bone.instruments.images import Micrograph, is_image, read_image

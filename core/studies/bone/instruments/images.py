@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from core.data.sizes import LARGEST
 from core.messages.errors import InputError
 
 MAX_PIXELS = 80_000_000
@@ -58,7 +59,7 @@ def _grey_levels(data: bytes) -> np.ndarray:
         raise InputError(f"The image has over {MAX_PIXELS:,} pixels. Save it smaller.") from None
     except (OSError, ValueError, SyntaxError, TypeError, OverflowError):
         raise damaged from None
-    if not (np.abs(grey) < 1e30).all():
+    if not (np.abs(grey) < LARGEST).all():
         raise damaged
     return grey
 

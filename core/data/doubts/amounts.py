@@ -63,15 +63,14 @@ def coded_category(column: Column, values: pd.Series, y: pd.Series) -> Doubt | N
         head in _NAMES_A_KIND or _is_off_a_line(values, y) or _skips(sizes, values, y)
     ):
         return None
-
-    def as_kind(meaning: str, kind: Kind) -> Answer:
-        return Answer(meaning, (("kind", f"{column.name}={kind}"),), reading={"kind": kind})
-
     shown = listing((f"{code:g}" for code in codes), most=6)
     return Doubt(
         column.name,
         f"{quote(column.name)} holds {shown}. Are these codes of groups, or is a higher one more?",
-        (as_kind("codes of groups", Kind.CATEGORY), as_kind("higher is more", Kind.NUMBER)),
+        (
+            Answer.of_kind("codes of groups", column.name, Kind.CATEGORY),
+            Answer.of_kind("higher is more", column.name, Kind.NUMBER),
+        ),
     )
 
 
