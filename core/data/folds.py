@@ -10,6 +10,7 @@ from core.data.cohort import FEWEST_PATIENTS
 from core.messages.errors import InputError
 
 FOLDS = 5
+INNER_FOLDS = 3  # of a training fold, in which settings and models are chosen
 _EVEN_OUT_BY_CHANCE = 1000  # with this many patients, their numbers of rows need no balancing
 
 

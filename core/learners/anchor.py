@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from core.data.records import Array, Record
+from core.learners.losses import floored_logs
 
 _SMALLEST = 1e-300
 
@@ -26,8 +27,12 @@ class Anchor(Record):
     columns: tuple[str, ...]
 
     @classmethod
-    def of(cls, with_nothing: np.ndarray, shares: np.ndarray, columns: list[str]) -> Self:
-        return cls(shares=shares, shift=_log(shares) - _log(with_nothing), columns=tuple(columns))
+    def of(cls, with_nothing: np.ndarray, counts: np.ndarray, columns: list[str]) -> Self:
+        """The shares are exactly those counted, unless a class is unseen."""
+        counts = counts + (not counts.all())
+        shares = counts / counts.sum()
+        shift = floored_logs(shares, _SMALLEST) - floored_logs(with_nothing, _SMALLEST)
+        return cls(shares=shares, shift=shift, columns=tuple(columns))
 
     def apply(self, probabilities: np.ndarray, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes). A whole row is left as it is."""
@@ -35,9 +40,5 @@ class Anchor(Record):
         unknown = np.mean([is_blank[name] for name in self.columns], axis=0)[:, None]
         if not unknown.any():
             return probabilities
-        moved = softmax(_log(probabilities) + unknown**2 * self.shift, axis=1)
+        moved = softmax(floored_logs(probabilities, _SMALLEST) + unknown**2 * self.shift, axis=1)
         return np.where(unknown > 0, moved, probabilities)
-
-
-def _log(probabilities: np.ndarray) -> np.ndarray:
-    return np.asarray(np.log(np.maximum(probabilities, _SMALLEST)))

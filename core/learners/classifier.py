@@ -51,13 +51,6 @@ class Sample:
         """Each row's group, numbered from zero."""
         return np.asarray(pd.factorize(self.groups)[0])
 
-    @property
-    def shares(self) -> np.ndarray:
-        """The base rate. Only if a class is unseen does each get a pseudo-count."""
-        counts = np.bincount(self.y, minlength=self.n_classes)
-        counts += not counts.all()
-        return np.asarray(counts / counts.sum())
-
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])
 
@@ -121,7 +114,8 @@ class Classifier(ClassifierMixin, Learner[F]):
         self.kept_ = list(sample.X)
         self.model_ = self.learn(sample)
         if self.is_anchored and self.takes_blanks:
-            self.model_ = self.model_.anchored(sample.shares, sample.X[self.kept_])
+            counts = np.bincount(codes, minlength=sample.n_classes)
+            self.model_ = self.model_.anchored(counts, sample.X[self.kept_])
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -29,11 +29,16 @@ def level_codes(
     return np.array([*places, -1])[found.codes]
 
 
-def one_hot(column: pd.Series | pd.Categorical, levels: Sequence[str]) -> np.ndarray:
-    """(rows, levels) of 0 and 1, and NaN for a blank. Two levels take one column, the second's."""
+def bin_codes(column: pd.Series | np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+    """Each number's bin, where a cut is the lower bound of the next; -1 for a blank."""
+    values = np.asarray(column, float)
+    return np.where(np.isnan(values), -1, np.digitize(values, cuts))
+
+
+def one_hot(column: pd.Series | pd.Categorical | np.ndarray, levels: Sequence[str]) -> np.ndarray:
+    """(rows, levels) of 0 and 1, and NaN for a blank."""
     codes = level_codes(column, levels)[:, None]
-    coded = np.arange(len(levels)) if len(levels) > 2 else len(levels) - 1
-    return np.where(codes < 0, np.nan, codes == coded)
+    return np.where(codes < 0, np.nan, codes == np.arange(len(levels)))
 
 
 class Input(Record):
@@ -45,7 +50,7 @@ class Input(Record):
     centre: float = 0
     scale: PositiveFloat = 1
     blank: tuple[float, ...] | None = None  # the inputs for a blank, if it is not to be unknown
-    indicator: bool = False  # models of format 1 may have a last input that marks a blank
+    indicator: bool = False  # whether a last input is 0 for every value, for ``blank`` to mark
 
     @property
     def width(self) -> int:
@@ -54,6 +59,8 @@ class Input(Record):
     def code(self, column: pd.Series | pd.Categorical | np.ndarray) -> np.ndarray:
         """(rows, width)."""
         values = one_hot(column, self.levels) if self.levels else np.asarray(column, float)[:, None]
+        if len(self.levels) == 2:  # the second's column says it all
+            values = values[:, 1:]
         if self.softening is not None:
             values = np.arcsinh(values / self.softening)
         inputs = (values - self.centre) / self.scale
@@ -112,6 +119,8 @@ def _input(column: pd.Series, scaling: Scaling) -> Input:
         # Under an L2 penalty, one column of 0 and √2 is the same model as a column for each level.
         scale = 0.5**0.5 if scaling == "standard" and len(levels) == 2 else 1
         entry = Input(name=column.name, levels=levels, scale=scale)
+    elif scaling == "none":
+        entry = Input(name=column.name)
     else:
         entry = _number_input(column.name, column.dropna().to_numpy(), scaling)
     if scaling == "paper" and column.isna().any():
@@ -121,7 +130,7 @@ def _input(column: pd.Series, scaling: Scaling) -> Input:
 
 def _number_input(name: str, values: np.ndarray, scaling: Scaling) -> Input:
     distinct = len(np.unique(values))
-    if scaling == "none" or not distinct:
+    if not distinct:
         return Input(name=name)
     if distinct == 1:
         return Input(name=name, centre=values[0])

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import NonNegativeFloat, model_validator
 from scipy.special import softmax
 
+from core.data.folds import INNER_FOLDS
 from core.data.records import Array
 from core.learners.additive.classifier import Additive
 from core.learners.additive.fitting import AdditiveFit
@@ -17,7 +18,7 @@ from core.learners.base_rate import class_shares
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.binned_networks import BINS, BinnedNetworks, tested_networks
 from core.learners.classifier import Classifier, Sample
-from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample
+from core.learners.completed import BLANKS_METHOD, CompletedSample
 from core.learners.fitted import Explanation, FittedClassifier, adding_up_to
 from core.learners.losses import floored_logs
 from core.learners.rescaling import softmax_weights

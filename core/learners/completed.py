@@ -6,6 +6,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from core.data.folds import INNER_FOLDS
 from core.learners.blanks import borrowed
 from core.learners.classifier import Sample, Split
 from core.learners.coding import Coding
@@ -13,7 +14,6 @@ from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
 
-INNER_FOLDS = 3
 _ENOUGH_HELD_OUT = 5000  # rows: more would hardly change what the inner folds choose
 _DRAWS = 4
 

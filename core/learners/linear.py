@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from core.data.folds import INNER_FOLDS
 from core.data.records import Array
 from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
@@ -18,7 +19,6 @@ from core.learners.losses import log_losses
 
 _STRENGTHS = np.logspace(-3.5, 3, 14)  # scikit-learn's C, from the strongest penalty up
 _FIRST_STEP = 5
-_INNER_FOLDS = 3
 
 
 class LinearModel(DesignModel):
@@ -47,7 +47,7 @@ class TunedLogistic(Classifier[LinearModel]):
     def methods(self) -> list[str]:
         return [
             "Logistic regression on standardised values had an L2 penalty, chosen by log-loss in "
-            f"{_INNER_FOLDS} inner folds. A blank took its expected value given the patient's "
+            f"{INNER_FOLDS} inner folds. A blank took its expected value given the patient's "
             "other values in training, and is averaged over in prediction."
         ]
 
@@ -84,7 +84,7 @@ def best_strength(design: np.ndarray, sample: Sample, seed: int) -> float:
     y = sample.y
     inner = [
         (Logistic(design[train], y[train], sample.n_classes), test)
-        for train, test in sample.splits(_INNER_FOLDS, seed)
+        for train, test in sample.splits(INNER_FOLDS, seed)
     ]
 
     @cache

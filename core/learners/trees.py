@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from core.data.folds import INNER_FOLDS
 from core.data.records import Array
 from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample, Split
-from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample, Tested
+from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.design_model import DesignModel
 from core.learners.forest import Forest
 

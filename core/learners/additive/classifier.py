@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from core.data.folds import INNER_FOLDS
 from core.learners.additive.fitting import AdditiveFit
 from core.learners.additive.model import AdditiveModel, Curve
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Input
-from core.learners.completed import BLANKS_METHOD, INNER_FOLDS, CompletedSample
+from core.learners.completed import BLANKS_METHOD, CompletedSample
 
 _POINTS = 41
 MOST_GRADES = 10

@@ -12,7 +12,7 @@ from core.data.frames import column_arrays
 from core.data.rare import well_filled
 from core.data.records import Record
 from core.learners.classifier import Sample
-from core.learners.coding import level_codes
+from core.learners.coding import bin_codes, level_codes
 from core.networks.cases import Cases
 
 _GRADES = 5  # a number with no more distinct values than this keeps each as a state
@@ -45,8 +45,7 @@ class Binning(Record):
         columns = column_arrays(X)
         for at, (name, labels) in enumerate(self.states.items()):
             if name in self.cuts:
-                values = np.asarray(columns[name], float)
-                codes[:, at] = np.where(np.isnan(values), -1, np.digitize(values, self.cuts[name]))
+                codes[:, at] = bin_codes(columns[name], self.cuts[name])
             else:
                 codes[:, at] = level_codes(columns[name], labels)
         return codes

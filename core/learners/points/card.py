@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from core.data.records import Array, Record
-from core.learners.coding import level_codes
+from core.learners.coding import bin_codes, level_codes
 from core.learners.fitted import FittedClassifier
 
 MOST_ITEMS = 8
@@ -25,8 +25,7 @@ class Item(Record):
     def bands(self, X: pd.DataFrame) -> np.ndarray:
         """Each row's band, or -1 if it is unknown."""
         if self.cuts:
-            values = X[self.name].to_numpy(float)
-            return np.where(np.isnan(values), -1, np.digitize(values, self.cuts))
+            return bin_codes(X[self.name], self.cuts)
         band_of = {level: band for band, levels in enumerate(self.levels) for level in levels}
         return np.array([*band_of.values(), -1])[level_codes(X[self.name], list(band_of))]
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from core.data.folds import INNER_FOLDS
 from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
@@ -181,7 +182,7 @@ class ExactPolynomial(PolynomialClassifier):
         degree = min(self.degree, self.highest_degree(*values.shape))
         terms = expand(scaler.for_training(values), degree)
         held_out = np.zeros(Y.shape)
-        for train, test in sample.splits(3, self.random_state):
+        for train, test in sample.splits(INNER_FOLDS, self.random_state):
             held_out[test] = terms[test] @ self._solve(terms[train], Y[train])
         polynomial = Polynomial(
             scaler=scaler,

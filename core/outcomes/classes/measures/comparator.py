@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from core.data.records import Array, Record
 from core.learners.base_rate import class_shares, of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
+from core.learners.coding import one_hot
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 
@@ -19,17 +20,17 @@ _STRENGTH = 4.0  # scikit-learn's C: just enough penalty for a score that parts 
 class ScoreScale(Record):
     """How a score enters the regression. Every scale keeps the order of its values."""
 
-    scale: Literal["linear", "log", "log-odds", "levels"]
+    kind: Literal["linear", "log", "log-odds", "levels"]
     unit: float = 1  # a log scale turns linear below it, so that it takes zero
     levels: tuple[str, ...] = ()
 
     def design(self, known: pd.Series) -> np.ndarray:
-        if self.scale == "levels":
-            return np.equal.outer(known.to_numpy(object), np.array(self.levels, object)) * 1.0
+        if self.kind == "levels":
+            return one_hot(known, self.levels)
         values = known.to_numpy(float)[:, None]
-        if self.scale == "log":
+        if self.kind == "log":
             return np.asarray(np.arcsinh(values / self.unit))
-        if self.scale == "log-odds":
+        if self.kind == "log-odds":
             return np.asarray(logit(values.clip(1e-6, 1 - 1e-6)))
         return values
 
@@ -37,14 +38,14 @@ class ScoreScale(Record):
 class ScoreModel(FittedClassifier):
     shares: Array  # for a patient without the score
     unseen: Array
-    reading: ScoreScale | None = None  # None if the training rows say nothing of the score
+    scale: ScoreScale | None = None  # None if the training rows say nothing of the score
     weights: Array | None = None  # (1 + inputs, scores), the intercepts first
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         probabilities = np.tile(self.shares, (len(X), 1))
-        if self.reading and self.weights is not None:
+        if self.scale and self.weights is not None:
             is_known = X.iloc[:, 0].notna().to_numpy()
-            scores = self.weights[0] + self.reading.design(X.iloc[is_known, 0]) @ self.weights[1:]
+            scores = self.weights[0] + self.scale.design(X.iloc[is_known, 0]) @ self.weights[1:]
             probabilities[is_known] = of_scores(scores, self.unseen)
         return probabilities[None]
 
@@ -62,27 +63,22 @@ class CalibratedScore(Classifier[ScoreModel]):
         score, unseen = known.X.iloc[:, 0], unseen_shares(known.y, sample.n_classes)
         if score.nunique() < 2 or len(np.unique(known.y)) < 2:
             return ScoreModel(shares=shares, unseen=unseen)
-        fits = [
-            ScoreModel(
-                shares=shares,
-                unseen=unseen,
-                reading=reading,
-                weights=_weights(reading.design(score), known.y),
-            )
-            for reading in _readings(score)
-        ]
+        fits = []
+        for scale in _scales(score):
+            weights = _weights(scale.design(score), known.y)
+            fits.append(ScoreModel(shares=shares, unseen=unseen, scale=scale, weights=weights))
         return min(fits, key=lambda fit: log_losses(fit.predict(known.X), known.y).mean())
 
 
-def _readings(known: pd.Series) -> list[ScoreScale]:
+def _scales(known: pd.Series) -> list[ScoreScale]:
     if known.dtype != float:
-        return [ScoreScale(scale="levels", levels=tuple(known.cat.categories))]
-    readings = [ScoreScale(scale="linear")]
+        return [ScoreScale(kind="levels", levels=tuple(known.cat.categories))]
+    scales = [ScoreScale(kind="linear")]
     if known.min() >= 0:
-        readings.append(ScoreScale(scale="log", unit=known[known > 0].min()))
+        scales.append(ScoreScale(kind="log", unit=known[known > 0].min()))
     if known.between(0, 1).all():
-        readings.append(ScoreScale(scale="log-odds"))
-    return readings
+        scales.append(ScoreScale(kind="log-odds"))
+    return scales
 
 
 def _weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -62,8 +62,7 @@ class Reliability:
         """Mean risk and observed share, in groups of about equal size."""
         risks, events = self.risks.ravel(), np.tile(self.events, len(self.risks))
         groups = int(np.clip(len(self.events) // 40, 3, 10))
-        group = np.digitize(risks, np.unique(np.quantile(risks, np.arange(1, groups) / groups)))
-        group = np.unique(group, return_inverse=True)[1]
+        group = _filled_bins(risks, np.quantile(risks, np.arange(1, groups) / groups))
         sizes = np.bincount(group)
         return np.bincount(group, risks) / sizes, np.bincount(group, events) / sizes
 
@@ -75,9 +74,13 @@ class Reliability:
     def _binned(self) -> tuple[np.ndarray, np.ndarray]:
         """Each bin's mean log-odds, and its counts."""
         scores = self._scores.ravel()
-        bins = np.digitize(scores, np.linspace(scores.min(), scores.max(), _BINS + 1)[1:-1])
-        bins = np.unique(bins, return_inverse=True)[1]
+        bins = _filled_bins(scores, np.linspace(scores.min(), scores.max(), _BINS + 1)[1:-1])
         centres = np.bincount(bins, scores) / np.bincount(bins)
         return centres, self.resamples.counts(
             bins.reshape(self.risks.shape), len(centres), self.events
         )
+
+
+def _filled_bins(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Each value's bin, numbered among those that are not empty."""
+    return np.unique(np.digitize(values, cuts), return_inverse=True)[1]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.learners.coding import one_hot
+from core.learners.coding import Coding
 
 ENOUGH_FOR_SD = 3
 MOST_RECTANGLES = 2000
@@ -77,18 +77,12 @@ class Replicates:
 
 def as_design(X: pd.DataFrame) -> np.ndarray:
     """Numbers as they are and a column for each level (one for two levels), NaN where unknown."""
-    return np.hstack([_coded(column) for _, column in X.items()])
+    return Coding.fit(X, "none").transform(X)
 
 
 def variable_of(X: pd.DataFrame) -> np.ndarray:
     """For each column of the design, the position of its variable."""
-    return np.repeat(np.arange(X.shape[1]), [_coded(column).shape[1] for _, column in X.items()])
-
-
-def _coded(column: pd.Series) -> np.ndarray:
-    if column.dtype == float:
-        return np.asarray(column.to_numpy()[:, None])
-    return one_hot(column, tuple(column.cat.categories))
+    return Coding.fit(X, "none").owners
 
 
 def material_folds(material: np.ndarray, folds: int, *, seed: int) -> np.ndarray:
