@@ -2,26 +2,29 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import softmax
 from sklearn import config_context
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-_ROWS_PER_COMPONENT = 15
+_ROUNDS = 3
+_MOST_COMPONENTS, _ROWS_PER_COMPONENT = 3, 15
 _BORROWED = 0.05  # the weight that a component gives to the other components' rows
 _CELLS_PER_BATCH = 500_000
 # Each row's conditional mean under each component, and the logarithm of that one's weight.
 _Conditionals = tuple[np.ndarray, np.ndarray]
 
 
-class MixtureFiller(TransformerMixin, BaseEstimator):
+@dataclass(eq=False)
+class MixtureFiller:
     """Standardise, and fill each blank with its conditional mean under a Gaussian mixture.
 
     There may be far more variables than rows. So the components are found in a few principal
@@ -29,12 +32,9 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
     other rows only: left in, it would predict its own earlier fill and never move.
     """
 
-    def __init__(self, *, rounds: int = 3, max_components: int = 3, random_state: int = 0) -> None:
-        self.rounds = rounds
-        self.max_components = max_components
-        self.random_state = random_state
+    random_state: int = 0
 
-    def fit(self, X: np.ndarray, y: object = None) -> Self:
+    def fit(self, X: np.ndarray) -> Self:
         known = np.ma.masked_invalid(X)
         self.mean_, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
         # A column that does not vary here says nothing, whatever a new row holds.
@@ -42,13 +42,13 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
         scaled = (X - self.mean_) / self.scale_
         self.rows_ = np.nan_to_num(scaled)
         incomplete = np.flatnonzero(np.isnan(scaled).any(axis=1))
-        for _ in range(self.rounds if len(incomplete) and len(X) > 2 else 0):
+        for _ in range(_ROUNDS if len(incomplete) and len(X) > 2 else 0):
             self._fit_mixture()
             self.rows_[incomplete] = self._fill(scaled[incomplete], own=incomplete)
         self.membership_: np.ndarray | None = None  # fitted when a new row needs it
         return self
 
-    def fit_transform(self, X: np.ndarray, y: object = None) -> np.ndarray:
+    def fit_transform(self, X: np.ndarray) -> np.ndarray:
         return self.fit(X).rows_
 
     def transform(self, X: np.ndarray) -> np.ndarray:
@@ -57,24 +57,17 @@ class MixtureFiller(TransformerMixin, BaseEstimator):
         scaled[incomplete] = self._fill(scaled[incomplete])
         return scaled
 
-    @config_context(
-        assume_finite=True, skip_parameter_validation=True
-    )  # on so few rows, checks cost
+    @config_context(assume_finite=True, skip_parameter_validation=True)  # on few rows, checks cost
     def _fit_mixture(self) -> None:
         rows = self.rows_
         self.shrinkage_ = float(np.clip(ledoit_wolf_shrinkage(rows), 0.02, 0.98))
         self.membership_ = np.ones((len(rows), 1))
-        most = min(self.max_components, len(rows) // _ROWS_PER_COMPONENT)
+        most = min(_MOST_COMPONENTS, len(rows) // _ROWS_PER_COMPONENT)
         if most > 1 and rows.any():
             scores = PCA(min(3, rows.shape[1]), svd_solver="full").fit_transform(rows)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)  # few distinct rows
-                mixtures = [
-                    GaussianMixture(size, reg_covar=0.05, random_state=self.random_state).fit(
-                        scores
-                    )
-                    for size in range(1, most + 1)
-                ]
+            mixture = partial(GaussianMixture, reg_covar=0.05, random_state=self.random_state)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # tied rows
+                mixtures = [mixture(size).fit(scores) for size in range(1, most + 1)]
             self.membership_ = min(mixtures, key=lambda m: m.bic(scores)).predict_proba(scores)
 
     def components(

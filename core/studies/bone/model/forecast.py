@@ -19,8 +19,9 @@ def forecast(
     """What a saved model answers, and so what is assessed on held-out materials."""
     rows, mean, doubt = blend.estimate(as_design(X))
     mean = within(mean, spread.bounds)
-    lower, upper = spread.interval(rows, mean, doubt)
+    scale = spread.scale(rows, mean, doubt)
+    lower, upper = spread.interval(mean, scale)
     columns = {"mean": mean, "sd": spread.sd(rows, mean), "lower": lower, "upper": upper}
     if target is not None:
-        columns["chance"] = spread.chance_above(rows, mean, target, doubt)
+        columns["chance"] = spread.chance_above(target, mean, scale)
     return pd.DataFrame(columns, X.index)

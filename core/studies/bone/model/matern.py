@@ -4,7 +4,6 @@ A study fits it some seventy times. scikit-learn's keeps a gradient of rows × r
 which an image's 256 variables make far too slow.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +11,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 
+from core.studies.bone.model.ensemble import Estimator
 from core.studies.bone.model.methods import squared_distances
 
 _MOST_ROWS_TO_TUNE = 150
@@ -35,10 +35,11 @@ class Matern:
         """The most probable settings, given these rows or a sample of them."""
         rows = np.random.default_rng(seed).permutation(len(X))[:_MOST_ROWS_TO_TUNE]
         usual = np.log([*np.full(X.shape[1], np.sqrt(X.shape[1])), 1, _USUAL_NOISE])
+        standardised = (y - y.mean()) / (y.std() or 1)
         found = minimize(
             _loss,
             usual,
-            args=(usual, X[rows], _standardised(y)[rows]),
+            args=(usual, X[rows], standardised[rows]),
             method="L-BFGS-B",
             jac=True,
             bounds=np.column_stack([usual - 6, usual + 6]),
@@ -47,7 +48,7 @@ class Matern:
         *lengths, signal, noise = np.exp(found.x)
         return cls(np.array(lengths), signal, noise)
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Estimator:
         weights = self.weights(self.covariance(X, X), y)
         return lambda new: y.mean() + self.covariance(new, X) @ weights
 
@@ -65,10 +66,6 @@ class Matern:
 def _distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """Times √5, as the kernel wants them."""
     return np.sqrt(5 * squared_distances(A, B))
-
-
-def _standardised(y: np.ndarray) -> np.ndarray:
-    return np.asarray((y - y.mean()) / (y.std() or 1))
 
 
 def _loss(

@@ -8,23 +8,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Generic
 
 import numpy as np
 from scipy.linalg import eigh, solve
 
 from core.studies.bone.model import one_by_one
-from core.studies.bone.model.one_by_one import Predict
+from core.studies.bone.model.one_by_one import Point, Predict
 
 RIDGE_PENALTIES = np.logspace(-2, 4, 13)  # for ridge regressions outside the paper's ensemble
 _MOST_EXACT_ROWS, _LANDMARKS = 550, 200
 
 
 @dataclass(frozen=True)
-class Regression:
+class Regression(Generic[Point]):
     label: str
-    grid: Sequence[Any]
-    solve: Callable[[np.ndarray, np.ndarray, Any], Predict]
+    grid: Sequence[Point]
+    solve: Callable[[np.ndarray, np.ndarray, Sequence[Point]], Predict]
     is_linear: bool = False  # in Y, so that the mean of its fits is its fit to the mean
     is_flat: bool = False  # its estimate is a weighted sum of the variables
 
@@ -108,18 +108,16 @@ def _gaussian_process(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, 
 
     def predict(new: np.ndarray) -> np.ndarray:
         to_basis = squared_distances(new, basis)
-        return np.concatenate(
-            [
-                _rbf(to_basis, length, X.shape[1]) @ directions @ weights
-                for length, (directions, weights) in solved.items()
-            ]
-        )
+        estimates = []
+        for length, (directions, weights) in solved.items():
+            estimates.append(_rbf(to_basis, length, X.shape[1]) @ directions @ weights)
+        return np.concatenate(estimates)
 
     return predict
 
 
 _STAGES = (25, 50, 100)
-METHODS = {
+METHODS: dict[str, Regression] = {
     "ols": Regression("OLS", [0.0], _ridge, is_linear=True, is_flat=True),
     "pls": Regression("PLS", range(1, 7), _pls, is_flat=True),
     "ridge": Regression(

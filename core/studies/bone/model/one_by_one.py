@@ -1,10 +1,12 @@
 """The methods that other libraries fit. X and Y arrive centred, and Y scaled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import enet_path
 from sklearn.svm import SVR
@@ -14,6 +16,7 @@ from core.execution.imports import import_in_turn
 from core.messages.errors import InputError
 
 Predict = Callable[[np.ndarray], np.ndarray]
+Point = TypeVar("Point")  # of a grid of settings
 
 LIBRARIES = {"xgboost": "XGBoost", "lightgbm": "LightGBM"}
 TREES = 100
@@ -59,12 +62,8 @@ def rbf_svr(X: np.ndarray, Y: np.ndarray, grid: Sequence[tuple[float, float]]) -
 
 
 def tree(X: np.ndarray, Y: np.ndarray, depths: Sequence[int]) -> Predict:
-    return _each(
-        X,
-        Y,
-        lambda d: DecisionTreeRegressor(max_depth=d, min_samples_leaf=2, random_state=0),
-        depths,
-    )
+    make = partial(DecisionTreeRegressor, min_samples_leaf=2, random_state=0)
+    return _each(X, Y, lambda depth: make(max_depth=depth), depths)
 
 
 def boosting(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
@@ -85,20 +84,12 @@ def forest(X: np.ndarray, Y: np.ndarray, feature_shares: Sequence[float]) -> Pre
         "subsample": 0.632,
         "max_depth": 8,
     }
-    models = [_xgboost(X, Y, 1, settings | {"colsample_bynode": share}) for share in feature_shares]
-    return lambda new: np.array(
-        [model.inplace_predict(new).reshape(len(new), -1) for model in models]
-    )
+    forests = [_xgboost(X, Y, [1], settings | {"colsample_bynode": it}) for it in feature_shares]
+    return lambda new: np.concatenate([predict(new) for predict in forests])
 
 
 def xgboost(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
-    model = _xgboost(X, Y, max(stages), {"eta": 0.1, "max_depth": BOOSTING_DEPTH})
-    return lambda new: np.array(
-        [
-            model.inplace_predict(new, iteration_range=(0, stage)).reshape(len(new), -1)
-            for stage in stages
-        ]
-    )
+    return _xgboost(X, Y, stages, {"eta": 0.1, "max_depth": BOOSTING_DEPTH})
 
 
 def lightgbm(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
@@ -112,23 +103,31 @@ def lightgbm(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
     models = [
         library.train(settings, data.set_label(np.ascontiguousarray(y)), max(stages)) for y in Y.T
     ]
-    return lambda new: np.array(
-        [
-            [model.predict(new, num_iteration=stage, num_threads=1) for model in models]
-            for stage in stages
-        ]
-    ).transpose(0, 2, 1)
+
+    def predict(new: np.ndarray) -> np.ndarray:
+        each = [[m.predict(new, num_iteration=it, num_threads=1) for m in models] for it in stages]
+        return np.array(each).mT
+
+    return predict
 
 
-def _xgboost(X: np.ndarray, Y: np.ndarray, rounds: int, settings: dict[str, Any]) -> Any:
+def _xgboost(
+    X: np.ndarray, Y: np.ndarray, stages: Sequence[int], settings: Mapping[str, float]
+) -> Predict:
     """With one output to a tree, a single call fits an independent model to each column."""
     library = load_library("xgboost")
     shared = {"multi_strategy": "one_output_per_tree", "base_score": 0, "nthread": 1, "seed": 0}
-    return library.train(settings | shared, library.DMatrix(X, Y, nthread=1), rounds)
+    model = library.train({**settings, **shared}, library.DMatrix(X, Y, nthread=1), max(stages))
+
+    def predict(new: np.ndarray) -> np.ndarray:
+        each = [model.inplace_predict(new, iteration_range=(0, stage)) for stage in stages]
+        return np.reshape(each, (len(stages), len(new), -1))
+
+    return predict
 
 
-def _each(X: np.ndarray, Y: np.ndarray, make: Callable[[Any], Any], grid: Sequence[Any]) -> Predict:
+def _each(
+    X: np.ndarray, Y: np.ndarray, make: Callable[[Point], BaseEstimator], grid: Sequence[Point]
+) -> Predict:
     models = [[make(point).fit(X, y) for y in Y.T] for point in grid]
-    return lambda new: np.array([[m.predict(new) for m in row] for row in models]).transpose(
-        0, 2, 1
-    )
+    return lambda new: np.array([[m.predict(new) for m in row] for row in models]).mT

@@ -43,45 +43,32 @@ class Spread(Record):
 
     def scale(self, X: np.ndarray, mean: np.ndarray, doubt: np.ndarray | float = 0) -> np.ndarray:
         """``doubt`` is the variance that filled-in values add."""
-        return np.sqrt(
-            doubt
-            + np.nan_to_num(self.sd(X, mean)) ** 2
-            + self.error.of(_features(X, mean, self.level_knots))
-        )
+        error = self.error.of(_features(X, mean, self.level_knots))
+        return np.sqrt(doubt + np.nan_to_num(self.sd(X, mean)) ** 2 + error)
 
-    def interval(
-        self, X: np.ndarray, mean: np.ndarray, doubt: np.ndarray | float = 0
-    ) -> np.ndarray:
+    def interval(self, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
         """(2, rows): the 90% interval for one new measurement."""
         ends = np.interp([(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], _LEVELS, self.quantiles)
-        return within(mean + ends[:, None] * self.scale(X, mean, doubt), self.bounds)
+        return within(mean + ends[:, None] * scale, self.bounds)
 
-    def chance_above(
-        self, X: np.ndarray, mean: np.ndarray, target: float, doubt: np.ndarray | float = 0
-    ) -> np.ndarray:
+    def chance_above(self, target: float, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
         low, high = self.bounds
         if low is not None and target < low:
             return np.ones(len(mean))
         if high is not None and target > high:
             return np.zeros(len(mean))
-        score = (target - mean) / self.scale(X, mean, doubt)
+        score = (target - mean) / scale
         # Normal tails beyond the residuals seen, so that safe candidates are still told apart.
         beyond = score - np.clip(score, self.quantiles[0], self.quantiles[-1])
         return np.asarray(norm.sf(np.interp(score, self.quantiles, norm.ppf(_LEVELS)) + beyond))
 
 
 def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
-    low, high = bounds
-    return np.clip(values, -np.inf if low is None else low, np.inf if high is None else high)
+    return np.clip(values, *bounds)
 
 
 def fit_spread(
-    X: np.ndarray,
-    mean: np.ndarray,
-    data: Replicates,
-    bounds: Bounds,
-    *,
-    seed: int,
+    X: np.ndarray, mean: np.ndarray, data: Replicates, bounds: Bounds, *, seed: int
 ) -> Spread:
     """``mean`` holds estimates made without each rectangle's material; ``X`` is standardised."""
     knots = tuple(np.quantile(mean, np.linspace(0, 1, 11)).tolist())

@@ -1,12 +1,11 @@
 """Extremely randomised trees, which may also split on a ridge regression's estimate."""
 
-from collections.abc import Callable
-
 import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import RidgeCV
 from sklearn.tree import ExtraTreeRegressor
 
+from core.studies.bone.model.ensemble import Estimator
 from core.studies.bone.model.methods import RIDGE_PENALTIES
 
 _MOST_TREES, _FEWEST_TREES = 100, 20
@@ -15,9 +14,7 @@ _MOST_TRIED = 16  # variables at one split
 
 
 @config_context(assume_finite=True, skip_parameter_validation=True)
-def extra_trees(
-    X: np.ndarray, y: np.ndarray, *, seed: int, share: float = 1
-) -> Callable[[np.ndarray], np.ndarray]:
+def extra_trees(X: np.ndarray, y: np.ndarray, *, seed: int, share: float = 1) -> Estimator:
     """``share`` of the usual number of trees. They are grown one by one, since on a few dozen
     rows ``ExtraTreesRegressor`` spends most of its time on checking and copying them.
     """
