@@ -27,10 +27,7 @@ class Anchor(Record):
     columns: tuple[str, ...]
 
     @classmethod
-    def of(cls, with_nothing: np.ndarray, counts: np.ndarray, columns: list[str]) -> Self:
-        """The shares are exactly those counted, unless a class is unseen."""
-        counts = counts + (not counts.all())
-        shares = counts / counts.sum()
+    def of(cls, with_nothing: np.ndarray, shares: np.ndarray, columns: list[str]) -> Self:
         shift = floored_logs(shares, _SMALLEST) - floored_logs(with_nothing, _SMALLEST)
         return cls(shares=shares, shift=shift, columns=tuple(columns))
 

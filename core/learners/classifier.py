@@ -115,7 +115,8 @@ class Classifier(ClassifierMixin, Learner[F]):
         self.model_ = self.learn(sample)
         if self.is_anchored and self.takes_blanks:
             counts = np.bincount(codes, minlength=sample.n_classes)
-            self.model_ = self.model_.anchored(counts, sample.X[self.kept_])
+            counts += not counts.all()  # exactly the base rate, unless a class is unseen
+            self.model_ = self.model_.anchored(counts / counts.sum(), sample.X[self.kept_])
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

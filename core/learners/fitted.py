@@ -36,10 +36,10 @@ class FittedClassifier(Fitted):
         own = self.joined(self.members(X))
         return self.anchor.apply(own, X) if self.anchor else own
 
-    def anchored(self, counts: np.ndarray, X: pd.DataFrame) -> Self:
-        """The same model, giving the share of each class's ``counts`` where nothing of X is known."""
+    def anchored(self, shares: np.ndarray, X: pd.DataFrame) -> Self:
+        """The same model, giving exactly ``shares`` where none of X's columns is known."""
         nothing = X.iloc[:0].reindex([0])
-        anchor = Anchor.of(self.predict(nothing)[0], counts, list(X))
+        anchor = Anchor.of(self.predict(nothing)[0], shares, list(X))
         return self.model_copy(update={"anchor": anchor})
 
     def joined(self, members: np.ndarray) -> np.ndarray:

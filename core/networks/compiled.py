@@ -1,11 +1,11 @@
 """Compiling the network's inner loops with Numba."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 # The loops work in arrays that their callers allocate. Without Numba's memory manager and its
 # checks for division by zero, they compile in half the time.

@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from core.networks.k2 import required_parents
-from core.networks.kernel import MAX_TABLE_CELLS, Scorer
+from core.networks.kernel import Scorer
 from core.networks.knowledge import Knowledge, conforming
 from core.networks.network import Parents
 
 ARC_PENALTY = 2.0  # off the log score: before any data, an arc is e² times less likely than none
+MAX_CELLS = 2**12  # in a table. Larger ones would be mostly empty, and fill the memory
 _TIE = 1e-6
 
 
@@ -28,7 +29,6 @@ def search_orders(
     *,
     max_parents: int,
     sample_size: float,
-    max_cells: int = MAX_TABLE_CELLS,
 ) -> Parents:
     """Each node's parents in the best order found. Only ties depend on the nodes' numbers.
 
@@ -40,7 +40,7 @@ def search_orders(
     for parent, child in knowledge.forbidden:
         allowed[child, parent] = False
     choosers = [
-        _Chooser(scorer, child, required, allowed[child], max_parents, max_cells, sample_size)
+        _Chooser(scorer, child, required, allowed[child], max_parents, sample_size)
         for child, required in enumerate(required_parents(knowledge.required, n_states))
     ]
     strengths = [round(chooser.strength, 6) for chooser in choosers]
@@ -66,27 +66,20 @@ class _Step:
     pruned: tuple[tuple[int, ...], float] | None = None
 
 
+@dataclass(eq=False)
 class _Chooser:
     """Chooses one node's parents among any candidates, and scores no parent set twice."""
 
-    def __init__(
-        self,
-        scorer: Scorer,
-        child: int,
-        required: Sequence[int],
-        allowed: np.ndarray,
-        max_parents: int,
-        max_cells: int,
-        sample_size: float,
-    ) -> None:
-        self._scorer = scorer
-        self._child = child
-        self._allowed = allowed
-        self._max_parents = max_parents
-        self._max_cells = max_cells
-        self._sample_size = sample_size
+    _scorer: Scorer
+    _child: int
+    _required: Sequence[int]
+    _allowed: np.ndarray
+    _max_parents: int
+    _sample_size: float
+
+    def __post_init__(self) -> None:
         self._steps: dict[frozenset[int], _Step] = {}
-        self._root = self._step(tuple(required))
+        self._root = self._step(tuple(self._required))
 
     @property
     def strength(self) -> float:
@@ -122,7 +115,7 @@ class _Chooser:
         if len(parents) >= self._max_parents:
             return {}
         n_states = self._scorer.n_states
-        room = self._max_cells // prod(n_states[node] for node in (self._child, *parents))
+        room = MAX_CELLS // prod(n_states[node] for node in (self._child, *parents))
         gains = self._scorer.bdeu_gains(self._child, parents, self._sample_size)
         found = {
             node: float(gains[node]) - ARC_PENALTY

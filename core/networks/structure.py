@@ -11,10 +11,8 @@ from core.networks.directions import settled_arcs
 from core.networks.k2 import learn_parents
 from core.networks.knowledge import Knowledge, conforming
 from core.networks.network import Arc, Parents, arcs_of
-from core.networks.order_search import search_orders
+from core.networks.order_search import MAX_CELLS, search_orders
 from core.networks.sample_size import CAUTIOUS, boldest_sample_size
-
-MAX_CELLS = 2**12  # in a table. Larger ones would be mostly empty, and fill the memory
 
 
 class Direction(StrEnum):
@@ -69,7 +67,6 @@ def _search(cases: Cases, knowledge: Knowledge, max_parents: int, sample_size: i
         knowledge.renumbered(number),
         max_parents=max_parents,
         sample_size=sample_size,
-        max_cells=MAX_CELLS,
     )
     return tuple(tuple(nodes[parent] for parent in found[at]) for at in number)
 

@@ -51,11 +51,9 @@ class ArcRules:
         for kind, arcs in (("Required", self.required), ("Forbidden", self.forbidden)):
             if arcs:
                 sentences.append(f"{kind} arcs: {'; '.join(' → '.join(arc) for arc in arcs)}.")
-        return (
-            [" ".join(["The researcher set rules for the search.", *sentences])]
-            if sentences
-            else []
-        )
+        if not sentences:
+            return []
+        return [" ".join(["The researcher set rules for the search.", *sentences])]
 
 
 def node_number(name: str, nodes: Sequence[str]) -> int:

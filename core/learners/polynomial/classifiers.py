@@ -105,7 +105,7 @@ class PolynomialClassifier(Classifier[Polynomials]):
 
     def highest_degree(self, rows: int, variables: int) -> int:
         """That fits in memory."""
-        raise NotImplementedError
+        return highest_degree(rows, variables)
 
     def _learn_one(self, values: np.ndarray, sample: Sample) -> tuple[Polynomial, str]:
         """Also says what was chosen."""
@@ -125,9 +125,6 @@ class TunedPolynomial(PolynomialClassifier):
     title = "Tuned polynomial"
 
     scalings: Sequence[str] = ("quantile", "range")
-
-    def highest_degree(self, rows: int, variables: int) -> int:
-        return highest_degree(rows, variables)
 
     def methods(self) -> list[str]:
         return [

@@ -1,6 +1,7 @@
 """Polynomial ridge regression for every penalty at once, with leave-one-out in closed form."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class RidgePath:
         self.centred = Y - self.intercept
         self.chunks = row_chunks(len(Z), n_terms(Z.shape[1], degree))
         if kernel is None:
-            mean = self._term_means()
+            mean = self._term_means
             gram = np.zeros((len(mean), len(mean)))
             for rows in self.chunks:
                 block = expand(Z[rows], degree) - mean
@@ -75,18 +76,16 @@ class RidgePath:
 
     def coefficients(self, penalty: float) -> np.ndarray:
         """(terms, outputs), so that the patients' rows are not needed again."""
-        dual, mean = self.U @ (self.projected / (self.s + penalty)[:, None]), self._term_means()
-        weights = np.sum(
-            [(expand(self.Z[rows], self.degree) - mean).T @ dual[rows] for rows in self.chunks],
-            axis=0,
-        )
+        dual, mean = self.U @ (self.projected / (self.s + penalty)[:, None]), self._term_means
+        parts = [(expand(self.Z[rows], self.degree) - mean).T @ dual[rows] for rows in self.chunks]
+        weights = np.sum(parts, axis=0)
         weights[0] = self.intercept - mean @ weights
         return np.asarray(weights)
 
+    @cached_property
     def _term_means(self) -> np.ndarray:
-        return np.asarray(
-            sum(expand(self.Z[rows], self.degree).sum(axis=0) for rows in self.chunks)
-        ) / len(self.Z)
+        sums = [expand(self.Z[rows], self.degree).sum(axis=0) for rows in self.chunks]
+        return np.sum(sums, axis=0) / len(self.Z)
 
 
 def rows_by_patient(groups: np.ndarray) -> list[np.ndarray]:

@@ -3,7 +3,7 @@
 pgmpy loads torch, which takes seconds, so it is imported only when it is needed.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -12,6 +12,9 @@ import numpy as np
 from core.execution.imports import import_in_turn
 from core.networks.identifiers import identifiers
 from core.networks.network import Network, arcs_of, graph_of, parents_first
+
+if TYPE_CHECKING:
+    from pgmpy.models import DiscreteBayesianNetwork
 
 FORMATS = {"bif": "BIF", "xml": "XMLBIF", "xdsl": "GeNIe (XDSL)", "net": "Hugin (NET)"}
 _PGMPY = "pgmpy.readwrite"  # which loads all of it that is used here
@@ -36,7 +39,7 @@ def write_network(network: Network, suffix: str, *, simulated: bool) -> str:
     return str({"bif": readwrite.BIFWriter, "xml": readwrite.XMLBIFWriter}[suffix](model))
 
 
-def to_pgmpy(network: Network) -> Any:
+def to_pgmpy(network: Network) -> "DiscreteBayesianNetwork":
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
@@ -60,7 +63,7 @@ def to_pgmpy(network: Network) -> Any:
     return model
 
 
-def _write_xdsl(model: Any, network: Network) -> str:
+def _write_xdsl(model: "DiscreteBayesianNetwork", network: Network) -> str:
     """With the nodes' own names, and in rows: pgmpy piles them up at random."""
     from pgmpy.readwrite import XDSLWriter
 
@@ -78,7 +81,7 @@ def _write_xdsl(model: Any, network: Network) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _write_net(model: Any) -> str:
+def _write_net(model: "DiscreteBayesianNetwork") -> str:
     from pgmpy.readwrite import NETWriter
 
     class Writer(NETWriter):
