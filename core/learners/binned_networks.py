@@ -90,7 +90,7 @@ def tested_networks(sample: Sample, design: CompletedSample) -> Tested[BinnedNet
 
 def _geometric_mean(each: list[np.ndarray]) -> np.ndarray:
     """As one member."""
-    return np.asarray(softmax(floored_logs(each).mean(axis=0), axis=1)[None])
+    return softmax(floored_logs(each).mean(axis=0), axis=1)[None]
 
 
 def _takes_any_blanks(model: NetworksModel) -> bool:

@@ -49,7 +49,7 @@ class Sample:
     @cached_property
     def patients(self) -> np.ndarray:
         """Each row's group, numbered from zero."""
-        return np.asarray(pd.factorize(self.groups)[0])
+        return pd.factorize(self.groups)[0]
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])
@@ -127,7 +127,7 @@ class Classifier(ClassifierMixin, Learner[F]):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         most_probable = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[most_probable])
+        return self.classes_[most_probable]
 
     def check_suits(self, X: pd.DataFrame, n_classes: int) -> None:
         name = f"The model {quote(self.title)}"

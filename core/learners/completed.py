@@ -67,7 +67,7 @@ class CompletedSample:
 
     def probabilities(self, model: DesignModel, rows: np.ndarray) -> np.ndarray:
         """As the model would give them for new patients."""
-        return np.asarray(self.gaussian.average(model.of_design, self.values[rows]).mean(axis=0))
+        return self.gaussian.average(model.of_design, self.values[rows]).mean(axis=0)
 
 
 @dataclass(frozen=True, eq=False)

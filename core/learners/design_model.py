@@ -70,7 +70,7 @@ class DesignModel(FittedClassifier):
 
     @cached_property
     def _typical_chances(self) -> np.ndarray:
-        return np.asarray(self.of_design(self.gaussian.typical).mean(axis=(0, 1)))
+        return self.of_design(self.gaussian.typical).mean(axis=(0, 1))
 
     def _completed(self, design: np.ndarray) -> np.ndarray:
         """(points, inputs) for a design of one row."""

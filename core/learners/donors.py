@@ -65,7 +65,7 @@ class Donors:
         self._others = self._most_telling(design, possible[values[self._recorded]])
 
     def at_random(self, random: Generator) -> np.ndarray:
-        return np.asarray(self.values[random.choice(self._recorded, len(self.blanks))])
+        return self.values[random.choice(self._recorded, len(self.blanks))]
 
     def offers(self, design: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
         """(blanks, offers) values, and their log-probabilities up to a constant."""
@@ -168,4 +168,4 @@ def normal_noise(covariance: np.ndarray, random: Generator) -> np.ndarray:
     except np.linalg.LinAlgError:
         variances, axes = np.linalg.eigh(covariance)
         root = axes * np.sqrt(variances.clip(0))
-    return np.asarray(root @ random.normal(size=len(root)))
+    return root @ random.normal(size=len(root))

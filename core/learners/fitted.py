@@ -44,7 +44,7 @@ class FittedClassifier(Fitted):
 
     def joined(self, members: np.ndarray) -> np.ndarray:
         """The members' probabilities -> the model's."""
-        return np.asarray(members.mean(axis=0))
+        return members.mean(axis=0)
 
     def swapped(self, X: pd.DataFrame, donors: pd.DataFrame) -> Iterator[np.ndarray]:
         """``members`` of X as it is, and then with each column in turn taken from ``donors``."""

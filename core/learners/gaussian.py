@@ -39,7 +39,7 @@ class Gaussian(Record):
     def typical(self) -> np.ndarray:
         """(points, columns): the completions of a row of which nothing is known."""
         [(_, [points])] = self.completions(np.full((1, len(self.mean)), np.nan))
-        return np.asarray(points)
+        return points
 
     @classmethod
     def fit(cls, design: np.ndarray, seed: int = 0) -> Self:

@@ -40,7 +40,7 @@ def log_probabilities(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(rows, classes). SciPy's ``log_softmax`` takes longer over its arguments than over this."""
     scores = class_scores(design, weights)
     scores -= scores.max(axis=1, keepdims=True)
-    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
 
 def solve(
@@ -131,7 +131,7 @@ def influences(
     scores = np.zeros((patient.max() + 1, *solution.weights.shape))
     for k, of_class in enumerate(residuals.T):
         np.add.at(scores[:, k], patient, design * of_class[:, None])
-    return np.asarray(scores.reshape(len(scores), -1) @ solution.covariance)
+    return scores.reshape(len(scores), -1) @ solution.covariance
 
 
 def clustered_covariance(
@@ -141,7 +141,7 @@ def clustered_covariance(
     moves = influences(design, y, patients, solution)
     clusters, weights = moves.shape
     factor = clusters / max(clusters - 1, 1) * (len(y) - 1) / max(len(y) - weights, 1)
-    return np.asarray(factor * moves.T @ moves)
+    return factor * moves.T @ moves
 
 
 def class_coupling(n_classes: int) -> np.ndarray:

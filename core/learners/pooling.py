@@ -58,7 +58,7 @@ class Fits:
             each = [class_scores(self._completed(at), weights) for at in range(len(self.fills))]
             shares = np.bincount(self.y) / len(self.y)
             weights[:, 0] += matching_intercepts(np.vstack(each), shares)[1:]
-        return np.asarray(weights)
+        return weights
 
     def intervals(self, classes: np.ndarray) -> np.ndarray:
         """(terms after the intercept, 3): the 95% limits and P, of a contrast of the classes."""
@@ -70,7 +70,7 @@ class Fits:
         contrasts = np.kron(classes, np.eye(self.design.shape[1]))[1:]
 
         def variances(covariances: list[np.ndarray]) -> np.ndarray:
-            return np.asarray(np.vecdot(contrasts @ np.mean(covariances, axis=0), contrasts))
+            return np.vecdot(contrasts @ np.mean(covariances, axis=0), contrasts)
 
         plain = within = variances([fit.covariance for fit in self.solutions])
         if self.is_clustered:

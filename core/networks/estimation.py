@@ -11,7 +11,7 @@ PSEUDO_COUNT = 1  # in every cell of a learned table, so that no finding is impo
 
 def as_table(weights: np.ndarray) -> np.ndarray:
     """Counts and pseudo-counts, of shape (parent states..., child states), as probabilities."""
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def estimate(cases: Cases, parents: Parents) -> Network:

@@ -86,7 +86,7 @@ def _cells(codes: np.ndarray, n_states: Sequence[int], family: Sequence[int]) ->
     """Each row's place in the family's flattened table. Rows with a blank there are left out."""
     columns = codes[:, list(family)]
     known = columns[(columns >= 0).all(axis=1)]
-    return np.asarray(np.ravel_multi_index(tuple(known.T), [n_states[node] for node in family]))
+    return np.ravel_multi_index(tuple(known.T), [n_states[node] for node in family])
 
 
 def _k2_score(cells: np.ndarray, states: int) -> float:

@@ -12,14 +12,14 @@ MERIT_FOLDS = 10
 
 def information_gain(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Mutual information in bits: the divergence of the counts from independence."""
-    return np.asarray(entropy(observed, expected, base=2))
+    return entropy(observed, expected, base=2)
 
 
 def chi_square(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Pearson's statistic, with no continuity correction."""
     is_possible = expected > 0
     found = chisquare(np.where(is_possible, observed, 1), np.where(is_possible, expected, 1))
-    return np.asarray(found.statistic)
+    return found.statistic
 
 
 # Each takes two-way tables, flattened, as the columns of an array of shape (cells, signs).

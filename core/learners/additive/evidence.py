@@ -70,12 +70,12 @@ class Shrunk:
         counts = np.bincount(groups, determined[1:])
         common = np.bincount(kinds, squares, 2) + _FIRST_VARIANCES / 30
         common /= np.bincount(kinds, counts, 2) + 0.1
-        return np.asarray((squares + _POOLING * common[kinds]) / (counts + _POOLING))
+        return (squares + _POOLING * common[kinds]) / (counts + _POOLING)
 
     def _log_probabilities(self, scores: np.ndarray) -> np.ndarray:
         if self.outputs < self.n_seen:
             scores = np.hstack([np.zeros_like(scores), scores])
-        return np.asarray(log_softmax(scores, axis=1))
+        return log_softmax(scores, axis=1)
 
     def _spreads(self) -> tuple[np.ndarray, np.ndarray]:
         """Some rows, and the (rows, outputs) weight of each in the curvature."""
@@ -99,10 +99,10 @@ class Shrunk:
         events = np.eye(self.n_seen)[self.y]
 
         def rounded(step: np.ndarray) -> np.ndarray:
-            return np.asarray(step + axes @ ((curvatures**-0.5 - 1) * (axes.T @ step)))
+            return step + axes @ ((curvatures**-0.5 - 1) * (axes.T @ step))
 
         def moved(step: np.ndarray) -> np.ndarray:
-            return np.asarray(start + deviations * rounded(step.reshape(start.shape)))
+            return start + deviations * rounded(step.reshape(start.shape))
 
         def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
             weights = moved(step)
@@ -118,7 +118,7 @@ class Shrunk:
         self.weights = moved(found.x)
         # Adding the same to every class's weight changes nothing, so one of them is not free.
         free = (self.n_seen - 1) / self.outputs
-        return np.asarray(free * axes**2 @ (1 - 1 / curvatures).sum(axis=1))
+        return free * axes**2 @ (1 - 1 / curvatures).sum(axis=1)
 
 
 def _principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

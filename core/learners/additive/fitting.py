@@ -43,7 +43,7 @@ class AdditiveFit:
 
     def terms(self, design: np.ndarray) -> np.ndarray:
         """As ``shrunk`` saw them."""
-        return np.asarray((self.basis.terms(design) - self.means) * self.scales)
+        return (self.basis.terms(design) - self.means) * self.scales
 
     def _prior(self) -> Prior:
         is_bend = np.arange(len(self.owners)) > self.design.values.shape[1]

@@ -106,7 +106,7 @@ class NetworksModel(FittedClassifier):
     def rows_by_state(self, node: int) -> np.ndarray:
         """A family counts only the rows that have all its signs, so the fullest one is taken."""
         fullest = max((f.counts for f in self.families if f.nodes[-1] == node), key=sum)
-        return np.asarray(np.reshape(fullest, (-1, self.n_states[node])).sum(axis=0))
+        return np.reshape(fullest, (-1, self.n_states[node])).sum(axis=0)
 
     def without(self, withheld: Mapping[str, Collection[str]]) -> Self:
         """As if these levels had been their sign's commonest. A sign that names none goes."""

@@ -76,7 +76,7 @@ class NeuralModel(DesignModel):
             return array[member, None].astype(np.float32)
 
         layers = [(own(weights), own(bias)) for weights, bias in self.layers]
-        return np.asarray(_risks(layers, own(self.linear), design)[0])
+        return _risks(layers, own(self.linear), design)[0]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -182,7 +182,7 @@ class BlendedNetworks(Classifier[NeuralModel]):
 
 def _risks(layers: Layers, linear: np.ndarray, design: np.ndarray) -> np.ndarray:
     """(members, rows), of the second class."""
-    return np.asarray(expit(log_odds(layers, design) + linear[:, :1] + linear[:, 1:] @ design.T))
+    return expit(log_odds(layers, design) + linear[:, :1] + linear[:, 1:] @ design.T)
 
 
 def _in_double(layers: Layers) -> tuple[tuple[np.ndarray, np.ndarray], ...]:

@@ -49,7 +49,7 @@ class Card(FittedClassifier):
         for given, of_cell in zip(patterns.T, cells, strict=True):
             weights *= (given[:, None] == of_cell) | (given[:, None] < 0)
         weights /= weights.sum(axis=1, keepdims=True)
-        return np.asarray((weights @ self.risks[self.totals.ravel()])[None, pattern])
+        return (weights @ self.risks[self.totals.ravel()])[None, pattern]
 
     def bands(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, items)."""

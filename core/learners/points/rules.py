@@ -51,7 +51,7 @@ class Turns:
     def are_bound(self, rules: list[int]) -> np.ndarray:
         """Which of ``rules`` share a number, so that a change of sign could make a turn."""
         numbers = self.numbers[rules]
-        return np.asarray((numbers >= 0) & ((numbers[:, None] == numbers).sum(axis=1) > 1))
+        return (numbers >= 0) & ((numbers[:, None] == numbers).sum(axis=1) > 1)
 
 
 def rules_for(

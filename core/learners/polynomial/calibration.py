@@ -42,6 +42,4 @@ class Calibration(Record):
         return cls(slopes=slopes, intercepts=intercepts)
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            softmax(np.array(self.slopes) * outputs.clip(*_LIMITS) + self.intercepts, axis=1)
-        )
+        return softmax(np.array(self.slopes) * outputs.clip(*_LIMITS) + self.intercepts, axis=1)

@@ -17,10 +17,8 @@ def exact(terms: np.ndarray, Y: np.ndarray) -> np.ndarray:
         if dtrcon(factored[:rows])[0] > _CLEARLY_INDEPENDENT:
             in_span = solve_triangular(factored[:rows], Y, trans="T", check_finite=False)
             padded = np.pad(in_span, [(0, columns - rows), (0, 0)])
-            return np.asarray(dgemqrt(factored, blocks, padded)[0])
-    return np.asarray(
-        lstsq(terms, Y, cond=_RANK_TOLERANCE, lapack_driver="gelsy", check_finite=False)[0]
-    )
+            return dgemqrt(factored, blocks, padded)[0]
+    return lstsq(terms, Y, cond=_RANK_TOLERANCE, lapack_driver="gelsy", check_finite=False)[0]
 
 
 def compressed(terms: np.ndarray) -> np.ndarray:

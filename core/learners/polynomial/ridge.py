@@ -72,7 +72,7 @@ class RidgePath:
                 held_out[at, members] = np.linalg.solve(
                     np.eye(members.shape[1]) - hat, residuals[at, members]
                 )
-        return np.asarray(held_out)
+        return held_out
 
     def coefficients(self, penalty: float) -> np.ndarray:
         """(terms, outputs), so that the patients' rows are not needed again."""
@@ -80,7 +80,7 @@ class RidgePath:
         parts = [(expand(self.Z[rows], self.degree) - mean).T @ dual[rows] for rows in self.chunks]
         weights = np.sum(parts, axis=0)
         weights[0] = self.intercept - mean @ weights
-        return np.asarray(weights)
+        return weights
 
     @cached_property
     def _term_means(self) -> np.ndarray:

@@ -63,4 +63,4 @@ def _noisy_max(node: ElementTree.Element, shape: list[int]) -> np.ndarray:
             raise ValueError("the strengths do not end in a state that causes nothing")
         together = together[..., None, :] * this_or_later[own][np.argsort(strengths[own])]
         start += size
-    return np.asarray(np.diff(together[..., ::-1], prepend=0)[..., ::-1])
+    return np.diff(together[..., ::-1], prepend=0)[..., ::-1]

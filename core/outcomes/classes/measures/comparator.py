@@ -29,9 +29,9 @@ class ScoreScale(Record):
             return one_hot(known, self.levels)
         values = known.to_numpy(float)[:, None]
         if self.kind == "log":
-            return np.asarray(np.arcsinh(values / self.unit))
+            return np.arcsinh(values / self.unit)
         if self.kind == "log-odds":
-            return np.asarray(logit(values.clip(1e-6, 1 - 1e-6)))
+            return logit(values.clip(1e-6, 1 - 1e-6))
         return values
 
 

@@ -22,7 +22,7 @@ def auc(resamples: Resamples, scores: np.ndarray, events: np.ndarray) -> np.ndar
         return draws
     # Close scores shared a bin, so the draws are moved to the exact figure.
     exact = (rankdata(scores)[events].mean() - (events.sum() + 1) / 2) / (~events).sum()
-    return np.asarray((draws + (exact - draws[0])).clip(0, 1))
+    return (draws + (exact - draws[0])).clip(0, 1)
 
 
 def fold_aucs(

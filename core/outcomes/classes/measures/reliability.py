@@ -68,7 +68,7 @@ class Reliability:
 
     @cached_property
     def _scores(self) -> np.ndarray:
-        return np.asarray(logit(self.risks.clip(1e-6, 1 - 1e-6)))
+        return logit(self.risks.clip(1e-6, 1 - 1e-6))
 
     @cached_property
     def _binned(self) -> tuple[np.ndarray, np.ndarray]:

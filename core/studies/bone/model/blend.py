@@ -62,7 +62,7 @@ class Blend:
         both_ways = np.concatenate([some, -some], axis=1)
         batches = np.array_split(np.arange(len(X)), 1 + len(X) * _MISSES // _ROWS_PER_BATCH)
         each = [self._means(X[at, None] + both_ways[pattern[at]]) for at in batches]
-        return np.asarray(np.concatenate(each).mean(axis=1))
+        return np.concatenate(each).mean(axis=1)
 
     def _means(self, X: np.ndarray) -> np.ndarray:
         """(..., variables) -> (...)."""
@@ -89,7 +89,7 @@ class Blend:
                 process[test] = y[train].mean() + shared[np.ix_(test, train)] @ weights
             forest = extra_trees(X[train], y[train], seed=self.seed, share=_INNER_SHARE_OF_TREES)
             trees[test] = forest(X[test])
-        return np.asarray((of_ensemble + process + trees) / 3)
+        return (of_ensemble + process + trees) / 3
 
     @cached_property
     def _training(self) -> np.ndarray:

@@ -35,7 +35,7 @@ class Trials:
 
     @property
     def winners(self) -> np.ndarray:
-        return np.asarray(self.errors.argmin(axis=0))
+        return self.errors.argmin(axis=0)
 
 
 def of_winners(by_method: np.ndarray, winners: np.ndarray) -> np.ndarray:

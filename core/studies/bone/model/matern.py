@@ -55,12 +55,12 @@ class Matern:
     def weights(self, covariance: np.ndarray, y: np.ndarray) -> np.ndarray:
         noisy = covariance + self.noise * np.eye(len(y))
         factor = cho_factor(noisy, overwrite_a=True, check_finite=False)
-        return np.asarray(cho_solve(factor, y - y.mean(), check_finite=False))
+        return cho_solve(factor, y - y.mean(), check_finite=False)
 
     def covariance(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         distances = _distances(A / self.lengths, B / self.lengths)
         shape = (1 + distances + distances**2 / 3) * np.exp(-distances)
-        return np.asarray(_LEVEL + self.signal * shape)
+        return _LEVEL + self.signal * shape
 
 
 def _distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:

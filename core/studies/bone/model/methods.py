@@ -75,7 +75,7 @@ def _pls(X: np.ndarray, Y: np.ndarray, components: Sequence[int]) -> Predict:
 def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """By one matrix product, which with many variables is several times faster than ``cdist``."""
     squared = np.vecdot(A, A)[:, None] + np.vecdot(B, B) - A @ (2 * B.T)
-    return np.asarray(np.maximum(squared, 0, out=squared))
+    return np.maximum(squared, 0, out=squared)
 
 
 def _rbf(distances: np.ndarray, length: float, variables: int) -> np.ndarray:

@@ -34,7 +34,7 @@ class Replicates:
     def variances(self) -> np.ndarray:
         """NaN for a single measurement."""
         squares = np.bincount(self.owner, (self.values - self.means[self.owner]) ** 2)
-        return np.asarray(squares / np.where(self.counts > 1, self.counts - 1, np.nan))
+        return squares / np.where(self.counts > 1, self.counts - 1, np.nan)
 
     @property
     def replicates_differ(self) -> bool:
@@ -42,7 +42,7 @@ class Replicates:
 
     @property
     def borrows_sd(self) -> np.ndarray:
-        return np.asarray(self.counts < min(ENOUGH_FOR_SD, max(2, self.counts.max())))
+        return self.counts < min(ENOUGH_FOR_SD, max(2, self.counts.max()))
 
     @property
     def sds(self) -> np.ndarray:

@@ -60,7 +60,7 @@ class Spread(Record):
         score = (target - mean) / scale
         # Normal tails beyond the residuals seen, so that safe candidates are still told apart.
         beyond = score - np.clip(score, self.quantiles[0], self.quantiles[-1])
-        return np.asarray(norm.sf(np.interp(score, self.quantiles, norm.ppf(_LEVELS)) + beyond))
+        return norm.sf(np.interp(score, self.quantiles, norm.ppf(_LEVELS)) + beyond)
 
 
 def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
@@ -105,7 +105,7 @@ def fit_spread(
 
 def variance_losses(variances: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Minus twice the log-likelihood of a sample variance, for each degree of freedom."""
-    return np.asarray(variances / predicted + np.log(predicted))
+    return variances / predicted + np.log(predicted)
 
 
 def _features(X: np.ndarray, mean: np.ndarray, knots: tuple[float, ...]) -> np.ndarray:

@@ -33,6 +33,6 @@ def extra_trees(X: np.ndarray, y: np.ndarray, *, seed: int, share: float = 1) ->
 
     def predict(new: np.ndarray) -> np.ndarray:
         rows = with_trend(new.clip(-1e6, 1e6))
-        return np.asarray(np.mean([tree.predict(rows).ravel() for tree in trees], axis=0))
+        return np.mean([tree.predict(rows).ravel() for tree in trees], axis=0)
 
     return predict
