@@ -77,7 +77,8 @@ class Replicates:
 
 def as_design(X: pd.DataFrame) -> np.ndarray:
     """Numbers as they are and a column for each level (one for two levels), NaN where unknown."""
-    return Coding.fit(X, "none").transform(X)
+    named = X.rename(columns=str)  # a saved design has numbered columns
+    return Coding.fit(named, "none").transform(named)
 
 
 def variable_of(X: pd.DataFrame) -> np.ndarray:
