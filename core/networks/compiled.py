@@ -7,9 +7,9 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# The loops work in arrays that their callers allocate. Without Numba's memory manager and its
-# checks for division by zero, they compile in half the time.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# The loops work in arrays that their callers allocate, and make no checks for division by zero.
+# So they compile sooner.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
