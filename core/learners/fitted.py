@@ -33,8 +33,11 @@ class FittedClassifier(Fitted):
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, classes) probabilities."""
-        own = self.joined(self.members(X))
+        own = self.unanchored(X)
         return self.anchor.apply(own, X) if self.anchor else own
+
+    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
+        return self.joined(self.members(X))
 
     def anchored(self, shares: np.ndarray, X: pd.DataFrame) -> Self:
         """The same model, giving exactly ``shares`` where none of X's columns is known."""

@@ -57,7 +57,7 @@ class Recalibrated(FittedClassifier):
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return self.line.apply(self.model.members(X))
 
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
+    def unanchored(self, X: pd.DataFrame) -> np.ndarray:
         return self.line.apply(self.model.predict(X))
 
     def reasons(self, row: pd.DataFrame, event: int) -> Explanation:
