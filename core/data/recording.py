@@ -47,34 +47,23 @@ def with_informative_blanks(cohort: AnyCohort, names: Iterable[str]) -> AnyCohor
     )
 
 
-def blank_shares(cohort: Cohort) -> pd.DataFrame:
-    """(classes, predictors): the share of blanks."""
+def notes_on_blanks(cohort: Cohort) -> list[Note]:
+    """On the predictors whose blanks go with the outcome."""
     classes = pd.get_dummies(cohort.y.cat.remove_unused_categories(), dtype=np.float32)
     blanks = classes.to_numpy().T @ cohort.X.isna().to_numpy(np.float32)
-    return pd.DataFrame(blanks, classes.columns, cohort.X.columns, float).div(classes.sum(), axis=0)
-
-
-def blanks_that_go_with_the_outcome(cohort: Cohort) -> list[str]:
-    shares, sizes = blank_shares(cohort), cohort.y.value_counts()
-    found = []
-    for name in shares.columns[shares.max() - shares.min() >= _NOTABLE_GAP]:
-        counts = np.array([shares[name], 1 - shares[name]]) * sizes[shares.index].to_numpy()
-        if chi2_contingency(counts).pvalue < _FALSE_ALARMS / shares.any().sum():
-            found.append(name)
-    return found
-
-
-def notes_on_blanks(cohort: Cohort) -> list[Note]:
+    sizes = classes.sum().astype(float)
+    by_class = pd.DataFrame(blanks, classes.columns, cohort.X.columns, float).div(sizes, axis=0)
     notes = []
-    for name in blanks_that_go_with_the_outcome(cohort):
-        if name in cohort.recorded_flags.values():
-            continue
-        shares = cohort.X[name].isna().groupby(cohort.y, observed=True).mean()
-        text = (
-            f"{quote(name)} is blank in {percent(shares.max())} of the class "
-            f"{quote(shares.idxmax())}, but in {percent(shares.min())} of "
-            f"{quote(shares.idxmin())}. The default models do not draw on that, since another "
-            "clinic may order it differently."
-        )
-        notes.append(Note(Topic.MISSING, text))
+    for name in by_class.columns[by_class.max() - by_class.min() >= _NOTABLE_GAP]:
+        shares = by_class[name]
+        chance = chi2_contingency([shares * sizes, (1 - shares) * sizes]).pvalue
+        is_telling = chance < _FALSE_ALARMS / by_class.any().sum()
+        if is_telling and name not in cohort.recorded_flags.values():
+            text = (
+                f"{quote(name)} is blank in {percent(shares.max())} of the class "
+                f"{quote(shares.idxmax())}, but in {percent(shares.min())} of "
+                f"{quote(shares.idxmin())}. The default models do not draw on that, since another "
+                "clinic may order it differently."
+            )
+            notes.append(Note(Topic.MISSING, text))
     return notes

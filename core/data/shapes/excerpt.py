@@ -12,7 +12,7 @@ from core.data.words import MISSING, fold
 EXCERPT_ROWS = 60
 _NUMERIC = re.compile(r"[<>≤≥=+\s-]*[.,]?\d[\d\s.,:/'-]*(e[+-]?\d+)?%?")
 
-Row = tuple[str, ...]
+FoldedRow = tuple[str, ...]
 
 
 class Excerpt:
@@ -34,7 +34,7 @@ class Excerpt:
         cells = [cell for cell in self.columns[position].elements() if cell not in MISSING]
         return 2 * sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells) > len(cells)
 
-    def share_of_values(self, row: Row) -> float:
+    def share_of_values(self, row: FoldedRow) -> float:
         values = [self.is_value(at, cell) for at, cell in enumerate(row) if cell]
         return sum(values) / len(values) if values else 0
 

@@ -10,7 +10,7 @@ import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
 from core.data.shapes import redcap
-from core.data.shapes.excerpt import Excerpt, Row, filled
+from core.data.shapes.excerpt import Excerpt, FoldedRow, filled
 from core.data.shapes.grid import is_blank
 from core.data.words import NO, YES, fold, tidy
 from core.messages.errors import InputError
@@ -26,7 +26,7 @@ class Header:
 
 def find_header_row(excerpt: Excerpt) -> int:
     """The row with the most distinct names, among those above the first row of data."""
-    candidates: dict[int, Row] = {}
+    candidates: dict[int, FoldedRow] = {}
     for number, row in zip(excerpt.numbers, excerpt.rows, strict=True):
         names = [cell for cell in row if cell]
         if 2 * len(names) > excerpt.width and excerpt.share_of_values(row) > 0.5:
@@ -101,7 +101,7 @@ def name_columns(body: pd.DataFrame, header: list[str]) -> dict[str, int]:
     return {name: position for position, name in names.items()}
 
 
-def _is_upper_row(upper: Row, lower: Row | None, excerpt: Excerpt) -> bool:
+def _is_upper_row(upper: FoldedRow, lower: FoldedRow | None, excerpt: Excerpt) -> bool:
     """Whether it names groups of columns, and the row below it the columns themselves."""
     if lower is None or excerpt.share_of_values(lower):
         return False

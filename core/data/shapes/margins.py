@@ -3,7 +3,7 @@
 import re
 
 from core.data.quantities.unit_names import as_unit
-from core.data.shapes.excerpt import Excerpt, Row, filled
+from core.data.shapes.excerpt import Excerpt, FoldedRow, filled
 from core.data.words import DASH, MISSING
 
 _UNIT_MARK = re.compile(r"[/°(\[]|^(-+|units?|n|count|score|points|days?|h|s|bpm|岁|лет)$")
@@ -80,11 +80,11 @@ def _start_of_key(excerpt: Excerpt) -> int:
     return start
 
 
-def _is_heading(excerpt: Excerpt, row: Row) -> bool:
+def _is_heading(excerpt: Excerpt, row: FoldedRow) -> bool:
     return 2 * filled(row) <= excerpt.width and not excerpt.share_of_values(row)
 
 
-def _is_key_row(excerpt: Excerpt, row: Row) -> bool:
+def _is_key_row(excerpt: Excerpt, row: FoldedRow) -> bool:
     entries = [at for at, cell in enumerate(row) if _KEY_ENTRY.fullmatch(cell)]
     # A column of such entries is data, as are identifiers such as 12-AB.
     return any(
