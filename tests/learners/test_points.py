@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from core.data.quantities.units import Conversion
 from core.learners.points.classifier import PointsScore
-from core.learners.points.rules import roundest
+from core.messages.ranges import roundest
 from core.messages.wording import percent
 from core.outcomes.classes.form.classifier_form import respond
 from core.outcomes.classes.models.learned import learned_sections

@@ -1,6 +1,5 @@
 """The questions that a score may ask: is it this level, or is it at least this round number?"""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +10,7 @@ import pandas as pd
 
 from core.data.quantities.units import Conversion
 from core.data.rare import FEWEST_ALIKE, well_filled
+from core.messages.ranges import roundest
 
 _EDGES = (0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)  # a cut between each
 _CLEAR_TURN = 7.9  # a score test's chi-square at P = 0.005, since many cuts are tried
@@ -73,18 +73,6 @@ def rules_for(
         for rule, holds in answers.items()
         if FEWEST_ALIKE <= holds.sum() <= is_known.sum() - FEWEST_ALIKE
     }
-
-
-def roundest(low: float, high: float) -> float:
-    """The multiple of the largest of 1 or 5 times a power of ten that lies in (low, high]."""
-    if low < 0 <= high:
-        return 0.0
-    power = math.ceil(math.log10(max(abs(low), abs(high))))
-    for step in (size * 10.0**p for p in range(power, power - 12, -1) for size in (1, 0.5)):
-        multiple = float(f"{math.floor(round(high / step, 9)) * step:.12g}")
-        if low < multiple <= high:
-            return multiple
-    return high
 
 
 def _round_cuts(values: np.ndarray) -> list[float]:

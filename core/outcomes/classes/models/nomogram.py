@@ -11,9 +11,10 @@ from scipy.special import expit, logit
 
 from core.data import Cohort
 from core.learners.logistic import Coefficient
+from core.messages.ranges import round_values
 from core.messages.wording import rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
-from core.outcomes.classes.models.scales import round_values, values_as_given
+from core.outcomes.classes.models.scales import values_as_given
 from core.outcomes.classes.results.headline import class_name
 from core.views.blocks import Block, Chart, Text
 from core.views.plotting import ACCENT, NEUTRAL, columns_taken, framed, label, translucent

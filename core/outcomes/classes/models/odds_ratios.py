@@ -13,11 +13,12 @@ from core.data import Cohort
 from core.data.orders import is_order_chosen, reference_of
 from core.evaluation.estimate import Estimate
 from core.learners.logistic import Coefficient, Covariate, ReportedLogistic
+from core.messages.ranges import round_step
 from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
 from core.outcomes.classes.models.nomogram import nomogram_blocks
 from core.outcomes.classes.models.picking import picked_caution, picked_from
-from core.outcomes.classes.models.scales import conversion_of, round_step, values_as_given
+from core.outcomes.classes.models.scales import conversion_of, values_as_given
 from core.outcomes.classes.results.headline import class_name
 from core.views.blocks import Block, Chart, Listing, Section, Text
 from core.views.plotting import class_colour, forest_figure
