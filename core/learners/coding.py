@@ -86,7 +86,7 @@ class Coding(Record):
         none : numbers as they are.
         standard : mean 0 and SD 1.
         robust : the same, with a long tail softened and wild values cut.
-        paper : from 0 to 1, with -1 for a blank, as in the atherosclerosis paper.
+        paper : from 0 to 1, with -1 for a blank, as the single neural network takes it.
         """
         return cls(
             inputs=tuple(_input(column, scaling) for _, column in X.items()),

@@ -49,9 +49,9 @@ def matching_intercepts(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """What to add to (rows, classes) scores for the mean probabilities to be ``shares``."""
     rows, classes = scores.shape
     found = softmax_weights(
-        np.ones((1, rows, classes)),
+        np.broadcast_to(1.0, (1, rows, classes)),
         np.arange(classes)[None],
-        np.tile(shares / rows, (rows, 1)),
+        np.broadcast_to(shares / rows, scores.shape),
         centre=np.zeros(classes),
         precision=np.zeros((classes, classes)),
         offset=scores,

@@ -63,7 +63,7 @@ class NetworkClassifier(Classifier[NetworksModel]):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class K2Classifier(NetworkClassifier):
-    """The pelvic paper's network: one K2 search, with the class last."""
+    """The paper's network: one K2 search, with the class last."""
 
     title = "K2 network with the class last"
 

@@ -1,4 +1,4 @@
-"""The atherosclerosis paper's network, and our blend of networks with logistic regression."""
+"""The paper's neural network, and our blend of networks with logistic regression."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -158,7 +158,7 @@ class TunedPolynomial(PolynomialClassifier):
 
 
 class ExactPolynomial(PolynomialClassifier):
-    """The blood paper's: values scaled to 0-1 and no penalty. The calibration is ours."""
+    """As published: values scaled to 0-1 and no penalty. The calibration is ours."""
 
     title = "Unpenalised polynomial, exact solution"
     is_anchored = False
