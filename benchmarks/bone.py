@@ -31,7 +31,6 @@ from core.studies.bone.model.forecast import forecast
 from core.studies.bone.model.methods import METHODS, PRESETS
 from core.studies.bone.model.one_by_one import BOOSTING_DEPTH, LIGHTGBM, TREES
 from core.studies.bone.model.replicates import Replicates
-from core.studies.bone.saved import to_model
 from core.views.downloads import as_csv_file
 
 VARIABLES, SUB_DATASETS = 30, 100
@@ -97,8 +96,12 @@ def ours(data: Replicates, Y: np.ndarray, preset: str) -> None:
     run_trials(data, Y, outer_splits(data, 0), preset, seed=0, runner=Runner(), doing="")
 
 
+def _run(table: Table, settings: study.Settings) -> study.Result:
+    return study.run(table, study.prepare(table, settings), settings, Runner())
+
+
 def large_run() -> tuple[float, float]:
-    [taken] = seconds(partial(study.run, table_of(2000), SETTINGS, Runner()), repeats=1)
+    [taken] = seconds(partial(_run, table_of(2000), SETTINGS), repeats=1)
     return taken, peak_megabytes()
 
 
@@ -113,8 +116,8 @@ def new_materials(name: str) -> tuple[float, float]:
     for draw in range(10):
         is_known = recipe.isin(np.random.default_rng(draw).permutation(recipe.max() + 1)[:38])
         table = read_table(as_csv_file(frame[is_known]))
-        result = study.run(table, study.Settings(outcome=y.name), Runner())
-        blend = to_model(result, name).predictor.blend
+        result = _run(table, study.Settings(outcome=y.name))
+        blend = result.to_model(name).blend
         new, measured = X.loc[~is_known, list(result.data.X)], y[~is_known]
         ours, alone = (
             forecast(model, result.spread, new)

@@ -14,10 +14,10 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.measuring import report
 from benchmarks.tables import clinical_table
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
 from core.views.forms.values_form import form_variables
 from tests.browsing import LONG, settle, upload
-from tests.helpers import as_if_real, run, to_model
+from tests.helpers import as_if_real, run
 from tests.serving import bedside, launch_chromium
 
 USERS = 200
@@ -45,7 +45,7 @@ def ask_at_once(address: str, requests: list[dict[str, str]]) -> list[float]:
 
 def crowded_form(url: str, home: Path) -> None:
     frame = as_if_real("atherosclerosis").head(900)
-    model, store = to_model(run("atherosclerosis", frame), "Crowded"), ModelStore(home)
+    model, store = run("atherosclerosis", frame).to_model("Crowded"), ModelStore(home)
     store.save(model)
     store.publish(model.id, "A benchmark")
     keys = {v.name: str(at) for at, v in enumerate(form_variables(model)) if v.name in frame}

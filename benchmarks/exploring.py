@@ -8,6 +8,7 @@ import pandas as pd
 from benchmarks.measuring import report, seconds
 from core.data import make_cohort, read_table, suggest_roles
 from core.data.exploring.explored import Explored
+from core.outcomes.classes.outcome import Classes
 from core.ui.rows import rows_with
 from core.views.blocks import Chart
 from core.views.exploring.sections import Exploration
@@ -17,7 +18,7 @@ def main() -> None:
     for rows, most in ((5_000, 1.0), (200_000, np.inf)):
         data = _table(rows)
         table = read_table(data)
-        explored = Explored.of(table, make_cohort(table, suggest_roles(table, "class")))
+        explored = Explored.of(table, make_cohort(table, suggest_roles(table, "class"), Classes))
         views = ("table_one", "distributions", "blanks", "pairs")
         reading, search, *times = seconds(
             partial(read_table, data),

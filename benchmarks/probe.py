@@ -24,7 +24,7 @@ def module(released: str, current: str) -> ModuleType:
 
 
 def load(model: str) -> Any:
-    return module("models.format", "storage.format").load_model(Path(model).read_bytes())
+    return module("models.format", "studies.opening").load_model(Path(model).read_bytes())
 
 
 def form_request(model_file: str, table_file: str) -> float:
@@ -68,6 +68,11 @@ def first_result(study: str, table_file: str, outcome: str, until: str = "first"
         if until == "first" and not IS_RELEASE and hasattr(result, "held_out"):
             shown.append(perf_counter())
 
+    def run(runner: object, seed: int) -> None:
+        settings = code.Settings(outcome=outcome, seed=seed)
+        cohort = [] if IS_RELEASE else [code.prepare(table, settings)]
+        code.run(table, *cohort, settings, runner)
+
     workers = module("workers", "execution.workers").workers()
     with closing(workers), workers.lease() as (executor, count):
         runner = module("runner", "execution.runner").Runner(
@@ -75,10 +80,10 @@ def first_result(study: str, table_file: str, outcome: str, until: str = "first"
         )
         # A first run, with another seed, loads in each worker what a page's warming up would.
         if until == "first":
-            code.run(table, code.Settings(outcome=outcome, seed=1), runner)
+            run(runner, seed=1)
         shown.clear()
         started = perf_counter()
-        code.run(table, code.Settings(outcome=outcome), runner)
+        run(runner, seed=0)
         return min([*shown, perf_counter()]) - started
 
 

@@ -11,6 +11,7 @@ from core import ASSETS
 from core.data import read_table
 from core.execution.runner import Runner
 from core.studies import STUDIES, Study
+from core.studies.run import sections_of
 from core.views.blocks import Chart, Drawing, flat
 from core.views.downloads import as_csv_file
 from core.views.plotting import stamp_simulated
@@ -25,12 +26,12 @@ _CARD_MM, _CARD_DPI, _CARD_ROWS = 100, 180, 6
 
 def home_picture(study: Study) -> Image.Image:
     """The top of the figure with which the study's result opens."""
-    code = study.code
-    table = read_table(as_csv_file(code.example.example()))
-    attached = {"attachments": files} if (files := code.example_files()) else {}
-    outcome = code.method.default_outcome(table)
-    settings = code.method.Settings.model_validate({"outcome": outcome, **attached})
-    blocks = flat(code.sections.picture(code.method.run(table, settings, Runner())))
+    table = read_table(as_csv_file(study.example.example()))
+    attached = {"attachments": files} if (files := study.example_files()) else {}
+    outcome = study.method.default_outcome(table)
+    settings = study.method.Settings.model_validate({"outcome": outcome, **attached})
+    result = study.method.run(table, study.method.prepare(table, settings), settings, Runner())
+    blocks = flat(sections_of(result).picture())
     first = next(block for block in blocks if isinstance(block, Chart | Drawing))
     if isinstance(first, Drawing):
         whole = Image.open(io.BytesIO(drawing_png(first.svg, _CARD_MM, _CARD_DPI)))

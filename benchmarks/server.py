@@ -12,9 +12,9 @@ import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.measuring import report
-from core.storage.format import SavedModel
-from core.storage.store import ModelStore
-from core.studies import STUDIES
+from core.scoring.model import SavedModel
+from core.studies.form_page import answer_to
+from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
 from core.views.forms.values_form import fields_of
 from tests.browsing import LONG, await_result, go_to, press, upload
@@ -66,7 +66,7 @@ def load(url: str, models: list[SavedModel]) -> tuple[float, int]:
             if response.status_code != 200 or model.study == "pelvic":
                 wrong += response.status_code != 200 or model.id not in response.text
             else:
-                expected = STUDIES[model.study].code.respond(model, entries(model, user, request))
+                expected = answer_to(model, entries(model, user, request))
                 wrong += not np.isclose(
                     response.json()["chances"][0]["chance"],
                     expected["chances"][0]["chance"],
@@ -79,7 +79,7 @@ def load(url: str, models: list[SavedModel]) -> tuple[float, int]:
 def forms_under_load(page: Page, url: str, home: Path) -> None:
     store, models = ModelStore(home), []
     for key in ("pelvic", "blood", "atherosclerosis"):
-        models.append(STUDIES[key].code.to_model(run(key, as_if_real(key).head(900)), key))
+        models.append(run(key, as_if_real(key).head(900)).to_model(key))
         store.save(models[-1])
         store.publish(models[-1].id, "A benchmark")
         httpx.get(f"{url}/form/{models[-1].id}/", timeout=60).raise_for_status()

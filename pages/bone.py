@@ -87,7 +87,7 @@ def picture(page: StudyPage, run: Run) -> None:
         if points := st.session_state[key].selection.points:
             view["material"] = int(np.ravel(points[0]["customdata"])[0])
 
-    caption, *charts = sections.picture(result, view.get("material"))
+    caption, *charts = sections.rectangles(result, view.get("material"))
     page.show([caption], "rectangles")
     for number, (chart, column) in enumerate(zip(charts, st.columns(2), strict=True)):
         assert isinstance(chart, Chart)

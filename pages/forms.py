@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from core.storage.store import ModelStore, title_of
+from core.storage.publication import title_of
+from core.studies.model_store import ModelStore
 from core.ui.predict_step import embed_form
 
 st.title("Forms", anchor=False)

@@ -4,8 +4,8 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.storage.format import load_model
 from core.storage.owners import belongs_to
+from core.studies.opening import load_model
 from core.ui.bone.attachments import files_to_score
 from core.ui.model_card import deleted_models, model_card
 from core.ui.scoring import score_file

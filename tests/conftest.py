@@ -7,7 +7,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from core.execution.garbage import collect_garbage_rarely
-from tests.helpers import as_if_real, run, to_model
+from tests.helpers import as_if_real, run
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -63,4 +63,4 @@ def pelvic_result():
 
 @pytest.fixture(scope="session")
 def pelvic_model(pelvic_result):
-    return to_model(pelvic_result, "Pelvic test")
+    return pelvic_result.to_model("Pelvic test")

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.data import ReadOptions, make_cohort, read_table, suggest_roles
-from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
+from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
+from core.outcomes.classes.outcome import Classes
+from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.studies import STUDIES
 from core.views.downloads import as_csv_file
 
@@ -33,18 +35,14 @@ def table_of(frame):
 
 def cohort_of(frame, outcome):
     table = table_of(frame)
-    return make_cohort(table, suggest_roles(table, outcome))
+    return make_cohort(table, suggest_roles(table, outcome), Classes)
 
 
 def run(study, table, outcome=None, *, runner=None, **settings):
-    code = STUDIES[study].code.method
+    code = STUDIES[study].method
     table = table_of(table) if isinstance(table, pd.DataFrame) else table
     chosen = code.Settings(outcome=outcome or code.default_outcome(table), **settings)
-    return code.run(table, chosen, runner or Runner())
-
-
-def to_model(result, name):
-    return result.to_model(name)
+    return code.run(table, code.prepare(table, chosen), chosen, runner or Runner())
 
 
 def against_base_rate(learner, cohort):
@@ -65,4 +63,8 @@ def stored_bytes(path):
 
 def as_if_real(study, **options):
     """A study's example without its mark, for tests of what only real data may do."""
-    return STUDIES[study].code.example.example(**options).drop(columns="source")
+    return STUDIES[study].example.example(**options).drop(columns="source")
+
+
+def outcome_of(*classes, event=None):
+    return Classes(name="y", kind="category", levels=classes, event=event)

@@ -59,7 +59,7 @@ def test_a_copy_installed_from_a_wheel_or_git_serves_and_runs_every_study(tmp_pa
     for key, study in STUDIES.items():
         frame = as_if_real(key).head(120)
         (tmp_path / "t.csv").write_bytes(as_csv_file(frame))
-        outcome = study.code.method.default_outcome(table_of(frame))
+        outcome = study.method.default_outcome(table_of(frame))
         out = call(
             bedside,
             "fit",

@@ -1,9 +1,8 @@
-"""What a table gives to a classifier's test besides predictors: splits and names."""
-
-from collections.abc import Collection, Mapping
+"""What a table gives to a model's test besides predictors: splits and names."""
 
 import pandas as pd
 
+from core.analysis.model_settings import ModelSettings
 from core.data import Cohort, Kind, Role, Table
 from core.data.patients import patient_columns
 from core.data.rules import parse_rule
@@ -14,9 +13,8 @@ from core.messages.wording import count, quote
 ROW_NUMBER = "row in the file"
 
 
-def splits_for(
-    table: Table, cohort: Cohort, by: str, where: str, seed: int, patients: Collection[str]
-) -> Splits:
+def splits_for(table: Table, cohort: Cohort, settings: ModelSettings) -> Splits:
+    by, where, seed = settings.hold_out_by, settings.hold_out_where, settings.seed
     if by and where:
         raise InputError("Hold out by a column or by a rule, and not by both.")
     if by:
@@ -26,7 +24,7 @@ def splits_for(
     if where:
         rule = parse_rule(where, table.names)
         meets = pd.Series(rule.check(table)[0], table[rule.column].values.index)
-        shown = str(rule.without_identifiers(table, patients))
+        shown = str(rule.without_identifiers(table, settings.chosen(table, Role.PATIENT)))
         return Splits.by_rule(cohort, meets.loc[cohort.X.index].to_numpy(), shown, seed)
     return Splits.stratified(cohort, seed)
 
@@ -47,13 +45,9 @@ def notes_on_splits(splits: Splits) -> list[str]:
     return notes
 
 
-def identifiers(table: Table, cohort: Cohort, roles: Mapping[str, Role], by: str) -> pd.DataFrame:
+def identifiers(table: Table, cohort: Cohort, settings: ModelSettings) -> pd.DataFrame:
     """What tells the cohort's rows apart, and the column by which they were held out."""
-    patients = set(patient_columns(table).found) | {
-        table[name].name
-        for name, role in roles.items()
-        if role is Role.PATIENT and name in table.names
-    }
+    patients = set(patient_columns(table).found) | settings.chosen(table, Role.PATIENT)
     found = {
         column.name: column.values
         for column in table.columns
@@ -62,6 +56,6 @@ def identifiers(table: Table, cohort: Cohort, roles: Mapping[str, Role], by: str
     }
     if not found:
         found[ROW_NUMBER] = cohort.X.index.to_series()
-    if by:
+    if by := settings.hold_out_by:
         found[table[by].name] = table[by].values
     return pd.DataFrame(found).loc[cohort.X.index]

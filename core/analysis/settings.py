@@ -5,8 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.data import Cohort, Role, Table
-from core.data.doubts import Doubt, doubts_about
+from core.data import Role, Table
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.rules import Selection, select
 from core.data.words import find_name
@@ -30,6 +29,11 @@ class StudySettings(BaseModel):
         """Every setting of the method that can be chosen."""
         return cls(outcome="").method()
 
+    @property
+    def kind(self) -> str:
+        """Of the outcome: a key of ``core.outcomes.KINDS``."""
+        return "classes"
+
     def method(self) -> dict[str, Any]:
         """The settings of the method itself."""
         return self.model_dump(mode="json", exclude={"outcome", "roles", "terms", "where"})
@@ -42,10 +46,6 @@ class StudySettings(BaseModel):
         """The columns that the user gave this role, as the table spells them."""
         names = (name for name, own in self.roles.items() if own is role)
         return {find_name(name, table.names) or name for name in names}
-
-    def doubts(self, table: Table, cohort: Cohort) -> list[Doubt]:
-        """What these choices leave open, and a run must not guess."""
-        return doubts_about(table, cohort, self.chosen(table, Role.PREDICTOR))
 
     def attached_names(self) -> list[str]:
         """The files that the run reads besides the table."""

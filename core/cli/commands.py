@@ -8,24 +8,27 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from core.analysis.model_settings import ModelSettings
 from core.cli.inputs import attachments, matches, read_bytes, read_options, study_settings
 from core.cli.output import print_json, tell
 from core.data import read_table
-from core.data.outcome import why_not_saveable
 from core.execution.runner import Runner
 from core.execution.workers import Workers
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.analysis import Analysis, ClassifierSettings
-from core.outcomes.classes.sections import comparison_blocks
+from core.outcomes import external_sections, kind_of
+from core.scoring.cases import read_cases
+from core.scoring.score import score
 from core.storage.files import write_atomically
-from core.storage.format import SUFFIX, load_model
+from core.storage.format import SUFFIX
 from core.studies import STUDIES
+from core.studies.opening import load_model
 from core.studies.report import report_of
 from core.studies.run import run_study
 from core.studies.specification import Specification
 from core.views.blocks import Block, KeyFigures, Listing, Text, flat
 from core.views.downloads import as_csv
+from core.views.quality import scores_table
 from core.views.report import files
 from core.views.report.document import Document
 from core.views.tables import marked
@@ -34,60 +37,54 @@ from core.views.tables import marked
 def fit(arguments: Namespace, pool: Workers | None) -> None:
     """With no pool, the work runs in this process."""
     study = STUDIES[arguments.study]
-    settings = study_settings(study.code.method.Settings, arguments)
+    settings = study_settings(study.method.Settings, arguments)
     reading = read_options(arguments)
-    if arguments.held_out and not isinstance(settings, ClassifierSettings):
+    if arguments.held_out and not isinstance(settings, ModelSettings):
         raise InputError("This study takes no --held-out.")
     _check_writable(
         [arguments.save, arguments.report, arguments.figures, arguments.held_out], arguments.file
     )
     table = read_table(read_bytes(arguments.file), reading)
-    cohort = study.code.method.prepare(table, settings)
-    if arguments.save and isinstance(settings, ClassifierSettings):
-        if (obstacle := why_not_saveable(cohort)) and "merge_rare" in settings.model_fields_set:
+    cohort = study.method.prepare(table, settings)
+    if arguments.save and (obstacle := kind_of(cohort.outcome).why_not_saveable(cohort)):
+        if "merge_rare" in settings.model_fields_set:
             raise InputError(obstacle, "Give --set merge_rare=true, or do without --save.")
-        if obstacle:
-            tell([obstacle])
-            settings = settings.model_copy(update={"merge_rare": True})
-            cohort = study.code.method.prepare(table, settings)
+        tell([obstacle])
+        settings = settings.model_copy(update={"merge_rare": True})
+        cohort = study.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
     if cohort.is_event_a_guess:
         tell(
-            [f"The event is taken to be {quote(str(cohort.event))}: a guess. Name it with --event."]
+            [
+                f"The event is taken to be {quote(str(cohort.outcome.event))}: a guess. Name it "
+                "with --event."
+            ]
         )
     specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:
-        run = run_study(specification, arguments.file.name, table, runner)
+        run = run_study(specification, arguments.file.name, table, runner, cohort)
         if arguments.save:
             name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120]
-            _write(arguments.save, run.to_model(name or study.title).to_bytes())
+            _write(arguments.save, run.result.to_model(name or study.title).to_bytes())
         if arguments.report:
             _write_report(arguments.report, report_of(run), runner)
         if arguments.figures:
             _write(arguments.figures, files.figures(report_of(run), runner))
-    if arguments.held_out and isinstance(run.result, Analysis):
+    if arguments.held_out:
         frame = marked(run.result.held_out_frame(), simulated=run.simulated)
         _write(arguments.held_out, as_csv(frame).encode())
-    sections = study.code.sections
-    headline = sections.headline(run.result)
+    headline = run.sections.headline()
     if run.simulated:
         headline.insert(0, Text("Simulated data: these results say nothing about real cases."))
     if arguments.json:
         tell(block.text for block in flat(headline) if isinstance(block, Text | KeyFigures))
         print_json(run.result.summary() | {"simulated": run.simulated})
     else:
-        if isinstance(run.result, Analysis):
-            print(_as_text([*headline, *comparison_blocks(run.result)]))
-        else:
-            print(_as_text([*headline, *sections.sections(run.result)[0].default_blocks()]))
+        print(_as_text([*headline, *run.sections.comparison()]))
 
 
 def predict(arguments: Namespace) -> None:
-    from core.outcomes.classes.results import external
-    from core.outcomes.classes.results.quality import scores_table
-    from core.outcomes.classes.saved.external import recalibrate
-    from core.scoring.score import read_cases, score
 
     _check_writable([arguments.report, arguments.recalibrate], arguments.file, arguments.model)
     model = load_model(read_bytes(arguments.model))
@@ -97,27 +94,27 @@ def predict(arguments: Namespace) -> None:
     )
     sys.stdout.write(as_csv(scores.frame))
     tell(scores.notes)
-    if scores.external:
-        scores = replace(scores, external=replace(scores.external, are_new=arguments.new_patients))
+    external = scores.external and replace(scores.external, are_new=arguments.new_patients)
     needs_verdict = arguments.report or arguments.recalibrate
-    if obstacle := scores.unmatched or (scores.external and scores.external.doubt):
+    if obstacle := scores.unmatched or (external and external.doubt):
         if needs_verdict:
             raise obstacle
         tell([f"{obstacle} {obstacle.flag}"])
         return
-    if scores.external is None:
+    if external is None:
         if needs_verdict:
             raise InputError(
                 "--report and --recalibrate take a classifier, and a file with its outcome."
             )
         return
-    quality = Listing("External validation", scores_table(scores.external.held_out))
-    print(_as_text([*external.headline(scores.external), quality]), file=sys.stderr)
+    quality = Listing("External validation", scores_table(external.held_out))
+    content = external_sections(model, external)
+    print(_as_text([*content.headline(), quality]), file=sys.stderr)
     if arguments.report:
-        _write_report(arguments.report, external.report(scores, arguments.file.name), Runner())
+        _write_report(arguments.report, content.report(scores, arguments.file.name), Runner())
     if arguments.recalibrate:
-        new, held_out = recalibrate(scores.external, Runner())
-        print(_as_text(external.recalibration_blocks(scores.external, held_out)), file=sys.stderr)
+        new, blocks = content.recalibrate(Runner())
+        print(_as_text(blocks), file=sys.stderr)
         _write(arguments.recalibrate, new.to_bytes())
 
 

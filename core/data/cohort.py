@@ -11,9 +11,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from core.data.applicability import Inapplicable
-from core.data.cells.kinds import MAX_LEVELS
 from core.data.labels import labels_of, readable, unit_of, with_unit
 from core.data.options import Kind
+from core.data.outcome import Outcome
 from core.data.patients import FEWEST_PATIENTS as FEWEST_PATIENTS
 from core.data.patients import links
 from core.data.quantities.measures import Measured
@@ -29,10 +29,11 @@ from core.messages.wording import count, listing, quote, rows_named
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Cohort:
-    """Predictors (floats or categoricals) and a categorical outcome, indexed by row number."""
+    """Predictors (floats or categoricals) and their outcome, indexed by row number."""
 
     X: pd.DataFrame
     y: pd.Series
+    outcome: Outcome
     groups: np.ndarray  # rows with one number stay in one fold
     sources: Mapping[str, Column]  # how each column was read, to read new files alike
     rows_read: int
@@ -42,9 +43,7 @@ class Cohort:
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
     groups_are_patients: bool = True  # or else equal rows or a family, of which each is a patient
     groups_are_equal_rows: bool = False
-    event: str | None = None  # the class whose risk is shown
     is_event_a_guess: bool = False  # neither the user nor the names tell
-    merged: Mapping[str, str] = field(default_factory=dict)  # a class in the file -> its class here
     recorded_flags: Mapping[str, str] = field(default_factory=dict)  # predictor -> of which column
     explained_blanks: tuple[str, ...] = ()  # the predictors of which another tells where blank
     inapplicable: Mapping[str, Inapplicable] = field(default_factory=dict)  # those taken as such
@@ -144,7 +143,9 @@ def refuse_many_levels(X: pd.DataFrame, most: int) -> None:
             )
 
 
-def make_cohort(table: Table, roles: Roles, selection: Selection | None = None) -> Cohort:
+def make_cohort(
+    table: Table, roles: Roles, kind: type[Outcome], selection: Selection | None = None
+) -> Cohort:
     """``selection`` is made apart, since ``table`` may no longer be in the user's units."""
     [target] = having(table, roles, Role.OUTCOME)
     predictors, patients = (having(table, roles, role) for role in (Role.PREDICTOR, Role.PATIENT))
@@ -159,7 +160,7 @@ def make_cohort(table: Table, roles: Roles, selection: Selection | None = None) 
     selection = with_an_outcome(selection, target.name, has_outcome)
     used = selection.kept
     X = pd.DataFrame({column.name: _in_rows(column, used) for column in predictors})
-    y = _as_classes(replace(target, values=target.values[used]), is_narrowed=has_rules)
+    y = kind.read(replace(target, values=target.values[used]), is_narrowed=has_rules)
 
     ties = [links(column.values)[used] for column in patients]
     for column, codes in zip(patients, ties, strict=True):
@@ -182,6 +183,7 @@ def make_cohort(table: Table, roles: Roles, selection: Selection | None = None) 
     return Cohort(
         X=X,
         y=y,
+        outcome=kind.of(y, target),
         groups=groups,
         groups_are_patients=not families,
         sources={c.name: c for c in [*predictors, target]},
@@ -232,27 +234,6 @@ def left_out_note(reason: str, names: Iterable[str]) -> Note:
     return Note(Topic.LEFT_OUT, f"Left out ({reason}): {listing(map(quote, names), most=20)}.")
 
 
-def _as_classes(column: Column, *, is_narrowed: bool) -> pd.Series:
-    values = column.values
-    classes = values.nunique()
-    if classes < 2:
-        found = f"only {quote(str(values.dropna().iloc[0]))}" if classes else "no values"
-        if is_narrowed:
-            found += " among the rows that are left"
-        raise InputError(
-            f"The outcome {quote(column.name)} has {found}. A model needs patients of at least "
-            "two classes: add the others, or choose another column."
-        )
-    if classes > MAX_LEVELS / 2:
-        raise InputError(
-            f"The outcome {quote(column.name)} has {classes:,} different values, and at most "
-            f"{MAX_LEVELS // 2} can be classes. Group them, or choose another column."
-        )
-    if column.kind is Kind.NUMBER:
-        return values.astype("category").cat.rename_categories(lambda value: f"{value:.12g}")
-    return values.cat.remove_unused_categories()
-
-
 def join_rows(ties: list[np.ndarray], rows: int) -> np.ndarray:
     """Number the sets of rows that any of the labellings ties together (-1 ties nothing)."""
     if not ties:
@@ -263,3 +244,10 @@ def join_rows(ties: list[np.ndarray], rows: int) -> np.ndarray:
     size = rows * (len(ties) + 1) + max(int(labels.max()) for labels in ties) + 1
     _, component = connected_components(coo_array((np.ones(len(edges[0])), edges), (size, size)))
     return pd.factorize(component[:rows])[0]
+
+
+def parameters_of(X: pd.DataFrame) -> int:
+    """One for a number, and one for each level but the first."""
+    return sum(
+        1 if column.dtype == float else max(column.nunique() - 1, 0) for _, column in X.items()
+    )

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from core.data.cohort import FEWEST_PATIENTS
+from core.data.outcome import Outcome
+from core.data.patients import FEWEST_PATIENTS
 from core.messages.errors import InputError
 
 FOLDS = 5
@@ -19,19 +20,21 @@ def repeats_for(rows: int) -> int:
     return 3 if rows < 1000 else 1
 
 
-def check_enough(y: np.ndarray, groups: np.ndarray) -> None:
+def check_enough(outcome: Outcome, y: pd.Series, groups: np.ndarray) -> None:
     patients = len(np.unique(groups))
-    if patients < FEWEST_PATIENTS or np.bincount(y).max() < FOLDS:
+    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(y)).max() < FOLDS:
         raise InputError(
             f"There are too few patients ({patients}) to hold some out and test the model on "
-            f"them. It takes at least {FEWEST_PATIENTS}, with {FOLDS} or more in one class. Rows "
-            "that share a patient identifier count as one."
+            f"them. It takes at least {FEWEST_PATIENTS}{outcome.enough}. Rows that "
+            "share a patient identifier count as one."
         )
 
 
-def assign_folds(y: np.ndarray, groups: np.ndarray, *, folds: int = FOLDS, seed: int) -> np.ndarray:
-    """Each row's fold: stratified by class, with a patient's rows together."""
-    y = pd.factorize(y)[0]  # so that the order of the classes settles no tie
+def assign_folds(
+    strata: np.ndarray, groups: np.ndarray, *, folds: int = FOLDS, seed: int
+) -> np.ndarray:
+    """Each row's fold: stratified, with a patient's rows together."""
+    y = pd.factorize(strata)[0]  # so that the order of the strata settles no tie
     _, first_row, patient = np.unique(groups, return_index=True, return_inverse=True)
     folds = min(folds, len(first_row), np.bincount(y).max())
     assigned = np.zeros(len(y), int)

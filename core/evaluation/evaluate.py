@@ -1,4 +1,4 @@
-"""Learners on splits -> held-out probabilities and their scores."""
+"""Learners on splits -> held-out predictions and their scores."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
@@ -11,20 +11,14 @@ import pandas as pd
 from sklearn.base import clone
 
 from core.data import Cohort
-from core.data.folds import assign_folds
 from core.data.orders import in_default_order
-from core.evaluation.held_out import BASE_RATE, LINEAR, Comparator, HeldOut, assess, digest
+from core.data.outcome import Outcome
+from core.evaluation.held_out import Comparator, HeldOut, assess, digest
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
-from core.learners.base_rate import BaseRate
-from core.learners.classifier import Classifier
-from core.learners.fitted import FittedClassifier
-from core.learners.linear import TunedLogistic
+from core.learners.base import Fitted, Learner
 from core.messages.errors import InputError
-from core.outcomes.classes.measures.diagnostic import Rehearsal
-
-INNER_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +26,12 @@ class Entry:
     """A learner as it is entered in a comparison."""
 
     label: str
-    learner: Classifier
+    learner: Learner
     without: tuple[str, ...] = ()  # predictors that it neither learns from nor is given
     unassessed: tuple[str, ...] = ()  # predictors that it learns from, and is not given
     score: pd.Series | None = None  # a comparator, which it reads in place of the predictors
     beside: str = ""  # of a recalibrated comparator: the key of the risk as stated
-    keeps_models: bool = False  # of the folds, whose classes are ``in_default_order``
+    keeps_models: bool = False  # of the folds, which saw the outcome ``as_learned``
     is_optional: bool = False  # if it cannot be computed, the others go on
 
     def inputs(self, cohort: Cohort) -> pd.DataFrame:
@@ -53,17 +47,11 @@ class Entry:
         return X
 
 
-YARDSTICKS = {
-    LINEAR: Entry(TunedLogistic.title, TunedLogistic()),
-    BASE_RATE: Entry("Base rate", BaseRate()),
-}
-
-
 @dataclass(frozen=True, eq=False)
 class _Answer:
-    probabilities: np.ndarray  # (held-out rows, classes)
-    probed: np.ndarray | None  # (probes, classes)
-    model: FittedClassifier | None
+    predicted: np.ndarray  # (held-out rows, outputs)
+    probed: np.ndarray | None  # (probes, outputs)
+    model: Fitted | None
 
 
 def evaluate(
@@ -82,17 +70,18 @@ def evaluate(
     for key, entry in entries.items():
         teams[fit_identity(entry.learner), _inputs_key(entry)][key] = entry
 
-    is_crossed = len(splits.plan) > 1  # a row that is tested is also learned from
+    outcome = cohort.outcome
+    is_crossed = outcome.counts_luck and len(splits.plan) > 1  # a tested row is also learned from
     probes = probe_rows(len(cohort.y), splits.seed) if is_crossed else None
     context = cohort_key(cohort), is_crossed, splits.seed
     tasks: dict[Hashable, Callable[[], Any]] = dict(alongside or {})
     for training, team in teams.items():
         members = list(team.values())
         uses = tuple((entry.unassessed, entry.keeps_models, entry.is_optional) for entry in members)
-        rows = members[0].inputs(cohort), cohort.y, cohort.groups
+        rows = outcome, members[0].inputs(cohort), cohort.y, cohort.groups
         for number, (_, train, test) in enumerate(splits.plan):
             seed = splits.seed + number
-            task = partial(_run_fold, members, *rows, train, test, seed, probes)
+            task = partial(run_fold, members, *rows, train, test, seed, probes)
             tasks[context, training, uses, digest(train, test), seed] = task
     nearly = span[1] - 0.05 * (span[1] - span[0])
     results = runner.run_once(tasks, "Testing on held-out patients", (span[0], nearly))
@@ -106,7 +95,8 @@ def evaluate(
         if failure:
             left_out |= {entry.label: str(failure) for entry in team.values()}
         else:
-            answers |= zip(team, map(list, zip(*by_fold, strict=True)), strict=True)
+            for at, key in enumerate(team):
+                answers[key] = [of_fold[at] for of_fold in by_fold]
 
     tested = splits.tested
     for key, entry in entries.items():
@@ -117,8 +107,8 @@ def evaluate(
     held_out = assess(
         {key: _gathered(answers[key], splits) for key in done},
         {key: entry.label for key, entry in done.items()},
-        tuple(cohort.y.cat.categories),
-        cohort.y.cat.codes.to_numpy(np.intp)[tested],
+        outcome,
+        outcome.targets(cohort.y)[tested],
         cohort.groups[tested],
         splits.folds[:, tested],
         seed=splits.seed,
@@ -129,7 +119,9 @@ def evaluate(
         held_out,
         patient=cohort.patients[tested],
         rows=cohort.X.index[tested],
-        luck=Luck({key: _probed(answers[key], splits) for key in done} if is_crossed else {}),
+        luck=Luck(
+            outcome, {key: _probed(answers[key], splits) for key in done} if is_crossed else {}
+        ),
         scheme=splits.scheme,
         comparators={
             key: Comparator(entry.score.notna().to_numpy()[tested], entry.beside)
@@ -145,37 +137,17 @@ def evaluate(
     )
 
 
-def rehearse(entry: Entry, cohort: Cohort, splits: Splits, runner: Runner) -> Rehearsal:
-    """Cross-validate inside the training rows of each fold of the first repeat."""
-    y, X = cohort.y.cat.codes.to_numpy(np.intp), entry.inputs(cohort)
-    entry = replace(entry, keeps_models=False, is_optional=False)
-
-    def run_fold(train: np.ndarray, test: np.ndarray) -> Callable[[], Any]:
-        return partial(_run_fold, [entry], X, cohort.y, cohort.groups, train, test, splits.seed)
-
-    tasks, tested = [], []
-    for _, train, _ in splits.first_repeat.plan:
-        inner = assign_folds(y[train], cohort.groups[train], folds=INNER_FOLDS, seed=splits.seed)
-        tested.append([train[inner == fold] for fold in np.unique(inner)])
-        tasks += [run_fold(np.setdiff1d(train, test), test) for test in tested[-1]]
-    answers = iter(runner.run(tasks, "Choosing the threshold inside the folds"))
-    others = [
-        (y[np.concatenate(parts)], np.vstack([next(answers)[0].probabilities for _ in parts]))
-        for parts in tested
-    ]
-    return Rehearsal(splits.folds[0, splits.tested], others)
-
-
-def fit_identity(learner: Classifier) -> str:
+def fit_identity(learner: Learner) -> str:
     """Equal for two learners that would learn the same from the same rows and seed."""
     return repr((type(learner), sorted((learner.get_params() | {"random_state": 0}).items())))
 
 
 def cohort_key(cohort: Cohort) -> Hashable:
     """Equal for two cohorts from which a learner learns the same, in this run or in another."""
-    categorical = [cohort.y, *(column for _, column in cohort.X.select_dtypes("category").items())]
-    levels = tuple(tuple(column.cat.categories) for column in categorical)
-    return cohort.sha256, levels, digest(cohort.groups)
+    levels = tuple(
+        tuple(own.cat.categories) for _, own in cohort.X.select_dtypes("category").items()
+    )
+    return cohort.sha256, cohort.outcome.levels, levels, digest(cohort.groups)
 
 
 def _inputs_key(entry: Entry) -> Hashable:
@@ -185,21 +157,22 @@ def _inputs_key(entry: Entry) -> Hashable:
 
 
 def _gathered(answers: list[_Answer], splits: Splits) -> np.ndarray:
-    """(repeats, tested rows, classes)."""
-    probabilities = np.empty((*splits.folds.shape, answers[0].probabilities.shape[1]))
+    """(repeats, tested rows, outputs)."""
+    predicted = np.empty((*splits.folds.shape, answers[0].predicted.shape[1]))
     for (repeat, _, test), answer in zip(splits.plan, answers, strict=True):
-        probabilities[repeat, test] = answer.probabilities
-    return probabilities[:, splits.tested]
+        predicted[repeat, test] = answer.predicted
+    return predicted[:, splits.tested]
 
 
 def _probed(answers: list[_Answer], splits: Splits) -> np.ndarray:
-    """(repeats, folds, probes, classes)."""
+    """(repeats, folds, probes, outputs)."""
     by_fit = np.array([answer.probed for answer in answers])
     return by_fit.reshape(len(splits.folds), -1, *by_fit.shape[1:])
 
 
-def _run_fold(
+def run_fold(
     team: list[Entry],
+    outcome: Outcome,
     X: pd.DataFrame,
     y: pd.Series,
     groups: np.ndarray,
@@ -209,14 +182,13 @@ def _run_fold(
     probes: np.ndarray | None = None,
 ) -> list[_Answer] | InputError:
     learner = clone(team[0].learner).set_params(random_state=seed)
-    learned = in_default_order(y.iloc[train])
-    classes = learned.cat.categories.get_indexer(y.cat.categories)
+    learned, outputs = outcome.as_learned(y.iloc[train])
 
-    def predict(entry: Entry, model: FittedClassifier, rows: np.ndarray) -> np.ndarray:
+    def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:
         given = X.iloc[rows]
         if entry.unassessed:
             given = given.mask(np.tile(X.columns.isin(entry.unassessed), (len(rows), 1)))
-        return model.predict(given)[:, classes]
+        return model.predict(given)[:, outputs]
 
     try:
         model = learner.fit(X.iloc[train], learned, groups[train]).model_

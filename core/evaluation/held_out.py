@@ -1,25 +1,24 @@
-"""Probabilities that were given without their rows' outcomes, and their scores."""
+"""Predictions that were given without their rows' outcomes, and their scores."""
 
 import hashlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.evaluation.estimate import UNKNOWN, Estimate, Resamples, summarise
+from core.data.outcome import Outcome
+from core.data.resamples import Resamples
+from core.evaluation.estimate import UNKNOWN, Estimate, summarise
 from core.evaluation.luck import Luck
 from core.evaluation.splits import Scheme
+from core.execution.memo import Memo
 from core.execution.runner import Runner
-from core.learners.fitted import FittedClassifier
-from core.learners.losses import log_losses
-from core.outcomes.classes.measures.ranking import fold_aucs, mean_of_known
+from core.learners.base import Fitted
 
 MODEL, BASE_RATE, LINEAR, BOOSTING = "model", "base_rate", "linear", "boosting"
-METRICS = ("log_loss", "accuracy", "auc")
-SMALL_CLASS = 20
+AS_ON_FORM = "as_on_form"  # the model, without the signs that a form never suggests
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,38 +32,25 @@ class HeldOut:
     """Of the rows that were tested. With a rule, those are not all the cohort's rows."""
 
     rows: pd.Index  # their numbers in the file
-    classes: tuple[str, ...]
-    y: np.ndarray
+    outcome: Outcome
+    y: np.ndarray  # its targets
     groups: np.ndarray  # rows with one number share a fold, and are resampled together
     patient: np.ndarray  # of each row, by number
     folds: np.ndarray  # (repeats, rows)
-    probabilities: Mapping[str, np.ndarray]  # model -> (repeats, rows, classes)
+    predictions: Mapping[str, np.ndarray]  # model -> (repeats, rows, outputs)
     labels: Mapping[str, str]
-    # model -> (1 + resamples, METRICS and then each class's AUC), paired between models
-    draws: Mapping[str, np.ndarray]
+    draws: Mapping[str, Mapping[str, np.ndarray]]  # by model and measure; paired between models
     seed: int
-    luck: Luck = field(default_factory=Luck)  # of training, which the draws leave out
+    luck: Luck  # of training, which the draws leave out
     scheme: Scheme = field(default_factory=Scheme)
     comparators: Mapping[str, Comparator] = field(default_factory=dict)
-    models: Mapping[str, Sequence[FittedClassifier]] = field(
-        default_factory=dict
-    )  # of each fold, if kept
+    models: Mapping[str, Sequence[Fitted]] = field(default_factory=dict)  # of each fold, if kept
     left_out: Mapping[str, str] = field(default_factory=dict)  # a comparison's label -> why
-    worked_out: dict[object, Any] = field(default_factory=dict)  # slow views, kept for a page
-
-    @property
-    def counts(self) -> np.ndarray:
-        """Rows in each class."""
-        return np.bincount(self.y, minlength=len(self.classes))
+    memo: Memo = field(default_factory=Memo)
 
     @cached_property
     def resamples(self) -> Resamples:
         return Resamples.of(self.groups, self.seed)
-
-    @cached_property
-    def class_patients(self) -> list[int]:
-        """Patients in each class. One whose rows differ in class counts in each of them."""
-        return [self.patients(self.y == k) for k in range(len(self.classes))]
 
     def patients(self, rows: np.ndarray | slice = slice(None)) -> int:
         return int(np.count_nonzero(np.bincount(self.patient[rows])))
@@ -91,16 +77,18 @@ class HeldOut:
     def score(self, model: str, metric: str) -> Estimate:
         if not (part := self.having(model)):
             return UNKNOWN
-        return part.luck.estimate(part.draws_of(model)[metric], metric, model)
+        return part.luck.estimate(part.draws[model][metric], self.outcome.measures[metric], model)
 
-    def difference(self, model: str, yardstick: str, metric: str = "log_loss") -> Estimate:
+    def difference(self, model: str, yardstick: str, metric: str = "") -> Estimate:
+        """In the outcome's loss, unless another measure is named."""
+        metric = metric or self.outcome.loss
         if not (part := self.having(model, yardstick)):
             return UNKNOWN
-        draws = part.draws_of(model)[metric] - part.draws_of(yardstick)[metric]
-        return part.luck.estimate(draws, metric, model, yardstick)
+        draws = part.draws[model][metric] - part.draws[yardstick][metric]
+        return part.luck.estimate(draws, self.outcome.measures[metric], model, yardstick)
 
     def beats(self, model: str, yardstick: str) -> bool:
-        """The whole interval of the paired difference in log-loss lies below zero."""
+        """The whole interval of the paired difference in the loss lies below zero."""
         return self.difference(model, yardstick).is_below_zero
 
     @property
@@ -108,66 +96,21 @@ class HeldOut:
         """Where these are equal for two runs, their draws are paired."""
         return self.rows.to_numpy(), self.y, self.groups, self.folds, np.array([self.seed])
 
-    def draws_of(self, model: str) -> dict[str, np.ndarray]:
-        return {metric: self.draws[model][:, at] for at, metric in enumerate(METRICS)}
-
     def among(self, rows: np.ndarray) -> "HeldOut":
-        """The model, the comparators and the base rate on some of the rows. It is kept."""
+        """The model, the comparators and the base rate on some of the rows."""
         key = HeldOut, digest(rows), tuple(self.comparators)
-        if key not in self.worked_out:
-            models = [MODEL, *self.comparators, BASE_RATE]
-            comparators = {
-                model: replace(own, has_it=own.has_it[rows])
-                for model, own in self.comparators.items()
-            }
-            part = assess(
-                {model: self.probabilities[model][:, rows] for model in models},
-                {model: self.labels[model] for model in models},
-                self.classes,
-                self.y[rows],
-                self.groups[rows],
-                self.folds[:, rows],
-                seed=self.seed,
-                runner=Runner(),
-            )
-            is_one_fit = len(np.unique(part.folds)) == 1
-            self.worked_out[key] = replace(
-                part,
-                rows=self.rows[rows],
-                patient=self.patient[rows],
-                scheme=replace(self.scheme, levels=()),
-                comparators=comparators,
-                luck=Luck() if is_one_fit else self.luck,
-            )
-        return self.worked_out[key]
+        return self.memo.of(key, partial(self._among, rows))
 
     def by_level(self) -> dict[str, "HeldOut"]:
         """Each level that was held out in turn, if any was."""
         return {name: self.among(self.folds[0] == k) for k, name in enumerate(self.scheme.levels)}
 
-    def class_auc(self, model: str, event: int) -> np.ndarray:
-        """Draws, for one class against the rest."""
-        return self.draws[model][:, len(METRICS) + event]
-
-    def found(self, model: str) -> np.ndarray:
-        """For each class, how many of its rows had it as their most probable class."""
-        return np.bincount(
-            self.y, _share_right(self.probabilities[model], self.y), len(self.classes)
-        )
-
-    def recall(self, model: str) -> list[Estimate]:
-        if not (part := self.having(model)):
-            return [UNKNOWN] * len(self.classes)
-        by_class = zip(part.found(model), part.counts, part.class_patients, strict=True)
-        return [
-            Estimate.of_share(float(found / rows), patients) if rows else UNKNOWN
-            for found, rows, patients in by_class
-        ]
-
     def scores(self) -> dict[str, dict[str, Estimate]]:
-        return {model: {m: self.score(model, m) for m in METRICS} for model in self.labels}
+        return {
+            model: {m: self.score(model, m) for m in self.outcome.measures} for model in self.labels
+        }
 
-    def summary(self) -> dict[str, dict[str, Any]]:
+    def summary(self) -> dict[str, dict[str, object]]:
         summary = summarise(self.scores())
         summary[MODEL] |= {
             f"beats_{y}": self.beats(MODEL, y) for y in (BASE_RATE, LINEAR) if y in self.labels
@@ -175,15 +118,40 @@ class HeldOut:
         for key in self.comparators:
             summary[key]["patients"] = self.patients(self.comparators[key].has_it)
             summary[key]["model_less_this"] = summarise(
-                {key: {metric: self.difference(MODEL, key, metric) for metric in METRICS}}
+                {key: {m: self.difference(MODEL, key, m) for m in self.outcome.measures}}
             )[key]
         return summary
 
+    def _among(self, rows: np.ndarray) -> "HeldOut":
+        models = [MODEL, *self.comparators, BASE_RATE]
+        part = assess(
+            {model: self.predictions[model][:, rows] for model in models},
+            {model: self.labels[model] for model in models},
+            self.outcome,
+            self.y[rows],
+            self.groups[rows],
+            self.folds[:, rows],
+            seed=self.seed,
+            runner=Runner(),
+        )
+        is_one_fit = len(np.unique(part.folds)) == 1
+        return replace(
+            part,
+            rows=self.rows[rows],
+            patient=self.patient[rows],
+            scheme=replace(self.scheme, levels=()),
+            comparators={
+                model: replace(own, has_it=own.has_it[rows])
+                for model, own in self.comparators.items()
+            },
+            luck=part.luck if is_one_fit else self.luck,
+        )
+
 
 def assess(
-    probabilities: Mapping[str, np.ndarray],
+    predictions: Mapping[str, np.ndarray],
     labels: Mapping[str, str],
-    classes: tuple[str, ...],
+    outcome: Outcome,
     y: np.ndarray,
     groups: np.ndarray,
     folds: np.ndarray,
@@ -193,24 +161,26 @@ def assess(
     span: tuple[float, float] = (0, 1),
 ) -> HeldOut:
     """Score predictions that were made without their rows' outcomes."""
-    resamples, context = Resamples.of(groups, seed), (digest(y, groups, folds), seed)
-    keys = {model: (context, digest(probabilities[model])) for model in labels}
-    tasks: dict[Hashable, Callable[[], Any]] = {
-        key: partial(_metrics, resamples, probabilities[model], y, folds)
+    resamples = Resamples.of(groups, seed)
+    context = outcome.outcome_kind, digest(y, groups, folds), seed
+    keys = {model: (context, digest(predictions[model])) for model in labels}
+    tasks: dict[Hashable, Callable[[], dict[str, np.ndarray]]] = {
+        key: partial(outcome.draws, y, predictions[model], folds, resamples)
         for model, key in keys.items()
     }
     draws = dict(zip(tasks, runner.run_once(tasks, "Working out the intervals", span), strict=True))
     return HeldOut(
         rows=pd.RangeIndex(len(y)),
-        classes=classes,
+        outcome=outcome,
         y=y,
         groups=groups,
         patient=groups,
         folds=folds,
-        probabilities=probabilities,
+        predictions=predictions,
         labels=labels,
         draws={model: draws[key] for model, key in keys.items()},
         seed=seed,
+        luck=Luck(outcome),
     )
 
 
@@ -218,22 +188,3 @@ def digest(*arrays: np.ndarray) -> bytes:
     """A short key for arrays, by which a runner remembers what was made from them."""
     parts = (repr(array.shape).encode() + array.tobytes() for array in arrays)
     return hashlib.sha256(b"".join(parts)).digest()
-
-
-def _share_right(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each row, the share of the repeats in which its class was the most probable."""
-    return np.asarray((probabilities.argmax(axis=-1) == y).mean(axis=0))
-
-
-def _metrics(
-    resamples: Resamples, probabilities: np.ndarray, y: np.ndarray, folds: np.ndarray
-) -> np.ndarray:
-    """AUC is averaged over the classes that a fold holds, and then over the folds."""
-    n_classes = probabilities.shape[-1]
-    classes = [1] if n_classes == 2 else range(n_classes)  # two classes share one AUC
-    aucs = np.array([fold_aucs(resamples, probabilities[..., k], y == k, folds) for k in classes])
-    by_class = np.broadcast_to([mean_of_known(own) for own in aucs], (n_classes, resamples.draws))
-    by_row = np.column_stack(
-        [log_losses(probabilities, y).mean(axis=0), _share_right(probabilities, y)]
-    )
-    return np.column_stack([resamples.means(by_row), mean_of_known(mean_of_known(aucs)), *by_class])

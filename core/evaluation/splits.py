@@ -42,10 +42,10 @@ class Splits:
 
     @classmethod
     def stratified(cls, cohort: Cohort, seed: int) -> Self:
-        y = cohort.y.cat.codes.to_numpy(np.intp)
-        check_enough(y, cohort.groups)
-        repeats = range(repeats_for(len(y)))
-        folds = np.array([assign_folds(y, cohort.groups, seed=seed + r) for r in repeats])
+        check_enough(cohort.outcome, cohort.y, cohort.groups)
+        strata = cohort.outcome.strata(cohort.y)
+        repeats = range(repeats_for(len(strata)))
+        folds = np.array([assign_folds(strata, cohort.groups, seed=seed + r) for r in repeats])
         return cls(folds, cohort.groups, seed)
 
     @classmethod
@@ -77,8 +77,8 @@ class Splits:
             )
         if cohort.y[meets].nunique() < 2:
             raise InputError(
-                f"The patients that the rule {quote(rule)} holds out are all of one class. Choose "
-                "another rule."
+                f"The patients that the rule {quote(rule)} holds out are {cohort.outcome.alike}. "
+                "Choose another rule."
             )
         splits = cls(np.where(meets, 0, NEVER)[None], cohort.groups, seed, Scheme(Way.RULE, rule))
         _check_training(
@@ -113,11 +113,15 @@ class Splits:
 
 
 def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
-    patients, sizes = len(np.unique(cohort.groups[train])), cohort.y.iloc[train].value_counts()
-    if patients < FEWEST_PATIENTS or sizes.max() < FOLDS:
+    patients, outcome, y = (
+        len(np.unique(cohort.groups[train])),
+        cohort.outcome,
+        cohort.y.iloc[train],
+    )
+    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(y)).max() < FOLDS:
         raise InputError(
             f"{when}, too few patients ({patients}) are left to learn from. It takes at least "
-            f"{FEWEST_PATIENTS}, with {FOLDS} or more in one class."
+            f"{FEWEST_PATIENTS}{outcome.enough}."
         )
-    if (sizes > 0).sum() < 2:
-        raise InputError(f"{when}, the patients left to learn from are all of one class.")
+    if y.nunique() < 2:
+        raise InputError(f"{when}, the patients left to learn from are {outcome.alike}.")

@@ -37,3 +37,15 @@ LEARNERS: dict[str, type[Classifier]] = {
     "blend": BlendedNetworks,
     "perceptron": PaperNetwork,
 }
+# A page lists these only in a study that has them as its own. The command takes them anywhere.
+BY_NAME = (
+    "penalised",
+    "network",
+    "naive_bayes",
+    "k2",
+    "tuned",
+    "exact",
+    "recurrent",
+    "blend",
+    "perceptron",
+)

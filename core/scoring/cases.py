@@ -15,6 +15,7 @@ from core.data.quantities.vocabulary import recognise
 from core.data.reader import interpret, open_file
 from core.data.shapes.layout import OpenedFile
 from core.data.table import Question
+from core.data.variable import Variable
 from core.data.words import find_name, loose
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
@@ -22,10 +23,10 @@ from core.messages.wording import listing, quote
 from core.scoring import levels
 from core.scoring.file_units import check_cells_agree, file_unit
 from core.scoring.matching import Matches, match_columns, twin_of, wanted_by
-from core.scoring.predictor import NewCases
+from core.scoring.model import SavedModel
+from core.scoring.new_cases import NewCases
 from core.scoring.quantities import Quantity
 from core.scoring.recoding import as_in_file, before_cutting, in_models_levels
-from core.storage.format import SavedModel, Variable
 
 
 def read_cases(
@@ -45,8 +46,8 @@ def read_cases(
     columns = match_columns(model, file.names, terms, matches)
 
     found = {columns[v.name]: v for v in wanted_by(model) if v.name in columns}
-    if model.merged and (outcome := columns.get(model.outcome.name)):
-        unmerged = {"kind": "category", "levels": (*model.outcome.levels, *model.merged)}
+    if model.outcome.merged and (outcome := columns.get(model.outcome.name)):
+        unmerged = {"kind": "category", "levels": (*model.outcome.levels, *model.outcome.merged)}
         found[outcome] = model.outcome.model_copy(update=unmerged)
     in_file = {name: as_in_file(variable, cells[name]) for name, variable in found.items()}
     readings = {name: _reading(v, name, options.of(name)) for name, v in in_file.items()}
@@ -130,7 +131,7 @@ def _unit(
     model: SavedModel, variable: Variable, column: Column, cells: pd.Series, term: str
 ) -> Conversion | Question:
     """``term`` is what the column's name says, which the user's match may have overruled."""
-    quantity = model.predictor.quantities.get(variable.name) or Quantity(variable, model.study)
+    quantity = model.quantities.get(variable.name) or Quantity(variable, model.study)
     is_twin = term == twin_of(variable.term, model.study)
     unit = file_unit(quantity, column, vocabulary(model.study).get(term) if is_twin else None)
     if not isinstance(unit, Question):

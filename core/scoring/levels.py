@@ -9,13 +9,13 @@ from scipy.stats import binom
 from core.data.rare import FEWEST_ALIKE, OTHER
 from core.data.sexes import sex_legend, sex_of
 from core.data.table import Column, find_name
+from core.data.variable import Variable
 from core.data.words import MISSING, NO, YES, fold, tidy
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
 from core.scoring.matching import namesake
-from core.scoring.predictor import Spelling
-from core.storage.format import Variable
+from core.scoring.new_cases import Spelling
 
 _MOST_SPELLINGS = 60
 _TOO_OFTEN = 1e-3

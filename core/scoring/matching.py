@@ -9,12 +9,13 @@ from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.unit_names import split_unit
 from core.data.quantities.vocabulary import analytes
 from core.data.table import find_name
+from core.data.variable import Variable
 from core.data.words import plain
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.scoring.model import SavedModel
 from core.scoring.quantities import Quantity
 from core.scoring.recoding import before_cutting
-from core.storage.format import SavedModel, Variable
 
 # Punctuation that carries meaning: CD4+ and CD4-, age<65 and age>65, 1.5 and 15.
 _SIGNS = re.compile(r"[<>≤≥+]|-(?![\w\s])|(?<=\d)[.,](?=\d)")
@@ -50,7 +51,7 @@ class Matches:
 
 def wanted_by(model: SavedModel) -> list[Variable]:
     """All that a file's columns can stand for."""
-    variables = [*model.variables, *model.predictor.helper_variables, model.outcome]
+    variables = [*model.variables, *model.helper_variables, model.outcome]
     return [v for v in variables if v.name not in model.recorded_flags]
 
 
@@ -66,8 +67,7 @@ def match_columns(
     columns = {v.name: name for v in wanted if (name := namesake(v.name, names))}
     by_term = {term: name for name, term in terms.items() if name in names}
     quantities = {
-        v.name: model.predictor.quantities.get(v.name) or before_cutting(v, model.study)
-        for v in wanted
+        v.name: model.quantities.get(v.name) or before_cutting(v, model.study) for v in wanted
     }
     for variable in (v for v in wanted if v.name not in columns):
         name = by_term.get(variable.term)
@@ -127,7 +127,7 @@ def _same_measurement(model: SavedModel, quantity: Quantity, names: Sequence[str
     measured = [quantity.term] if quantity.term else quantity.named
     if len(measured) != 1:
         return None
-    others = (own for own in model.predictor.quantities.values() if own is not quantity)
+    others = (own for own in model.quantities.values() if own is not quantity)
     if any(own.term and own.term.name == measured[0].name for own in others):
         return None
     fitting = [

@@ -19,8 +19,8 @@ from core.data.quantities.units import (
     strangeness,
 )
 from core.data.quantities.vocabulary import analytes
+from core.data.variable import Variable
 from core.messages.ranges import outward, round_below
-from core.storage.format import Variable
 
 _AROUND_THE_MEDIAN = 1.5
 LARGEST_FRACTION = 1.5

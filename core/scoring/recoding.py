@@ -8,10 +8,10 @@ import pandas as pd
 from core.data import Column, Kind
 from core.data.cells.recoding import banded, written
 from core.data.table import Question
+from core.data.variable import Variable
 from core.data.words import MISSING, fold
 from core.scoring.file_units import file_unit
 from core.scoring.quantities import Quantity
-from core.storage.format import Variable
 
 
 def as_in_file(variable: Variable, cells: pd.Series) -> Variable:
@@ -64,7 +64,9 @@ def in_models_levels(column: Column, variable: Variable, study: str) -> Column:
     elif column.kind is Kind.NUMBER:
         values = values.astype("category").cat.rename_categories(written)
     names = [variable.recoding.names.get(level, level) for level in values.cat.categories]
-    codes = np.append(variable.dtype.categories.get_indexer(names), -1)[values.cat.codes]
+    codes = np.append(pd.Index(variable.levels, dtype="str").get_indexer(names), -1)[
+        values.cat.codes
+    ]
     named = pd.Series(pd.Categorical.from_codes(codes, dtype=variable.dtype), values.index)
     strays = column.values[values.notna() & named.isna()].astype(object)
     strays = strays.map(lambda cell: written(cell) if isinstance(cell, float) else cell)

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import r2_score
 
 from core.data import Column, Kind
 from core.data.cells.names import may_name_an_identifier, names_an_identifier
-from core.data.cohort import FEWEST_PATIENTS
 from core.data.quantities.column_units import stated_unit
 from core.data.quantities.units import Conversion, is_slip
 from core.data.rules import parse_rule
@@ -21,12 +19,12 @@ from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
-from core.outcomes.classes.saved.external import External, validate
 from core.scoring.cases import read_cases as read_cases
+from core.scoring.external import External
 from core.scoring.levels import may_have_been_rare
-from core.scoring.predictor import NewCases, RowNotes
+from core.scoring.model import SavedModel
+from core.scoring.new_cases import NewCases, RowNotes
 from core.scoring.quantities import Quantity
-from core.storage.format import SavedModel
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,7 +32,7 @@ class Scores:
     frame: pd.DataFrame  # one row for each row of the file
     notes: tuple[str, ...]
     scored: int
-    external: External | None  # of a classifier, if the file has the outcome
+    external: External | None  # if the file has the outcome
     travelling_notes: tuple[str, ...]  # for a report: they quote no cell
     unmatched: InputError | None = None  # why a file with the outcome has no validation
 
@@ -47,7 +45,7 @@ def checked_predictors(
     model: SavedModel, cases: NewCases
 ) -> tuple[pd.DataFrame, RowNotes, list[str]]:
     """The cases as the model reads them, what there is to say of each row, and of the file."""
-    table, predictor, rows = cases.table, model.predictor, RowNotes()
+    table, rows = cases.table, RowNotes()
     if cases.refusal:
         raise cases.refusal
     table.require_answers(cases.used)
@@ -56,8 +54,8 @@ def checked_predictors(
             f"The file lacks {listing(map(quote, lacking))}. This model draws on whether that was "
             "recorded, so add the column, blank where it was not."
         )
-    X, notes = predictor.conform(_predictors(model, cases, rows), cases, rows)
-    X = predictor.check(X, rows)
+    X, notes = model.conform(_predictors(model, cases, rows), cases, rows)
+    X = model.check(X, rows)
     notes += _notes_on_units(model, cases)
     if renamed := [
         f"{quote(own)} as {quote(name)}"
@@ -65,7 +63,7 @@ def checked_predictors(
         if loose(own) != loose(name)
     ]:
         notes.append(f"Read {listing(renamed, most=60)}.")
-    unread = [v.name for v in model.variables if v.name not in [*cases.columns, *predictor.derived]]
+    unread = [v.name for v in model.variables if v.name not in [*cases.columns, *model.derived]]
     if absent := [name for name in unread if X[name].isna().all()]:
         notes.append(
             f"Not in the file, so unknown in every row: {listing(map(quote, absent), most=60)}."
@@ -91,7 +89,7 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
     table = cases.table
     X, rows, notes = checked_predictors(model, cases)
     predictions = _predict(model, X[~X.index.isin(rows.refused)], rows)
-    shown = _with_most_probable(predictions, model) if model.classes else predictions
+    shown = model.for_a_file(predictions)
     observed = _observed(model, cases, taken=[*shown, "note"])
     identifiers = _identifiers(cases, taken=[*shown, *observed, "note"])
     frame = pd.concat([pd.DataFrame(identifiers, X.index), shown, observed], axis="columns")
@@ -106,13 +104,10 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
             f"{count(len(rows.refused), 'row')} could not be scored; see the column “note” in "
             f"{rows_named(sorted(rows.refused))}."
         )
-    if not model.classes and model.outcome.name in cases.columns:
-        measured = table[cases.columns[model.outcome.name]].values
-        notes += _check_intervals(cases.units[model.outcome.name].apply(measured), predictions)
-    external, unmatched = None, _unmatched_classes(model, cases)
-    if model.classes and model.outcome.name in cases.columns and not unmatched:
-        external = validate(model, cases, X, predictions, runner or Runner())
-        notes += _notes_on_validation(external, len(predictions))
+    external, unmatched = None, _unmatched_levels(model, cases)
+    if model.outcome.name in cases.columns and not unmatched:
+        external, found = model.tested_on(cases, X, predictions, runner or Runner())
+        notes += found
     reading = _notes_on_reading(model, cases)
     return Scores(
         frame=frame,
@@ -125,16 +120,16 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
 
 
 def _predict(model: SavedModel, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
-    """A classifier may refuse a row, as an expert's zero does. Halving finds which."""
+    """A model may refuse a row, as an expert's zero does. Halving finds which."""
     try:
-        return model.predictor.predict(X)
+        return model.predict(X)
     except InputError as error:
-        if not model.classes or X.empty:
+        if X.empty:
             raise
         if len(X) == 1:
             reason = str(error)
             rows.refuse(X.index[0], reason[0].lower() + reason[1:].removesuffix("."))
-            return model.predictor.predict(X.iloc[:0])
+            return model.predict(X.iloc[:0])
     half = len(X) // 2
     return pd.concat([_predict(model, part, rows) for part in (X.iloc[:half], X.iloc[half:])])
 
@@ -145,31 +140,25 @@ def _observed(model: SavedModel, cases: NewCases, taken: list[str]) -> pd.DataFr
         return pd.DataFrame(index=cases.table.columns[0].values.index)
     column = cases.table[cases.columns[model.outcome.name]]
     values = column.values
-    if model.classes:
-        values = values.astype(object).replace(model.merged).fillna(column.unread)
+    if model.outcome.levels:
+        values = values.astype(object).replace(model.outcome.merged).fillna(column.unread)
     return values.to_frame(f"observed {column.name}" if column.name in taken else column.name)
 
 
-def _unmatched_classes(model: SavedModel, cases: NewCases) -> InputError | None:
+def _unmatched_levels(model: SavedModel, cases: NewCases) -> InputError | None:
     """Leaving those rows out would validate the model on some classes only."""
     name = cases.columns.get(model.outcome.name)
-    if not (model.classes and name and len(unread := cases.table[name].unread)):
+    if not (model.outcome.levels and name and len(unread := cases.table[name].unread)):
         return None
     strays = list(unread.value_counts().index)
     level = shlex.quote("=".join([name, strays[0].replace("=", r"\="), "CLASS"]))
     return InputError(
         f"No verdict yet: {quote(name)} has {listing(map(quote, strays))} in "
         f"{count(len(unread), 'row')}, and the model's classes are "
-        f"{listing(map(quote, model.classes), most=30)}. Match each to a class, or to unknown.",
+        f"{listing(map(quote, model.outcome.levels), most=30)}. Match each to a class, or to "
+        "unknown.",
         f"Give --level {level}, or --missing {shlex.quote(f'{name}={strays[0]}')}.",
     )
-
-
-def _with_most_probable(probabilities: pd.DataFrame, model: SavedModel) -> pd.DataFrame:
-    classes = dict(zip(probabilities, model.classes, strict=True))
-    most_probable = probabilities.dropna().idxmax(axis="columns").map(classes)
-    # Rounded, so that the smallest can be written without an exponent like the rest.
-    return probabilities.round(15).assign(most_probable=most_probable)
 
 
 def _identifiers(cases: NewCases, taken: list[str]) -> dict[str, pd.Series]:
@@ -186,7 +175,7 @@ def _identifiers(cases: NewCases, taken: list[str]) -> dict[str, pd.Series]:
 def _notes_on_units(model: SavedModel, cases: NewCases) -> list[str]:
     notes = []
     for name, unit in cases.units.items():
-        quantity, column = model.predictor.quantities.get(name), cases.table[cases.columns[name]]
+        quantity, column = model.quantities.get(name), cases.table[cases.columns[name]]
         is_stated = bool(stated_unit(column))
         how = "" if is_stated else ", by the size of its values"
         said = f"{quote(column.name)} was read in {unit.unit}"
@@ -198,18 +187,6 @@ def _notes_on_units(model: SavedModel, cases: NewCases) -> list[str]:
         elif unit.factor != 1:
             notes.append(f"{said}{'' if quantity and unit == quantity.as_trained else how}.")
     return notes
-
-
-def _notes_on_validation(external: External | None, scored: int) -> list[str]:
-    if external is None:
-        return [
-            f"No external validation: it takes {FEWEST_PATIENTS} scored rows with a known outcome."
-        ]
-    if lacking := scored - len(external.cohort.y):
-        return [
-            f"The validation leaves out {count(lacking, 'scored row')} whose outcome is unknown."
-        ]
-    return []
 
 
 def _notes_on_reading(model: SavedModel, cases: NewCases) -> list[Note]:
@@ -227,23 +204,22 @@ def _notes_on_reading(model: SavedModel, cases: NewCases) -> list[Note]:
 
 def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFrame:
     X = model.blank_row().reindex(cases.table.columns[0].values.index)
-    variables = [*model.variables, *model.predictor.helper_variables]
-    trained_on = model.recalibration.trained_on if model.recalibration else model.patients
+    variables = [*model.variables, *model.helper_variables]
     for variable in (v for v in variables if v.name in cases.columns):
         column = cases.table[cases.columns[variable.name]]
         if unit := cases.units.get(variable.name):
             written = column.values.to_numpy()
-            X[variable.name] = model.predictor.convert(variable.name, written, unit, X.index, rows)
+            X[variable.name] = model.convert(variable.name, written, unit, X.index, rows)
             if not column.options.unit:
                 converted = np.where(X[variable.name].isna(), np.nan, written)
-                quantity = model.predictor.quantities[variable.name]
+                quantity = model.quantities[variable.name]
                 _note_doubts(quantity, pd.Series(converted, X.index), unit, rows)
         else:
             X[variable.name] = column.values
         expected = (
             f"one of {listing(map(quote, variable.levels))}" if variable.levels else "a number"
         )
-        rare = may_have_been_rare(column, trained_on) if variable.had_rare_levels else set()
+        rare = may_have_been_rare(column, model.learned_from) if variable.had_rare_levels else set()
         for row, text in column.unread.items():
             stray = f"{quote(text)} in {quote(column.name)} is not {expected}"
             if text in rare:
@@ -277,21 +253,8 @@ def _note_outsiders(model: SavedModel, table: Table, rows: RowNotes) -> None:
     for text in model.criteria:
         with suppress(InputError):  # the file lacks the column, or has other levels in it
             rule = parse_rule(text, table.names)
-            if rule.column in model.predictor.quantities:
+            if rule.column in model.quantities:
                 continue  # it may be in another unit, and the training range covers it
             meets, is_blank = rule.check(table)
             for row in table[rule.column].values.index[~meets & ~is_blank]:
                 rows.note(row, f"unlike the training cases, it does not meet {quote(text)}")
-
-
-def _check_intervals(measured: pd.Series, predictions: pd.DataFrame) -> list[str]:
-    """External validation of a model that predicts a number."""
-    both = predictions.assign(measured=measured).dropna(subset="measured")
-    if both["measured"].nunique() < 5:
-        return []
-    held = both["measured"].between(both["lower"], both["upper"]).sum()
-    return [
-        f"Against the {len(both):,} measurements in the file, r² is "
-        f"{r2_score(both['measured'], both['mean']):.2f}, and the 90% interval held {held:,} of "
-        "them."
-    ]

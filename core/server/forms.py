@@ -14,16 +14,17 @@ from core.data import read_table
 from core.execution.jobs import log_without_data
 from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.scoring.model import SavedModel
 from core.server import sign_in
 from core.server.access import Access
 from core.server.gate import COOKIE, workspace_key
 from core.server.reports import report
 from core.server.state import WORKSPACES
 from core.server.workspace import Workspace
-from core.storage.format import SavedModel
-from core.storage.store import ModelStore, Publication, title_of
+from core.storage.publication import Publication, title_of
 from core.studies import STUDIES
-from core.studies.form_page import edition_of, form_of, form_page
+from core.studies.form_page import answer_to, edition_of, form_of, form_page
+from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
 from core.views.templates import asset, render
 
@@ -56,12 +57,11 @@ def qr_code(link: str) -> str:
 
 @cache
 def practice_model() -> SavedModel:
-    code = STUDIES["pelvic"].code
-    table = read_table(as_csv_file(code.example.example()))
-    settings = code.method.Settings(outcome=code.method.default_outcome(table))
-    return code.to_model(
-        code.method.run(table, settings, Runner()), "Pelvic fracture practice form"
-    )
+    study = next(study for study in STUDIES.values() if study.practice_form)
+    table, method = read_table(as_csv_file(study.example.example())), study.method
+    settings = method.Settings(outcome=method.default_outcome(table))
+    result = method.run(table, method.prepare(table, settings), settings, Runner())
+    return result.to_model(study.practice_form)
 
 
 def _is_draft(request: Request) -> bool:
@@ -152,7 +152,7 @@ def _predict(request: Request) -> Response:
     except (ValueError, TypeError, RecursionError):
         return JSONResponse({"refusal": "The entries could not be read."}, 400)
     with _WORKING_OUT:
-        return JSONResponse(STUDIES[model.study].code.respond(model, entries))
+        return JSONResponse(answer_to(model, entries))
 
 
 def _model_file(request: Request) -> Response:

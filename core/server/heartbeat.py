@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from core.messages.errors import InputError
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
 
 _BEAT_SECONDS = 5
 _SILENT_SECONDS = 20

@@ -24,7 +24,7 @@ from core.views.report.html import as_html
 
 
 def settings_of(desk: Desk) -> StudySettings:
-    method = STUDIES[desk.page].code.method
+    method = STUDIES[desk.page].method
     if "outcome" not in desk.choices:
         assert desk.upload
         desk.choices["outcome"] = method.default_outcome(desk.upload.table)

@@ -3,13 +3,15 @@
 import threading
 
 from core.execution.imports import import_in_turn
+from core.outcomes import KINDS
 from core.studies import STUDIES
 
 _MODULES = (
     "core.server.forms",
     "core.views.report.files",
     "core.views.exploring.associations",
-    *(f"core.studies.{key}.preset" for key in STUDIES),
+    *(f"core.studies.{key}.{part}" for key in STUDIES for part in ("study", "sections", "example")),
+    *(kind.partition(":")[0] for kind in KINDS.values()),
 )
 
 

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.analysis import Analysis
 from core.server.desk import Desk, Upload
 from core.server.keeping import specification_of
 from core.storage.studies import RunRecord
@@ -71,8 +70,7 @@ def _run(
     for key in list(memory)[:-_FITS_IN_MEMORY]:
         memory.pop(key, None)
     run = run_study(specification, file.name, file.table, replace(runner, memory=memory))
-    if isinstance(run.result, Analysis):
-        # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
-        with suppress(ValueError):
-            run.result.uncertainty()
+    # Here, so that Predict opens at once. If it fails, it does so again there, and says why.
+    with suppress(ValueError):
+        run.result.prepare_model()
     return run, run.record("").model_copy(update={"file_sha256": file.sha256})

@@ -34,7 +34,7 @@ def serve(host: str, port: int, public_url: str | None, *, open_browser: bool) -
         name = socket.gethostname()
     url = access.public_url or f"http://{name}:{listener.getsockname()[1]}"
     if access.is_public:
-        store = import_module("core.storage.store").ModelStore()
+        store = import_module("core.studies.model_store").ModelStore()
         import_module("core.server.heartbeat").start_beating(store, url)
     import_module("core.server.state").jobs()  # refuses a cluster that cannot be used
     app = import_module("dashboard").app

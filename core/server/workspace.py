@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from core.server.desk import Desk
 
 if TYPE_CHECKING:
-    from core.storage.format import SavedModel
-    from core.storage.store import Publication
+    from core.scoring.model import SavedModel
+    from core.storage.publication import Publication
 
 IDLE_HOURS = 4
 MOST_WORKSPACES = 200

@@ -6,8 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from core.analysis.settings import StudySettings
-    from core.studies.preset import Findings, Preset
+    from core.studies.contract import Example, Method, Words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +20,23 @@ class Study:
     table: str  # what to upload
     unit: str = "patient"  # what a row's identifier names
     audience: str = ""  # whom its models are for, until the publisher says otherwise
+    saved: str = ""  # the type of its saved models, if that of its outcome does not serve
+    practice_form: str = ""  # its title, if one is served from the example
 
     @property
-    def code(self) -> "Preset[StudySettings, Findings]":
-        return import_module(f"core.studies.{self.key}.preset").PRESET
+    def method(self) -> "Method":
+        return import_module(f"core.studies.{self.key}.study")
+
+    @property
+    def words(self) -> "Words":
+        return import_module(f"core.studies.{self.key}.sections")
+
+    @property
+    def example(self) -> "Example":
+        return import_module(f"core.studies.{self.key}.example")
+
+    def example_files(self) -> dict[str, bytes]:
+        return dict(getattr(self.example, "attachments", dict)())
 
 
 STUDIES: Mapping[str, Study] = {
@@ -37,6 +49,7 @@ STUDIES: Mapping[str, Study] = {
             purpose="Learn a Bayesian network from bedside signs, and estimate the fracture type "
             "at the scene.",
             table="One row for each patient, a column for each sign, and a column with the class.",
+            practice_form="Pelvic fracture practice form",
         ),
         Study(
             key="bone",
@@ -50,6 +63,7 @@ STUDIES: Mapping[str, Study] = {
                 "result."
             ),
             unit="material",
+            saved="core.studies.bone.saved:BoneModel",
         ),
         Study(
             key="blood",
@@ -59,6 +73,7 @@ STUDIES: Mapping[str, Study] = {
                 "Tell cancer sites apart from a blood count, among people known to have cancer."
             ),
             table="One row for each patient, with the blood count and a column with the class.",
+            saved="core.studies.blood.saved:BloodModel",
         ),
         Study(
             key="atherosclerosis",

@@ -135,7 +135,7 @@ def _is_whole(item: Any, new: Any) -> bool:
 
 def _drop_what_cannot_hold(study: Study, found: Carried, table: Table) -> None:
     """An outcome or a role may belong to a derived column, and an event to a level."""
-    method, choices = study.code.method, found.choices
+    method, choices = study.method, found.choices
     outcome = choices.get("outcome")
     if outcome not in table.names and outcome != method.default_outcome(table):
         for setting in ("outcome", *method.Settings.tied_to_outcome):

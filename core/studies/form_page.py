@@ -3,9 +3,10 @@
 from hashlib import sha256
 from typing import Any
 
-from core.outcomes.classes.saved.thresholds import Thresholds
-from core.storage.format import SavedModel
-from core.storage.store import Action, Publication, title_of
+from core.outcomes import kind_of
+from core.scoring.model import SavedModel
+from core.storage.publication import Action, Publication, title_of
+from core.storage.thresholds import Thresholds
 from core.studies import STUDIES
 from core.views.forms.form import Form
 from core.views.plotting import class_colour
@@ -15,12 +16,16 @@ _SHARED_SCRIPTS = ("shell.js", "actions.js", "fitting.js", "handover.js", "serve
 
 
 def form_of(model: SavedModel) -> Form:
-    return STUDIES[model.study].code.form(model)
+    return kind_of(model.outcome).form(model, STUDIES[model.study].words.form_text(model))
+
+
+def answer_to(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
+    return kind_of(model.outcome).respond(model, entries)
 
 
 def contents_of(model: SavedModel) -> list[str]:
     """What anyone with the link can learn, for the publisher to read first."""
-    sizes = "the size of each class" if model.classes else "the number of measurements"
+    sizes = "the size of each class" if model.outcome.levels else "the number of measurements"
     return [
         f"The names of the variables and their levels, {sizes}, and the held-out results. It "
         "holds no identifier and no row of the table.",
@@ -73,8 +78,8 @@ def phrases_of(model: SavedModel) -> list[str]:
 
 def action_classes(model: SavedModel) -> list[str]:
     """Those that an action can be attached to. Of two classes, a form may show only the event."""
-    if model.event is not None and len(model.classes) == 2:
-        return [model.event] if model.event in model.use.thresholds else []
+    if model.outcome.event is not None and len(model.outcome.levels) == 2:
+        return [model.outcome.event] if model.outcome.event in model.use.thresholds else []
     return list(model.use.thresholds)
 
 
@@ -96,16 +101,16 @@ def form_page(
     def worded(phrase: str) -> str:
         return wording.get(phrase, phrase)
 
-    names = dict(zip(model.classes, map(worded, form.class_names), strict=True))
+    names = dict(zip(model.outcome.levels, map(worded, form.class_names), strict=True))
     actions = [
         _described(action, names[action.when], model.use.thresholds[action.when])
         for action in (publication.actions if publication else ())
         if action.when in model.use.thresholds
     ]
-    classes = zip(form.class_names, model.class_counts, strict=False)
+    classes = zip(form.class_names, form.base_rates, strict=True)
     data: dict[str, Any] = form.data | {
         # Entries are kept by their questions' places, which move when some are withheld.
-        "id": model.id + "-short" * bool(model.predictor.withheld),
+        "id": model.id + "-short" * bool(model.withheld),
         "model": f"{title}, made {model.created:%d %b %Y} ({model.id[:8]})",
         "banner": banner,
         "warning": worded(form.warning),
@@ -116,8 +121,8 @@ def form_page(
         "edition": publication and edition_of(publication),
         "canBeWithdrawn": is_published and not as_file,
         "classes": [
-            {"name": worded(name), "colour": class_colour(k), "baseRate": rows / model.rows}
-            for k, (name, rows) in enumerate(classes)
+            {"name": worded(name), "colour": class_colour(k), "baseRate": share}
+            for k, (name, share) in enumerate(classes)
         ],
     }
     for part in {"signs", "fields", "notes"} & data.keys():

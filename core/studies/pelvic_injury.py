@@ -9,7 +9,7 @@ from core.data.quantities.unit_names import split_unit
 from core.data.quantities.vocabulary import recognise, terms
 from core.data.words import find_name, loose
 from core.outcomes.classes.form.questions import is_age_or_sex, laboratory_variable
-from core.storage.format import SavedModel
+from core.scoring.model import SavedModel
 from core.views.forms.form import Safety
 
 PAPER_SIGNS = tuple(terms("pelvic"))[:18]

@@ -30,16 +30,16 @@ _LIMITS = (
 
 def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
     """``tried`` counts the study's runs, where that is known, and this one has ``name``."""
-    content, result = run.study.code.sections, run.result
+    content = run.sections
     parts = [
         _data(run),
         _methods(run, tried),
-        Part(content.PICTURE, content.picture(result)),
-        *(Part(each.title, each.at_defaults()) for each in reported(content.sections(result))),
-        Part("Limits", [Bullets([*content.LIMITS, *_LIMITS])]),
+        Part(content.picture_title, content.picture()),
+        *(Part(each.title, each.at_defaults()) for each in reported(content.tabs())),
+        Part("Limits", [Bullets([*content.limits, *_LIMITS])]),
         _repeating(run),
     ]
-    if isinstance(result.cohort.y.dtype, pd.CategoricalDtype):
+    if content.has_checklist:
         parts.append(_tripod([part.title for part in parts]))
     today = date.today()
     subtitle = f"Bedside report on {run.file_name}, {today.day} {today:%B %Y}."
@@ -47,7 +47,7 @@ def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
         title=run.title,
         subtitle=f"{subtitle} Run: {name}." if name else subtitle,
         simulated=run.simulated,
-        headline=run.headline(),
+        headline=content.headline(),
         parts=parts,
     )
 
@@ -74,7 +74,7 @@ def _data(run: Run) -> Part:
 
 def _methods(run: Run, tried: int | None) -> Part:
     paragraphs = [
-        *run.study.code.sections.methods(run.result),
+        *run.sections.methods(),
         runs_tried(tried) if tried else _UNCOUNTED,
     ]
     settings = "; ".join(

@@ -4,22 +4,27 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.analysis.findings import Findings
+from core.analysis.sections import Sections
 from core.analysis.settings import StudySettings
-from core.data import Table
+from core.data import Cohort, Role, Table
 from core.data.doubts import require_none
+from core.data.doubts.doubt import Doubt
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
-from core.storage.format import SavedModel
+from core.outcomes import kind_of
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
-from core.studies.preset import Findings, R
 from core.studies.specification import Specification
 from core.studies.withholding import gaps_in, require_no_gaps, without_identifiers
-from core.views.blocks import Block, Text
+from core.views.blocks import Text
+
+R = TypeVar("R", bound=Findings)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,18 +59,15 @@ class Run:
     def command(self) -> str:
         return self.specification.command(self.file_name)
 
-    def headline(self) -> list[Block]:
-        return self.study.code.sections.headline(self.result)
+    @property
+    def sections(self) -> Sections:
+        return sections_of(self.result)
 
     def verdict(self) -> Text:
-        return next(block for block in self.headline() if isinstance(block, Text))
-
-    def to_model(self, name: str) -> SavedModel:
-        return self.study.code.to_model(self.result, name)
+        return next(block for block in self.sections.headline() if isinstance(block, Text))
 
     def record(self, name: str) -> RunRecord:
-        cohort = self.result.cohort
-        tested_on, draws = self.study.code.resampled(self.result)
+        cohort, held_out = self.result.cohort, self.result.held_out
         return RunRecord(
             id=self.id,
             name=name,
@@ -76,26 +78,43 @@ class Run:
             patients=len(np.unique(cohort.patients)),
             predictors=tuple(cohort.X),
             verdict=self.verdict().text,
-            scores=self.result.held_out.scores()[MODEL],
-            pairing=f"{_digest_of_rows(tested_on)}, seed {self.settings.seed}",
+            scores=held_out.scores()[MODEL],
+            pairing=f"{_digest_of_rows(held_out.tested_on)}, seed {self.settings.seed}",
             draws={
                 measure: tuple(float(f"{x:.6g}") if np.isfinite(x) else None for x in values)
-                for measure, values in draws.items()
+                for measure, values in self.result.paired_draws.items()
             },
         )
 
 
-def run_study(specification: Specification, file_name: str, table: Table, runner: Runner) -> Run:
+def sections_of(result: Findings) -> Sections:
+    usual = kind_of(result.cohort.outcome).sections
+    return getattr(STUDIES[result.study].words, "StudySections", usual)(result)
+
+
+def open_doubts(table: Table, cohort: Cohort, settings: StudySettings) -> list[Doubt]:
+    """What these choices leave open, and a run must not guess."""
+    return kind_of(cohort.outcome).doubts(table, cohort, settings.chosen(table, Role.PREDICTOR))
+
+
+def run_study(
+    specification: Specification,
+    file_name: str,
+    table: Table,
+    runner: Runner,
+    cohort: Cohort | None = None,
+) -> Run:
+    """``cohort`` saves preparing it again."""
     require_no_gaps(specification)
-    code = STUDIES[specification.study].code
-    settings = specification.settings
-    require_none(settings.doubts(table, code.method.prepare(table, settings)))
-    result = code.method.run(table, settings, runner)
+    method, settings = STUDIES[specification.study].method, specification.settings
+    cohort = cohort or method.prepare(table, settings)
+    require_none(open_doubts(table, cohort, settings))
+    result = method.run(table, cohort, settings, runner)
     # An identifier could be found from a hash of it, so the rows that it picks stand in for it.
     public = without_identifiers(specification, table)
     chosen = json.dumps(public.stored(), sort_keys=True)
     if gaps_in(public):
-        chosen += _digest_of_rows(code.resampled(result)[0])
+        chosen += _digest_of_rows(result.held_out.tested_on)
     return Run(
         id=_digest(chosen.encode(), result.cohort.sha256.encode()),
         specification=specification,

@@ -31,7 +31,7 @@ class Specification(Record):
     def _of_its_study(cls, settings: Any, info: ValidationInfo) -> StudySettings:
         if info.data.get("study") not in STUDIES:
             raise ValueError("there is no such study")
-        return STUDIES[info.data["study"]].code.method.Settings.model_validate(settings)
+        return STUDIES[info.data["study"]].method.Settings.model_validate(settings)
 
     def stored(self) -> dict[str, Any]:
         """As JSON, with every default spelt out, so that it outlasts a change of default."""

@@ -6,15 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from core.analysis.model_settings import Meaning, ModelSettings
 from core.data import Cohort, Column, Kind
-from core.data.outcome import can_merge, rare_classes
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.analysis import ClassifierSettings
-from core.outcomes.classes.comparators import MEANINGS, MOST_COMPARATORS
-from core.outcomes.classes.measures.stated_risk import Meaning
+from core.outcomes.classes.comparators import MEANINGS, MOST_COMPARATORS, comparator_columns
+from core.outcomes.classes.merging import can_merge, rare_classes
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
 from core.ui.session import bound
@@ -31,8 +30,8 @@ _WAYS = {
 def model_settings(page: StudyPage) -> None:
     """The model, a control for each setting of the learners in use, and the cohort's options."""
     settings = page.settings()
-    assert isinstance(settings, ClassifierSettings)
-    st.selectbox("Model that gives the probabilities", **page.choice("model", settings.models()))
+    assert isinstance(settings, ModelSettings)
+    st.selectbox("Model that gives the probabilities", **page.choice("model", settings.offered()))
     schemas: dict[str, dict[str, Any]] = {}
     for learner in settings.learner_types():
         schemas |= learner.settings().model_json_schema()["properties"]
@@ -65,7 +64,7 @@ def _control(schema: dict[str, Any], binding: dict[str, Any]) -> None:
         st.slider(title, schema["minimum"], schema["maximum"], help=help, **binding)
 
 
-def _cohort_options(page: StudyPage, settings: ClassifierSettings) -> None:
+def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
     """Each is shown only where it can make a difference, or has been set."""
     cohort = _cohort(page)
     with_blanks = list(cohort.X.columns[cohort.X.isna().any()]) if cohort else []
@@ -100,7 +99,7 @@ def _cohort_options(page: StudyPage, settings: ClassifierSettings) -> None:
         st.checkbox(label, **page.setting("merge_rare"))
 
 
-def _test_options(page: StudyPage, settings: ClassifierSettings) -> None:
+def _test_options(page: StudyPage, settings: ModelSettings) -> None:
     """What the model is compared with, and which rows are held out."""
     columns = [column for column in page.upload.table.columns if column.name != settings.outcome]
     scores = [column.name for column in columns if column.kind in _KINDS_OF_SCORE]
@@ -142,7 +141,7 @@ def _test_options(page: StudyPage, settings: ClassifierSettings) -> None:
         _hold_out_rule(page, settings.hold_out_where)
 
 
-def _meanings(page: StudyPage, settings: ClassifierSettings) -> None:
+def _meanings(page: StudyPage, settings: ModelSettings) -> None:
     """What each comparator's numbers are. A choice that stops the run stays, to be undone."""
 
     def choose(name: str, meaning: Meaning | None) -> None:
@@ -151,7 +150,9 @@ def _meanings(page: StudyPage, settings: ClassifierSettings) -> None:
 
     cohort = _cohort(page)
     columns = (
-        {it.name: it for it in settings.comparators(page.upload.table, cohort)} if cohort else {}
+        {it.name: it for it in comparator_columns(page.upload.table, cohort, settings)}
+        if cohort
+        else {}
     )
     for name in settings.compare_with:
         column, said = columns.get(name), settings.comparator_is.get(name)

@@ -91,7 +91,7 @@ def _ask(sheet: Sheet, roles: Roles, problem: InputError | None) -> bool:
 
 def _offer_files(page: StudyPage) -> None:
     study, desk = page.study, page.desk
-    example = study.code.example
+    example = study.example
     upload.file_input(
         "Upload a table" if desk.upload is None else "Upload another table",
         f"{study.key}.file",

@@ -2,13 +2,12 @@
 
 import time
 from functools import partial
-from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from core.data.outcome import why_not_saveable
 from core.messages.errors import InputError
-from core.outcomes.classes.analysis import Analysis
+from core.outcomes import kind_of
 from core.storage.format import SUFFIX
 from core.studies.report import report_of
 from core.studies.run import Run
@@ -29,8 +28,8 @@ def export_step(page: StudyPage, parts: Parts, run: Run) -> None:
     _model(page, run)
     if parts.export:
         parts.export(page, run)
-    if isinstance(run.result, Analysis):
-        _held_out(run, run.result)
+    if (frame := run.result.held_out_frame()) is not None:
+        _held_out(run, frame)
     _repeating(page, run)
 
 
@@ -48,20 +47,20 @@ def _report(page: StudyPage, run: Run) -> None:
     )
 
 
-def _held_out(run: Run, analysis: Analysis[Any, Any]) -> None:
+def _held_out(run: Run, frame: pd.DataFrame) -> None:
     st.subheader("Held-out predictions", anchor=False)
     st.write(
         "Each row's identifiers, outcome and probabilities, from models that had not seen it. "
         "Unlike the report, this file holds patients' rows."
     )
-    frame = marked(analysis.held_out_frame(), simulated=run.simulated)
+    frame = marked(frame, simulated=run.simulated)
     stem = file_stem(f"{run.study.key} held-out predictions", simulated=run.simulated)
     table_downloads(frame, stem, key=f"{run.study.key}.held_out", prefix="Predictions, ")
 
 
 def _repeating(page: StudyPage, run: Run) -> None:
     st.subheader("Repeat this run", anchor=False)
-    upload, example_files = page.desk.upload, page.study.code.example_files
+    upload, example_files = page.desk.upload, page.study.example_files
     if run.simulated and upload and upload.name == run.file_name:
         st.download_button(
             "The example's files",
@@ -76,8 +75,8 @@ def _repeating(page: StudyPage, run: Run) -> None:
 
 def _model(page: StudyPage, run: Run) -> None:
     st.subheader("Model", anchor=False)
-    say(page.study.code.model_holds)
-    if isinstance(run.result, Analysis) and (obstacle := why_not_saveable(run.result.cohort)):
+    say(run.sections.model_holds)
+    if obstacle := kind_of(run.result.cohort.outcome).why_not_saveable(run.result.cohort):
         say(obstacle, "caution")
         offer_merging(page, run.result.cohort)
         return
@@ -91,7 +90,7 @@ def _model(page: StudyPage, run: Run) -> None:
             is_downloading = st.form_submit_button("Download the model", icon=":material/download:")
     if not (is_saving or is_downloading):
         return
-    model = run.to_model(name.strip() or run.title)
+    model = run.result.to_model(name.strip() or run.title)
     if is_downloading:
         workspace().offer(model)
         file_name = file_stem(model.name, simulated=run.simulated) + SUFFIX

@@ -6,31 +6,33 @@ from typing import Any
 
 import streamlit as st
 
+from core.analysis.external import ExternalSections
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.results import external as content
-from core.outcomes.classes.saved.external import External, recalibrate
+from core.outcomes import external_sections
+from core.scoring.model import SavedModel
 from core.scoring.score import Scores
-from core.storage.format import SavedModel
 from core.ui.report import report_downloads
 from core.ui.session import kept
 from core.ui.show import model_download, show, show_section
 from core.ui.text import say
 from core.ui.user import model_store
-from core.views.blocks import Block, Later
+from core.views.blocks import Later
 from core.views.tables import file_stem
 
 _RECALIBRATE = "Recalibrate"
 
 
-def show_external(scores: Scores, file_name: str, view: dict[str, Any], scope: str) -> None:
+def show_external(
+    model: SavedModel, scores: Scores, file_name: str, view: dict[str, Any], scope: str
+) -> None:
     external, scope = scores.external, f"{scope}.external"
     assert external
     external = replace(external, are_new=view.get("are_new", False))
-    scores, simulated = replace(scores, external=external), external.is_simulated
+    content, simulated = external_sections(model, external), external.is_simulated
     st.header("External validation", anchor=False)
-    show(content.headline(external), key=f"{scope}.headline", simulated=simulated)
+    show(content.headline(), key=f"{scope}.headline", simulated=simulated)
     if external.doubt:
         vouch = partial(view.update, are_new=True)
         st.button("All of these are new patients", key=f"{scope}.new", on_click=vouch)
@@ -41,7 +43,7 @@ def show_external(scores: Scores, file_name: str, view: dict[str, Any], scope: s
         file_stem("external validation", simulated=simulated),
         key=scope,
     )
-    tabs = {tab.title: tab for tab in content.tabs(external)}
+    tabs = {tab.title: tab for tab in content.tabs()}
     titles = [*tabs, _RECALIBRATE]
     for title, place in zip(
         titles, st.tabs(titles, **kept(view, "tab", titles[0], scope)), strict=True
@@ -52,27 +54,28 @@ def show_external(scores: Scores, file_name: str, view: dict[str, Any], scope: s
             if title in tabs:
                 show_section(tabs[title], view, scope, simulated=simulated)
             else:
-                _offer_recalibration(external, scope, simulated)
+                _offer_recalibration(content, scope, simulated)
 
 
-def _offer_recalibration(external: External, scope: str, simulated: bool) -> None:
+def _offer_recalibration(content: ExternalSections, scope: str, simulated: bool) -> None:
     say(
         "Recalibration shifts and stretches the model's probabilities to suit these patients, and "
         "makes a new model of it. What the model learned from each variable stays as it is."
     )
-    if external.why_not_recalibrate:
-        say(external.why_not_recalibrate, "caution")
+    if obstacle := content.why_not_recalibrate():
+        say(obstacle, "caution")
         return
-
-    def work(runner: Runner) -> tuple[SavedModel, list[Block]]:
-        model, held_out = recalibrate(external, runner)
-        return model, content.recalibration_blocks(external, held_out)
-
-    memory = external.held_out.worked_out
-    later = Later(memory, _RECALIBRATE, work, lambda done: done[1], "Recalibrate to these patients")
+    memo = content.external.held_out.memo
+    later = Later(
+        memo,
+        _RECALIBRATE,
+        content.recalibrate,
+        lambda done: done[1],
+        "Recalibrate to these patients",
+    )
     show([later], key=f"{scope}.recalibration", simulated=simulated)
     if later.is_ready:
-        _offer_saving(memory[_RECALIBRATE][0], scope)
+        _offer_saving(later.work_out(Runner())[0], scope)
 
 
 def _offer_saving(model: SavedModel, scope: str) -> None:

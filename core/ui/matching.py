@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from core.data import ReadOptions
+from core.data.variable import Variable
 from core.data.words import fold
 from core.messages.wording import quote
 from core.scoring.matching import Matches, wanted_by
-from core.scoring.predictor import NewCases, Spelling
-from core.storage.format import SavedModel, Variable
+from core.scoring.model import SavedModel
+from core.scoring.new_cases import NewCases, Spelling
 from core.ui.session import bound
 from core.ui.text import plain, say
 
@@ -32,7 +33,7 @@ class Matching:
         return [one for one in self.cases.levels.get(variable.name, ()) if one.level is None]
 
     def is_lacking(self, variable: Variable) -> bool:
-        found = (*self.cases.columns, *self.model.predictor.derived)
+        found = (*self.cases.columns, *self.model.derived)
         return variable in self.model.variables and variable.name not in found
 
     def needs_a_look(self, variable: Variable) -> bool:
@@ -110,7 +111,7 @@ def _how_read(matching: Matching, variable: Variable) -> str:
     if name not in cases.columns:
         return "⚠ No column" if matching.is_lacking(variable) else "No column, and none is needed"
     if unit := cases.units.get(name):
-        quantity = matching.model.predictor.quantities.get(name)
+        quantity = matching.model.quantities.get(name)
         return f"Converted to {quantity.unit}" if quantity and unit.factor != 1 else "A number"
 
     def shown(one: Spelling) -> str:
@@ -143,7 +144,7 @@ def _levels(matching: Matching, variables: list[Variable], key: str) -> None:
         matching.rescore(matching.options.with_column(column, level_names=names), matching.matches)
 
     model = matching.model
-    merged = model.merged if by_name[name] is model.outcome else {}
+    merged = model.outcome.merged if by_name[name] is model.outcome else {}
     with st.container(horizontal=True):
         for at, one in enumerate(matching.cases.levels[name]):
             st.selectbox(

@@ -9,15 +9,16 @@ import streamlit as st
 from core.data.rare import FEWEST_ALIKE
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
+from core.scoring.model import SavedModel
 from core.server.access import Access, is_loopback
 from core.server.desk import Desk
 from core.server.forms import qr_code
 from core.server.heartbeat import has_stopped
-from core.storage.format import SavedModel
 from core.storage.owners import belongs_to
-from core.storage.store import ModelStore, Publication, why_not_publishable
+from core.storage.publication import Publication
 from core.studies import STUDIES
 from core.studies.form_page import form_of, form_page
+from core.studies.model_store import ModelStore
 from core.ui.publishing import edit_form, publish_form
 from core.ui.show import model_download
 from core.ui.text import plain, say
@@ -31,7 +32,7 @@ _COPIES_LIVE_ON = (
 
 def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
     record = store.record(model.id)
-    obstacle = why_not_publishable(model)
+    obstacle = model.why_not_publishable()
     with st.container(border=True, key=f"model-{model.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(plain(model.name), anchor=False, width="content")
@@ -44,7 +45,7 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
             else:
                 st.badge("Published", color="green")
         say(f"{_description(model)} {_ownership(store, model)}".strip(), "aside")
-        if model.classes and not model.is_pooled:
+        if model.may_hold_rare_values:
             _advise_refitting(model)
         if record and obstacle:
             say(
@@ -82,7 +83,7 @@ def deleted_models(store: ModelStore, desk: Desk) -> None:
 
 def _advise_refitting(model: SavedModel) -> None:
     advice = "Run its study again, and save the new model in its place."
-    if rare := model.predictor.withheld:
+    if rare := model.withheld:
         say(
             f"Under {FEWEST_ALIKE} patients had a value of {listing(map(quote, rare))}, and the "
             "model's file can give their records away. Its form no longer asks for those values. "
@@ -99,17 +100,10 @@ def _ownership(store: ModelStore, model: SavedModel) -> str:
 
 
 def _description(model: SavedModel) -> str:
-    scores = model.held_out
-    quality = (
-        f"log-loss {scores['model']['log_loss']:.2f}, base rate "
-        f"{scores['base_rate']['log_loss'].value:.2f}"
-        if model.classes
-        else f"r² {scores['model']['r2']:.2f}"
-    )
     return (
         f"{STUDIES[model.study].title}, made {model.created:%d %b %Y} ({model.id[:8]}). Predicts "
         f"“{model.outcome.title}” from {count(len(model.variables), 'variable')}, trained on "
-        f"{count(model.rows, 'row')}. Held-out {quality}."
+        f"{count(model.rows, 'row')}. Held-out {model.quality()}."
     )
 
 

@@ -15,7 +15,7 @@ from core.server.desk import Change, Desk, Upload
 from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
-from core.studies.run import Run
+from core.studies.run import Run, open_doubts
 from core.studies.specification import Specification
 from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress
@@ -55,7 +55,7 @@ class StudyPage:
             prepared: Cohort | InputError
             try:
                 require_no_gaps(self.specification())
-                prepared = self.study.code.method.prepare(table, settings)
+                prepared = self.study.method.prepare(table, settings)
             except InputError as error:
                 prepared = error
             kept = self.desk.view["cohort"] = table, settings, prepared
@@ -64,8 +64,8 @@ class StudyPage:
         return kept[2]
 
     def doubts(self) -> list[Doubt]:
-        cohort, ask = self.cohort(), self.settings().doubts
-        work = partial(ask, self.upload.table, cohort)
+        cohort = self.cohort()
+        work = partial(open_doubts, self.upload.table, cohort, self.settings())
         return remembered(self.desk.view, "cohort.doubts", cohort, work)
 
     def new_predictors(self) -> list[str]:
@@ -134,10 +134,9 @@ class StudyPage:
         self.desk.change = Change("The settings, labels and rules are this run's again.", before)
 
     def load_example(self) -> None:
-        code = self.study.code
-        data = as_csv_file(code.example.example())
+        data = as_csv_file(self.study.example.example())
         loading.load_example(self.desk, f"simulated-{self.study.key}.csv", data)
-        if files := code.example_files():
+        if files := self.study.example_files():
             self.desk.choices["attachments"] = files
 
     @property

@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from core.outcomes.classes.analysis import Analysis
-from core.outcomes.classes.sections import prediction_source
-from core.storage.format import SavedModel
+from core.scoring.model import SavedModel
 from core.studies.run import Run
 from core.ui.page import Parts, StudyPage
 from core.ui.scoring import score_file
@@ -17,7 +15,7 @@ def draft_model(page: StudyPage, run: Run) -> SavedModel:
     """The run's model, which the form's address serves to this browser alone."""
     view = page.desk.view
     if "draft" not in view:
-        view["draft"] = run.to_model(run.title)
+        view["draft"] = run.result.to_model(run.title)
     workspace().offer(view["draft"])
     return view["draft"]
 
@@ -45,8 +43,8 @@ def predict_step(page: StudyPage, parts: Parts, run: Run) -> None:
     )
     if one.open:
         with one:
-            if isinstance(run.result, Analysis):
-                say(prediction_source(run.result), "aside")
+            if source := run.sections.prediction_source():
+                say(source, "aside")
             embed_form(f"/draft/{model.id}/")
     if many.open:
         with many:

@@ -8,11 +8,12 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.saved.thresholds import PERCENTS, Thresholds
-from core.storage.format import SavedModel
-from core.storage.store import Action, ModelStore, Publication, title_of
+from core.scoring.model import SavedModel
+from core.storage.publication import Action, Publication, title_of
+from core.storage.thresholds import PERCENTS, Thresholds
 from core.studies import STUDIES
 from core.studies.form_page import action_classes, contents_of, phrases_of, suggestions_of
+from core.studies.model_store import ModelStore
 from core.ui.predict_step import embed_form
 from core.ui.session import workspace
 from core.ui.text import bullets, plain, say
@@ -38,7 +39,9 @@ def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -
     with st.form(f"publication.{model.id}", border=False, enter_to_submit=False):
         title = st.text_input("Title", title_of(model, earlier), max_chars=120)
         audience = _ask_audience(model, earlier)
-        typed = _ask_actions(model, earlier.actions if earlier else ()) if model.classes else {}
+        typed = (
+            _ask_actions(model, earlier.actions if earlier else ()) if model.outcome.levels else {}
+        )
         with st.expander("Wording, in any language"):
             wording = _ask_wording(model, earlier.wording if earlier else {})
         if suggestions := suggestions_of(model):

@@ -34,7 +34,7 @@ def show_question(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
 
 
 def _choose_outcome(page: StudyPage) -> None:
-    desk, table, method = page.desk, page.upload.table, page.study.code.method
+    desk, table, method = page.desk, page.upload.table, page.study.method
     settings, suggested = page.settings(), method.default_outcome(table)
 
     def change(outcome: str) -> None:
@@ -61,7 +61,7 @@ def _choose_outcome(page: StudyPage) -> None:
 
 
 def _choose_event(page: StudyPage, cohort: Cohort | None) -> None:
-    if cohort is None or cohort.event is None:
+    if cohort is None or cohort.outcome.event is None:
         return
     sizes = cohort.y.value_counts(sort=False)
     st.selectbox(
@@ -72,7 +72,7 @@ def _choose_event(page: StudyPage, cohort: Cohort | None) -> None:
         width=300,
         **bound(
             f"{page.study.key}.event",
-            None if cohort.is_event_a_guess else cohort.event,
+            None if cohort.is_event_a_guess else cohort.outcome.event,
             lambda event: page.desk.choices.update(event=event or ""),
         ),
     )
@@ -86,8 +86,8 @@ def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
         if cohort.source_rows < cohort.rows_read:
             rows = f"{cohort.source_rows:,} of the {rows}"
         rest = f"{count(len(np.unique(cohort.patients)), unit)} in {rows}"
-        if cohort.event is not None and not cohort.is_event_a_guess:
-            events = len(np.unique(cohort.patients[cohort.y == cohort.event]))
+        if cohort.outcome.event is not None and not cohort.is_event_a_guess:
+            events = len(np.unique(cohort.patients[cohort.y == cohort.outcome.event]))
             rest += f", {events:,} of them with the event"
         rest += "."
     if named_by:

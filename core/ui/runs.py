@@ -4,12 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from core.outcomes import kind_named
 from core.storage.studies import RunRecord
 from core.studies.run import Run
 from core.ui.page import StudyPage
 from core.ui.saved_studies import study_store
 from core.ui.session import bound
 from core.ui.text import plain, say
+from core.views.blocks import Block
 from core.views.runs import runs_blocks
 
 
@@ -35,7 +37,7 @@ def compare_runs(page: StudyPage, run: Run) -> None:
         width=420,
         **bound(f"{page.study.key}.run_name", record.name, partial(_rename, page, record)),
     )
-    page.show(runs_blocks(list(page.desk.records.values()), record), "runs")
+    page.show(_compared(page, record), "runs")
 
 
 def earlier_runs(page: StudyPage) -> None:
@@ -60,7 +62,12 @@ def earlier_runs(page: StudyPage) -> None:
                     args=(record.id,),
                 )
     if len(records) > 1:
-        page.show(runs_blocks(records, opened), "runs", simulated=opened.simulated)
+        page.show(_compared(page, opened), "runs", simulated=opened.simulated)
+
+
+def _compared(page: StudyPage, shown: RunRecord) -> list[Block]:
+    kind = page.study.method.Settings.model_construct(**shown.specification["settings"]).kind
+    return runs_blocks(list(page.desk.records.values()), shown, kind_named(kind).outcome)
 
 
 def _opened(page: StudyPage) -> RunRecord:

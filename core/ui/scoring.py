@@ -11,11 +11,12 @@ from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import count
+from core.outcomes import kind_of
 from core.scoring.matching import Matches
-from core.scoring.predictor import NewCases
+from core.scoring.model import SavedModel
+from core.scoring.new_cases import NewCases
 from core.scoring.score import Scores, read_cases, score
 from core.server.desk import Desk, Upload
-from core.storage.format import SavedModel
 from core.ui import progress, upload
 from core.ui.external import show_external
 from core.ui.matching import Matching, matching_grid
@@ -102,7 +103,7 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
     if scores.notes:
         bullets(scores.notes)
     if scores.external:
-        show_external(scores, name, desk.view["scoring"]["views"], scope)
+        show_external(model, scores, name, desk.view["scoring"]["views"], scope)
     frame = scores.frame.rename_axis("row in the file").reset_index()
-    predictions = Listing("Predictions", frame, decimals=4 if model.classes else None)
+    predictions = Listing("Predictions", frame, decimals=kind_of(model.outcome).decimals)
     show([predictions], key=f"{scope}.scores", simulated=model.simulated)

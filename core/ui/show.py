@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.storage.format import SUFFIX, SavedModel
+from core.scoring.model import SavedModel
+from core.storage.format import SUFFIX
 from core.ui import progress
 from core.ui.session import desk_of, kept
 from core.ui.text import plain, say
@@ -129,7 +130,7 @@ def _show_titled(block: Chart | Drawing | Listing, *, key: str, simulated: bool)
 def _is_worked_out(later: Later, key: str) -> bool:
     """If it is not, this starts its job or follows it."""
     desk = desk_of("views")
-    name = f"{id(later.memory)}.{later.key}"
+    name = f"{id(later.memo)}.{later.key}"
     start = partial(progress.start, desk, name, later.work_out)
     if not (later.is_ready or later.button or name in desk.jobs):
         start()

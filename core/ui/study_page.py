@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
+from core.analysis.analysis import Analysis
+from core.analysis.sections import so_far
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.analysis import Analysis
-from core.outcomes.classes.sections import first_blocks
 from core.server.keeping import reopen
 from core.server.state import jobs
-from core.studies.run import Run
+from core.studies.run import Run, sections_of
 from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step
 from core.ui.explore_step import explore_step
@@ -127,16 +127,15 @@ def _warn_if_outdated(page: StudyPage, run: Run) -> None:
                 st.button("Go back to its settings", on_click=page.go_back_to_settings, args=(run,))
 
 
-def _first_result(page: StudyPage, progress: object) -> None:
-    if isinstance(progress, Analysis):
-        page.show(first_blocks(progress), "preview")
+def _first_result(page: StudyPage, analysis: Analysis) -> None:
+    page.show([*sections_of(analysis).headline(), *so_far(analysis)], "preview")
 
 
 def _results_step(page: StudyPage, parts: Parts, run: Run) -> None:
-    content = page.study.code.sections
-    page.show(run.headline(), "headline")
-    sections = {section.title: section for section in content.sections(run.result)}
-    titles = [content.PICTURE, *sections]
+    content = run.sections
+    page.show(content.headline(), "headline")
+    sections = {section.title: section for section in content.tabs()}
+    titles = [content.picture_title, *sections]
     if len(page.desk.records) > 1:
         titles.append(_RUNS)
     if page.desk.view.get("section") not in titles:
@@ -155,4 +154,4 @@ def _results_step(page: StudyPage, parts: Parts, run: Run) -> None:
             elif parts.picture:
                 parts.picture(page, run)
             else:
-                page.show(content.picture(run.result), "picture")
+                page.show(content.picture(), "picture")

@@ -5,7 +5,7 @@ import streamlit as st
 from core.server import sign_in
 from core.server.access import Access
 from core.storage.owners import Owner, User
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
 
 
 def model_store() -> ModelStore:

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
 from core.evaluation.estimate import Cell
+from core.execution.memo import Memo
 from core.execution.runner import Runner
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -95,28 +99,27 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class Later:
+class Later(Generic[T]):
     """Blocks that rest on slow work. A page does the work in a job, and shows its progress.
 
-    What ``work`` returns is kept as ``memory[key]``, and handed to ``then``.
+    What ``work`` returns is kept in ``memo`` under ``key``, and handed to ``then``.
     """
 
-    memory: dict[Any, Any]
+    memo: Memo
     key: Hashable
-    work: Callable[[Runner], Any]
-    then: Callable[[Any], list["Block"]]
+    work: Callable[[Runner], T]
+    then: Callable[[T], list["Block"]]
     button: str = ""  # if given, a page waits until it is pressed
 
     @property
     def is_ready(self) -> bool:
-        return self.key in self.memory
+        return self.key in self.memo
 
-    def work_out(self, runner: Runner) -> None:
-        if not self.is_ready:
-            self.memory[self.key] = self.work(runner)
+    def work_out(self, runner: Runner) -> T:
+        return self.memo.of(self.key, partial(self.work, runner))
 
     def blocks(self) -> list["Block"]:
-        return self.then(self.memory[self.key])
+        return self.then(self.work_out(Runner()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +132,7 @@ class Offer:
 
 
 Leaf = Text | KeyFigures | Chart | Drawing | Listing
-Block = Leaf | Row | Later | Offer
+Block = Leaf | Row | Later[Any] | Offer
 
 
 def settled(blocks: Iterable[Block], runner: Runner | None = None) -> list[Leaf | Row]:

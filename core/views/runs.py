@@ -1,21 +1,18 @@
 """Runs side by side: what differs between them, and their paired differences."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from core.data.outcome import Outcome
 from core.evaluation.estimate import Estimate, widened
-from core.evaluation.held_out import METRICS
 from core.evaluation.luck import ALL_CHANCE
 from core.messages.wording import count, listing, shorten
 from core.storage.studies import RunRecord
 from core.views.blocks import Block, Chart, Listing, Text
 from core.views.plotting import ACCENT, NEUTRAL, error_bars, framed, rows_axis
-
-_MEASURES = {"auc": "AUC", "log_loss": "Log-loss", "r2": "r²", "mse": "Squared error"}
 
 
 def runs_tried(number: int) -> str:
@@ -27,22 +24,27 @@ def runs_tried(number: int) -> str:
     )
 
 
-def runs_blocks(records: Sequence[RunRecord], shown: RunRecord) -> list[Block]:
-    measures = [measure for measure in _MEASURES if measure in shown.scores]
+def runs_blocks(
+    records: Sequence[RunRecord], shown: RunRecord, outcome: type[Outcome]
+) -> list[Block]:
+    measures = {key: own.title for key, own in outcome.measures.items() if own.meaning}
+    # A record keeps no probes, so what parts two runs is all taken for luck of training.
+    is_crossed = outcome.counts_luck and not shown.specification["settings"].get("hold_out_where")
+    inflation = ALL_CHANCE if is_crossed else 1
     rows = []
     for record in records:
         row: dict[str, object] = {
             "Run": record.name,
             "What differs": "; ".join(differences(record, shown)),
         }
-        row |= {_MEASURES[measure]: record.scores[measure].cell(".3f") for measure in measures}
+        row |= {measures[measure]: record.scores[measure].cell(".3f") for measure in measures}
         for measure in filter(shown.draws.__contains__, measures):
-            difference = paired_difference(record, shown, measure)
+            difference = paired_difference(record, shown, measure, inflation)
             text = "not paired" if difference is None else difference.cell("+.3f")
-            row[f"{_MEASURES[measure]}, less this run's"] = "" if record.id == shown.id else text
+            row[f"{measures[measure]}, less this run's"] = "" if record.id == shown.id else text
         rows.append(row | ({"What differs": "(this run)"} if record.id == shown.id else {}))
     return [
-        Chart("The runs side by side", _figure(records, shown, measures[0])),
+        Chart("The runs side by side", _figure(records, shown, *next(iter(measures.items())))),
         Listing(
             "Runs",
             pd.DataFrame(rows),
@@ -53,13 +55,13 @@ def runs_blocks(records: Sequence[RunRecord], shown: RunRecord) -> list[Block]:
     ]
 
 
-def paired_difference(record: RunRecord, other: RunRecord, measure: str) -> Estimate | None:
-    """A record keeps no probes, so what parts two classifiers is all taken for luck of training."""
+def paired_difference(
+    record: RunRecord, other: RunRecord, measure: str, inflation: float
+) -> Estimate | None:
     if record.pairing != other.pairing:
         return None
     draws = np.array([record.draws[measure], other.draws[measure]], float)
-    is_crossed = measure in METRICS and not record.specification["settings"].get("hold_out_where")
-    return Estimate.from_draws(widened(draws[0] - draws[1], ALL_CHANCE if is_crossed else 1))
+    return Estimate.from_draws(widened(draws[0] - draws[1], inflation))
 
 
 def differences(record: RunRecord, other: RunRecord) -> list[str]:
@@ -86,7 +88,7 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
     return found
 
 
-def _in_words(value: Any) -> str:
+def _in_words(value: object) -> str:
     if isinstance(value, dict):
         value = [f"{name} {item}" for name, item in value.items()]
     if isinstance(value, list):
@@ -94,7 +96,7 @@ def _in_words(value: Any) -> str:
     return "none" if value in ("", None) else shorten(str(value), 80)
 
 
-def _figure(records: Sequence[RunRecord], shown: RunRecord, measure: str) -> go.Figure:
+def _figure(records: Sequence[RunRecord], shown: RunRecord, measure: str, title: str) -> go.Figure:
     figure = go.Figure()
     for row, record in enumerate(records):
         score, colour = record.scores[measure], ACCENT if record.id == shown.id else NEUTRAL
@@ -110,6 +112,6 @@ def _figure(records: Sequence[RunRecord], shown: RunRecord, measure: str) -> go.
         figure,
         height=110 + 36 * len(records),
         showlegend=False,
-        xaxis={"title": f"Held-out {_MEASURES[measure]}, with its 95% interval", "zeroline": False},
+        xaxis={"title": f"Held-out {title}, with its 95% interval", "zeroline": False},
         yaxis=rows_axis([record.name for record in records]),
     )

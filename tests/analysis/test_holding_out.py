@@ -9,19 +9,20 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 
+from core.analysis.sections import so_far
 from core.cli import main
 from core.data import ReadOptions, read_table
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.outcomes.classes.form.quality import found_lines
+from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.comparator import CalibratedScore
-from core.outcomes.classes.sections import first_blocks, headline
 from core.studies import STUDIES
-from core.studies.run import run_study
+from core.studies.run import run_study, sections_of
 from core.studies.specification import Specification
 from core.views.blocks import flat, reported
 from core.views.downloads import as_csv_file
-from core.views.forms.form import found_lines
 from tests.helpers import run, table_of
 
 
@@ -47,11 +48,9 @@ def own(frame, **settings):
 
 
 def everything_shown(result):
-    content = STUDIES["own"].code.sections
-    blocks = [*content.headline(result), *content.picture(result)]
-    return flat(
-        [*blocks, *(b for s in reported(content.sections(result)) for b in s.at_defaults())]
-    )
+    content = sections_of(result)
+    blocks = [*content.headline(), *content.picture()]
+    return flat([*blocks, *(b for s in reported(content.tabs()) for b in s.at_defaults())])
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +69,7 @@ def test_a_comparator_is_no_predictor_and_keeps_its_own_auc(compared):
     summary = compared.summary()["held_out"]
     assert summary["score"]["auc"] == pytest.approx(np.mean(by_fold))
     assert summary["score"]["model_less_this"]["intervals"]["auc"][0] > 0
-    assert "It also beats “Score” alone." in headline(compared)[0].text
+    assert "It also beats “Score” alone." in sections_of(compared).headline()[0].text
     charts = {b.title: b.figure for b in everything_shown(compared) if hasattr(b, "figure")}
     for title in ("ROC curve for “ill: yes”", "Decision curve"):
         assert any("Score" in (trace.name or "") for trace in charts[title].data)
@@ -78,7 +77,7 @@ def test_a_comparator_is_no_predictor_and_keeps_its_own_auc(compared):
 
 @pytest.mark.parametrize("study", ["own", "pelvic", "blood", "atherosclerosis"])
 def test_no_study_learns_from_a_column_that_serves_the_test(study):
-    code, frame = STUDIES[study].code.method, centres().assign(centre=np.arange(240) % 3 + 5)
+    code, frame = STUDIES[study].method, centres().assign(centre=np.arange(240) % 3 + 5)
     settings = code.Settings(
         outcome="ill", compare_with=("score",), hold_out_by="centre", roles={"score": "predictor"}
     )
@@ -115,7 +114,7 @@ def test_a_comparator_with_blanks_or_the_name_of_a_model():
         "linear",
         "base_rate",
     ]
-    assert "alone, among the 80 patients with it." in headline(result)[0].text
+    assert "alone, among the 80 patients with it." in sections_of(result).headline()[0].text
 
 
 def test_a_marker_that_points_the_other_way_in_the_other_centre():
@@ -167,7 +166,7 @@ def test_later_dates_are_held_out_and_their_outcomes_are_not_seen():
     flipped = frame["ill"].mask(is_later, frame["ill"].map({"yes": "no", "no": "yes"}))
     other = own(frame.assign(ill=flipped), hold_out_where="seen >= 2021", compare_with=("score",))
     for model in (MODEL, "score"):
-        assert np.array_equal(*(r.held_out.probabilities[model] for r in (result, other)))
+        assert np.array_equal(*(r.held_out.predictions[model] for r in (result, other)))
     thresholds = [r.rehearse(Runner()).others[0][1] for r in (result, other)]
     assert np.array_equal(*thresholds)
 
@@ -200,7 +199,7 @@ def test_the_command_repeats_rules_labels_and_a_comparator(tmp_path, monkeypatch
 
 def test_a_wanted_sensitivity_is_about_reached_on_held_out_rows(compared):
     table = compared.rehearse(Runner()).result(compared.held_out, 1, 0.8)
-    assert table.events == compared.held_out.counts[1]
+    assert table.events == rows_by_class(compared.held_out)[1]
     assert table.sensitivity.value == pytest.approx(0.8, abs=0.05)
 
 
@@ -209,7 +208,7 @@ def test_the_model_is_previewed_before_its_rivals():
     runner = Runner(preview=previews.append)
     result = run("own", centres(100), "ill", runner=runner, model="naive_bayes")
     assert [len(each.held_out.folds) for each in previews] == [1, 3]
-    assert "first of 3 repeats" in first_blocks(previews[0])[-1].text
+    assert "first of 3 repeats" in so_far(previews[0])[-1].text
     assert "linear" not in previews[1].held_out.labels
     assert previews[1].held_out.score(MODEL, "auc") == result.held_out.score(MODEL, "auc")
 
@@ -229,6 +228,6 @@ def test_the_model_is_previewed_before_its_rivals():
     ],
 )
 def test_refusals_come_before_the_run(settings, message):
-    code = STUDIES["own"].code.method
+    code = STUDIES["own"].method
     with pytest.raises(InputError, match=message):
         code.prepare(table_of(centres()), code.Settings(outcome="ill", **settings))

@@ -83,7 +83,7 @@ def test_a_runs_command_repeats_it(bedside, tmp_path):
     )
     (tmp_path / "my table.csv").write_bytes(data := as_csv_file(frame))
     options = ReadOptions(columns={"age": ColumnOptions(missing=("999",))})
-    settings = STUDIES["pelvic"].code.method.Settings(
+    settings = STUDIES["pelvic"].method.Settings(
         outcome="Tile type",
         roles={"-hip; $(it's)=1": Role.LEFT_OUT},
         terms={"FABER test": ""},

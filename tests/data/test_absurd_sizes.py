@@ -10,14 +10,14 @@ from tests.helpers import table_of
 
 
 def with_marker(study, scale=1.0, third=None):
-    frame = STUDIES[study].code.example.example().head(300)
+    frame = STUDIES[study].example.example().head(300)
     marker = [scale * (at % 17 + 0.5) for at in range(len(frame))]
     marker[1] = third or marker[1]
     return frame.assign(marker=marker)
 
 
 def prepare(study, table, outcome=None):
-    method = STUDIES[study].code.method
+    method = STUDIES[study].method
     outcome = outcome or method.default_outcome(table)
     roles = {} if outcome == "marker" else {"marker": "predictor"}
     return method.prepare(table, method.Settings(outcome=outcome, roles=roles))

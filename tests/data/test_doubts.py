@@ -14,7 +14,7 @@ ROWS = 400
 
 
 def asked(data, outcome, study="own", reading=None, **choices):
-    method = STUDIES[study].code.method
+    method = STUDIES[study].method
     table = read_table(as_csv_file(data) if isinstance(data, pd.DataFrame) else data, reading)
     settings = method.Settings(outcome=outcome or method.default_outcome(table), **choices)
     return {
@@ -97,7 +97,7 @@ def test_codes_are_told_from_grades_by_the_data():
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_an_example_gets_no_question(study):
-    assert not asked(STUDIES[study].code.example.example(), "", study)
+    assert not asked(STUDIES[study].example.example(), "", study)
 
 
 @pytest.mark.parametrize(

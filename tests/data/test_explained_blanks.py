@@ -10,7 +10,7 @@ from core.messages.errors import InputError
 from core.outcomes.classes.form.classifier_form import respond
 from core.outcomes.classes.models.by_hand import usable_for
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
+from core.studies.opening import load_model
 from tests.helpers import cohort_of, run
 
 

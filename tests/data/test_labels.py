@@ -2,6 +2,7 @@ import pytest
 
 from core.data import make_cohort, suggest_roles
 from core.data.labels import labels_of, readable, titles_of
+from core.outcomes.classes.outcome import Classes
 from tests.helpers import read
 
 
@@ -35,7 +36,7 @@ def test_columns_never_share_a_label():
 
 def test_a_label_has_its_unit_once():
     table = read("body_fat (%),weight,y\n31,70 kg,a\n45,81 kg,b\n28,64 kg,a\n")
-    cohort = make_cohort(table, suggest_roles(table, "y"))
+    cohort = make_cohort(table, suggest_roles(table, "y"), Classes)
     assert [cohort.label(name) for name in cohort.X] == ["Body fat (%)", "Weight (kg)"]
     assert cohort.label("body_fat (%)", unit=False) == "Body fat"
 

@@ -11,7 +11,7 @@ from scipy.special import expit
 from core.cli import main
 from core.cli.arguments import parse
 from core.data import ReadOptions, make_cohort, read_table, suggest_roles
-from core.data.outcome import with_event, with_rare_classes_merged
+from core.data.events import with_event
 from core.data.rare import with_rare_values_pooled
 from core.data.reader import redescribed
 from core.evaluation.evaluate import Entry, evaluate
@@ -19,8 +19,10 @@ from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.catalogue import LEARNERS
 from core.learners.logistic import ReportedLogistic
+from core.outcomes.classes.merging import with_rare_classes_merged
 from core.outcomes.classes.models.learned import learned_summary
 from core.outcomes.classes.models.odds_ratios import equations
+from core.outcomes.classes.outcome import Classes
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, read_like
 from core.studies.column_flags import with_column_flags
@@ -35,7 +37,7 @@ def ordered(**orders):
 
 def cohort(frame, outcome, options=None):
     table = read_table(as_csv_file(frame), options)
-    return with_event(make_cohort(table, suggest_roles(table, outcome)), "")
+    return with_event(make_cohort(table, suggest_roles(table, outcome), Classes), "")
 
 
 def regression(patients):
@@ -189,7 +191,7 @@ def test_folds_and_held_out_predictions_do_not_depend_on_the_order(learner):
         patients = cohort(frame, "unit", options)
         splits = Splits.stratified(patients, 0).first_repeat
         held_out = evaluate({"model": Entry("", LEARNERS[learner]())}, patients, splits, Runner())
-        by_name = held_out.probabilities["model"][..., np.argsort(held_out.classes)]
+        by_name = held_out.predictions["model"][..., np.argsort(held_out.outcome.levels)]
         found.append((splits.folds.tolist(), by_name.tolist()))
     assert found[0] == found[1]
 
@@ -204,7 +206,7 @@ def test_an_order_may_use_old_names_or_new_and_a_stray_is_pointed_out():
 def test_an_order_is_in_the_command_and_the_stored_study_and_carries_over():
     order = ("> 50, or unknown", "< or = 50%", "a=b")
     options = ReadOptions().with_column("share", order=order)
-    settings = STUDIES["own"].code.method.Settings(outcome="died")
+    settings = STUDIES["own"].method.Settings(outcome="died")
     specification = Specification(study="own", reading=options, settings=settings)
     arguments = parse(shlex.split(specification.command("a.csv"))[1:])
     assert with_column_flags(ReadOptions(), vars(arguments)) == options

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.outcome import default_event, named_event, with_event, with_rare_classes_merged
+from core.data.events import default_event, named_event, with_event
 from core.messages.errors import InputError
+from core.outcomes.classes.merging import with_rare_classes_merged
 from tests.helpers import cohort_of
 
 

@@ -10,7 +10,7 @@ from core.studies import STUDIES
 from core.views.downloads import as_csv_file
 from tests.helpers import cohort_of, run, table_of
 
-OWN = STUDIES["own"].code.method
+OWN = STUDIES["own"].method
 
 
 def nonsense(random):

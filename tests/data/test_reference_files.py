@@ -5,6 +5,7 @@ import pytest
 
 from core.cli import main
 from core.data import Role, make_cohort, read_table, suggest_roles
+from core.outcomes.classes.outcome import Classes
 
 
 def test_inspect_agrees_with_every_expected_reading(shared, capsys):
@@ -69,6 +70,6 @@ def test_a_column_that_gives_the_outcome_away_is_left_out(shared):
 
 def test_rows_without_an_outcome_are_counted(shared):
     table = read_table((shared / "data/blood/meningitis_abm.dta").read_bytes())
-    cohort = make_cohort(table, suggest_roles(table, "abm"))
+    cohort = make_cohort(table, suggest_roles(table, "abm"), Classes)
     assert len(cohort.y) == 501
     assert any("80 rows without an outcome" in note.text for note in cohort.notes)

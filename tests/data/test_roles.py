@@ -6,6 +6,7 @@ from core.data import Role, correct_roles, make_cohort, suggest_roles
 from core.data.quantities.vocabulary import STUDIES, recognise, terms
 from core.data.words import loose
 from core.messages.errors import InputError
+from core.outcomes.classes.outcome import Classes
 from tests.helpers import cohort_of, table_of
 
 
@@ -33,7 +34,9 @@ def test_default_roles(frame):
 def test_every_default_can_be_reversed(frame):
     table = table_of(frame)
     corrections = {"leak": Role.PREDICTOR, "patient_id": Role.PREDICTOR, "wbc": Role.LEFT_OUT}
-    cohort = make_cohort(table, correct_roles(table, suggest_roles(table, "tile"), corrections))
+    cohort = make_cohort(
+        table, correct_roles(table, suggest_roles(table, "tile"), corrections), Classes
+    )
     assert list(cohort.X) == ["patient_id", "leak", "strong"]
     assert cohort.X["patient_id"].dtype == float
     assert len(set(cohort.groups)) == 60

@@ -5,6 +5,7 @@ import pytest
 from core.data import make_cohort, read_table, suggest_roles
 from core.data.rules import Exclusion, Relation, Rule, parse_rule, select
 from core.messages.errors import InputError
+from core.outcomes.classes.outcome import Classes
 from tests.helpers import read, table_of
 
 TABLE = read(
@@ -114,6 +115,6 @@ def test_a_row_is_counted_under_the_first_rule_that_it_fails_and_blanks_apart():
 def test_the_flow_of_a_cohort_adds_up(shared):
     table = read_table((shared / "data/panel/heart_two_hospitals.csv").read_bytes())
     roles = suggest_roles(table, table.names[-1])
-    cohort = make_cohort(table, roles, select(table, ["age >= 40"]))
+    cohort = make_cohort(table, roles, Classes, select(table, ["age >= 40"]))
     assert len(cohort.y) == 529
     assert cohort.rows_read - sum(step.rows for step in cohort.exclusions) == 529

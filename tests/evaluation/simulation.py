@@ -10,6 +10,7 @@ from core.data.folds import FOLDS, assign_folds
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.luck import Luck, probe_rows
 from core.execution.runner import Runner
+from tests.helpers import outcome_of
 
 SIGNALS = {"no signal": 0, "weak signal": 0.5, "strong signal": 1.5}  # SD of the true log-odds
 _PREDICTORS, _TELLING, _POPULATION = 10, 3, 10_000
@@ -66,7 +67,7 @@ def _tested(X, y, repeats, seed) -> HeldOut:
     held_out = assess(
         {model: own[own_fold] for model, own in by_model.items()},
         {model: model for model in by_model},
-        ("no", "yes"),
+        outcome_of("no", "yes"),
         y,
         rows,
         folds,
@@ -74,7 +75,10 @@ def _tested(X, y, repeats, seed) -> HeldOut:
         runner=Runner(),
     )
     probes = probe_rows(len(y), seed)
-    return replace(held_out, luck=Luck({key: own[:, :, probes] for key, own in by_model.items()}))
+    return replace(
+        held_out,
+        luck=Luck(held_out.outcome, {key: own[:, :, probes] for key, own in by_model.items()}),
+    )
 
 
 def _true_auc(predicted, risks):

@@ -14,8 +14,9 @@ from sklearn.preprocessing import scale
 from statsmodels.stats.proportion import proportion_confint
 
 from core.data.folds import assign_folds
-from core.evaluation.estimate import Estimate, Resamples, resample, weighted_mean
-from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
+from core.data.resamples import Resamples
+from core.evaluation.estimate import Estimate
+from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.held_out import MODEL, digest
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
@@ -23,14 +24,16 @@ from core.learners.base_rate import BaseRate
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.ranking import auc, each_fold
-from core.outcomes.classes.results.quality import cautions, recall_table, verdict_of
+from core.outcomes.classes.results.quality import cautions, recall_table
+from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.studies.form_page import form_of
-from tests.helpers import as_if_real, cohort_of, run, to_model
+from core.views.quality import verdict_of
+from tests.helpers import as_if_real, cohort_of, run
 
 
 def test_scores_equal_scikit_learns(pelvic_result):
     held_out = pelvic_result.held_out
-    y, repeats = held_out.y, list(zip(held_out.probabilities[MODEL], held_out.folds, strict=True))
+    y, repeats = held_out.y, list(zip(held_out.predictions[MODEL], held_out.folds, strict=True))
     expected = {
         "log_loss": np.mean([log_loss(y, p) for p, _ in repeats]),
         "accuracy": np.mean([accuracy_score(y, p.argmax(1)) for p, _ in repeats]),
@@ -46,7 +49,7 @@ def test_scores_equal_scikit_learns(pelvic_result):
         expected
     )
     recalls = np.mean([recall_score(y, p.argmax(1), average=None) for p, _ in repeats], axis=0)
-    assert [recall.value for recall in held_out.recall(MODEL)] == pytest.approx(recalls)
+    assert [recall.value for recall in recalls(held_out, MODEL)] == pytest.approx(recalls)
     assert held_out.score("base_rate", "auc").value == 0.5
 
 
@@ -75,7 +78,7 @@ def test_a_large_table_has_the_exact_auc_and_delongs_interval():
 def test_intervals_resample_patients_and_not_rows(patients):
     values = np.random.default_rng(0).normal(size=patients)
     repeated, groups = np.repeat(values, 3), np.repeat(np.arange(patients), 3)
-    draws = resample(lambda w: weighted_mean(w, repeated), groups, seed=0)
+    draws = Resamples.of(groups, 0).means(repeated[:, None])[:, 0]
     assert Resamples.of(groups, 0).means(repeated[:, None])[:, 0] == pytest.approx(draws)
     mean = Estimate.from_draws(draws)
     assert mean.high - mean.low == pytest.approx(2 * 1.96 * sem(values), rel=0.1)
@@ -171,7 +174,7 @@ def test_several_visits_do_not_pass_for_several_patients():
     assert cautions(result.held_out)[0].startswith("Fewer than 20 patients in “A” (9)")
     sizes = recall_table(result.held_out)[["Patients", "Rows"]]
     assert sizes.to_numpy().tolist() == [[9, 27], [118, 354], [45, 135]]
-    trained, type_a, type_b, _ = form_of(to_model(result, "m")).quality[:4]
+    trained, type_a, type_b, _ = form_of(result.to_model("m")).quality[:4]
     assert trained.startswith("Trained on 516 records of 172 patients.")
     assert type_a.endswith("(records of 9 patients). Under 20 patients: too few to rely on.")
     assert type_b.endswith("(records of 118 patients).")

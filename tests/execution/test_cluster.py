@@ -49,6 +49,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(tmp_path, monkeypa
         assert "rows travel" in workers().place
         with workers().lease() as (executor, count):
             runner = Runner(executor=executor, workers=count, preview=lambda _: processes[0].kill())
-            result = study.run(table, settings, runner)
+            result = study.run(table, study.prepare(table, settings), settings, runner)
         assert [process.poll() is None for process in processes] == [False, True]
-    assert result.summary() == study.run(table, settings, Runner()).summary()
+    assert (
+        result.summary()
+        == study.run(table, study.prepare(table, settings), settings, Runner()).summary()
+    )

@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from core.outcomes.classes.form.classifier_form import respond
-from core.storage.store import Action, Publication
+from core.storage.publication import Action, Publication
 from core.studies.form_page import form_page
 from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
-from tests.helpers import run, to_model
+from tests.helpers import run
 from tests.studies.pelvic.test_safe_signs import injuries
 
 ADDRESS = "http://127.0.0.1/form/"
@@ -41,9 +41,9 @@ def test_an_action_takes_a_telling_finding_or_most_of_a_record(new_page, learner
     frame["Collapse"] = (random.random(600) < 0.15).astype(int)
     frame["ill"] = random.random(600) < 0.05 + 0.45 * frame["sex"] + 0.45 * frame["Collapse"]
     frame["sex"] = frame["sex"].map({0: "female", 1: "male"})
-    model = to_model(run("own", frame, "ill", model=learner), "m")
+    model = run("own", frame, "ill", model=learner).to_model("m")
     page = new_page(**PHONE)
-    open_form(page, model, [Action(when=model.event, percent=25, text="Refer today")])
+    open_form(page, model, [Action(when=model.outcome.event, percent=25, text="Refer today")])
     action, handover = page.locator(".action"), page.locator("#handover")
 
     for question, answer in (("Sex", "male"), ("Itch", no), ("Collapse", no)):
@@ -65,7 +65,7 @@ def test_an_action_takes_a_telling_finding_or_most_of_a_record(new_page, learner
 def test_a_caution_stands_beside_each_sign_that_is_not_safe(new_page, learner):
     frame = injuries().assign(gap=np.linspace(0, 30, 150))
     page = new_page(**PHONE)
-    open_form(page, to_model(run("own", frame, "Tile", model=learner), "m"), [])
+    open_form(page, run("own", frame, "Tile", model=learner).to_model("m"), [])
     expect(page.get_by_role("group", name="FABER")).to_contain_text(DO_NOT_TEST)
     expect(page.get_by_role("group", name="Lateral compression")).to_contain_text(NOT_KNOWN_SAFE)
     expect(page.locator(".field", has_text="gap")).to_contain_text(NOT_KNOWN_SAFE)

@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 
 from core.data import read_table
 from core.networks.inference import average_posterior, posteriors
-from core.storage.store import Action, ModelStore, Publication
+from core.storage.publication import Action, Publication
 from core.studies.form_page import form_page
+from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
 from tests.browsing import PHONE, download, fit, go_to, press, settle, tap, upload
-from tests.helpers import as_if_real, run, to_model
+from tests.helpers import as_if_real, run
 from tests.serving import bedside, free_port
 
 
@@ -120,8 +121,8 @@ def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
     else:
         data = (request.getfixturevalue("shared") / "data/signs/dermatology.arff").read_bytes()
         skin = read_table(data)
-        model = to_model(run("pelvic", skin, networks=8, safe_signs=skin.names[:20]), "m")
-    page, networks = new_page(offline=True), model.predictor.fitted.networks
+        model = run("pelvic", skin, networks=8, safe_signs=skin.names[:20]).to_model("m")
+    page, networks = new_page(offline=True), model.fitted.networks
     open_offline(page, model, tmp_path)
     random, sizes = np.random.default_rng(0), networks[0].n_states
     codes = random.integers(0, sizes, (200, len(sizes)))
@@ -243,19 +244,19 @@ def test_a_binned_number_is_typed_with_its_unit(new_page, tmp_path):
     frame = pd.DataFrame({"lactate (mmol/L)": random.uniform(0.43, 8.77, 120).round(2)})
     frame["grade"] = random.integers(1, 5, 120)
     frame["shock"] = frame["lactate (mmol/L)"] + random.normal(size=120) > 4
-    model = to_model(run("pelvic", frame, "shock", networks=2), "m")
+    model = run("pelvic", frame, "shock", networks=2).to_model("m")
     page = new_page(**PHONE)
     open_offline(page, model, tmp_path)
     expect(page.get_by_role("group", name="Grade").get_by_role("radio")).to_have_count(5)
     field, handover = page.get_by_role("textbox", name="lactate"), page.locator("#handover")
     expect(field).to_have_attribute("placeholder", "0 to 9")
 
-    cut = model.predictor.fitted.binning.cuts["lactate (mmol/L)"][0]
+    cut = model.fitted.binning.cuts["lactate (mmol/L)"][0]
     for value in (cut - 0.01, cut, 8):
         typed = f"{value:.2f}".replace(".", ",")
         field.fill(typed)
         row = model.blank_row().assign(**{"lactate (mmol/L)": float(value)})
-        expected = model.predictor.predict(row).iloc[0]
+        expected = model.predict(row).iloc[0]
         expect(page.locator("td.chance")).to_have_text([f"{share:.0%}" for share in expected])
         expect(handover).to_contain_text(f"{typed} mmol/L")
     field.fill("9.5")

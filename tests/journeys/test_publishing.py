@@ -1,8 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.storage.format import SavedModel, load_model
-from core.storage.store import Action, ModelStore
+from core.scoring.model import SavedModel
+from core.storage.publication import Action
+from core.studies.model_store import ModelStore
+from core.studies.opening import load_model
 from tests.browsing import PHONE, choose, press, tap
 from tests.journeys.link import link
 from tests.serving import ROOT, bedside, free_port, wait_for

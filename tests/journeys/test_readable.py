@@ -25,7 +25,7 @@ def test_the_browser_works_out_the_servers_range(new_page, tmp_path):
     page.goto((tmp_path / "form.html").as_uri())
     expect(page.get_by_role("cell", name="90% range")).to_be_visible()
 
-    states = model.predictor.fitted.binning.transform
+    states = model.fitted.binning.transform
     for entered in (0, 1, 3, 8, None):
         patient = with_only(result.cohort.X[:1], entered, random)
         answers = [None if state < 0 else int(state) for state in states(patient)[0]]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
 from tests.browsing import fit, go_to, press, settle, upload
 from tests.helpers import as_if_real

@@ -5,9 +5,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.messages.wording import percent
-from core.storage.format import load_model
-from core.studies import STUDIES
-from core.studies.form_page import form_page
+from core.studies.form_page import answer_to, form_page
+from core.studies.opening import load_model
 from core.views.forms.values_form import read_entries
 from tests.browsing import PHONE
 from tests.helpers import run
@@ -17,7 +16,7 @@ MODEL = Path(__file__).parents[1] / "storage/format_1/atherosclerosis.bedside.js
 
 def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):
     model, page = load_model(MODEL.read_bytes()), new_page(**PHONE)
-    respond = STUDIES[model.study].code.respond
+    respond = answer_to
 
     def serve(route):
         if route.request.method == "POST":
@@ -82,7 +81,7 @@ def test_a_form_of_signs_converts_queries_and_refuses_as_the_server_does(new_pag
                 expect(risk).to_have_count(0)
                 expect(page.locator("#handover")).to_contain_text(f"{label}: {text} {unit}")
             else:
-                shares = model.predictor.predict(X).iloc[0]
+                shares = model.predict(X).iloc[0]
                 expect(risk).to_have_text([percent(share) for share in shares])
         field.fill("")
     assert kinds == {"query", True, False}

@@ -9,10 +9,10 @@ from core.execution.runner import Runner
 from core.learners.anchor import Anchor
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
-from core.outcomes.classes.saved.external import recalibrate
+from core.outcomes.classes.saved.recalibrate import recalibrate
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
-from core.studies import STUDIES
+from core.studies.form_page import answer_to
+from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.helpers import cohort_of, run
 
@@ -68,7 +68,7 @@ def test_a_saved_and_a_recalibrated_form_start_at_their_own_base_rates():
     sicker = as_csv_file(sparse_signs(seed=1, intercept=-2.5))
     validation = score(model, read_cases(model, sicker, ReadOptions())).external
     for own in model, load_model(recalibrate(validation, Runner())[0].to_bytes()):
-        [found] = STUDIES["own"].code.respond(own, {})["chances"]
+        [found] = answer_to(own, {})["chances"]
         assert found["chance"] == pytest.approx(own.class_counts[1] / own.rows, abs=1e-9)
         assert found["low"] < found["chance"] < found["high"]
 

@@ -17,8 +17,8 @@ from core.learners.coding import Coding
 from core.learners.fitted import FittedClassifier
 from core.outcomes.classes.form.classifier_form import respond
 from core.scoring.score import read_cases, score
-from core.storage.store import ModelStore
 from core.studies.form_page import form_page
+from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real, run
 
@@ -59,7 +59,7 @@ def test_it_is_evaluated_saved_scored_and_published(monkeypatch):
     assert model.settings["shrinkage"] == 0.4
     assert "Centres" in form_page(model, publication)
 
-    expected = result.classifier.predict_proba(result.cohort.X)
+    expected = result.learner.predict_proba(result.cohort.X)
     scores = score(model, read_cases(model, as_csv_file(frame), ReadOptions())).frame
     assert scores.filter(like="p_").to_numpy() == pytest.approx(expected)
     typed = {str(at): str(frame[v.name][0]) for at, v in enumerate(model.variables)}

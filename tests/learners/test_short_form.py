@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from core.data import ReadOptions
-from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
+from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.additive.classifier import Additive
@@ -13,9 +13,10 @@ from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
 from core.outcomes.classes.measures.short_forms import Curve, Picks
 from core.outcomes.classes.models.learned import learned_sections, learned_summary
+from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
 from core.studies.form_page import form_of
+from core.studies.opening import load_model
 from core.views.blocks import Chart, Text
 from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real, cohort_of, run
@@ -136,5 +137,5 @@ def test_the_saved_model_its_form_and_scoring_ask_only_for_what_was_kept(study, 
     new = result.cohort.X[kept].dropna()[:20]
     file = as_csv_file(frame[[variable.name for variable in saved.variables]].iloc[new.index - 2])
     scored = score(saved, read_cases(saved, file, ReadOptions(), {}))
-    expected = result.classifier.model_.predict(new)
+    expected = result.learner.model_.predict(new)
     assert scored.frame.filter(regex="^p_").to_numpy(float) == pytest.approx(expected, abs=1e-3)

@@ -8,8 +8,9 @@ from scipy.special import logit
 from core.learners.catalogue import LEARNERS
 from core.learners.recalibration import CalibrationLine
 from core.outcomes.classes.form.ranges import chances_with_ranges
-from core.storage.format import Recalibration, load_model
+from core.outcomes.classes.saved.stored import Recalibration
 from core.studies.form_page import form_of
+from core.studies.opening import load_model
 from tests.helpers import run
 from tests.truths import Signs, Values, coverage, with_uncertainty
 

@@ -119,7 +119,7 @@ def ruled():
 
 
 def test_rules_bind_the_drawn_and_the_averaged_networks(ruled):
-    for network in (ruled.network, *ruled.classifier.model_.networks):
+    for network in (ruled.network, *ruled.learner.model_.networks):
         names = ruled.network.names
         arcs = {(names[parent], names[child]) for parent, child in arcs_of(network.parents)}
         assert ("head injury", "skin abrasion") in arcs

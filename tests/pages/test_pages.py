@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 from core.data import ReadOptions, read_table
 from core.server.desk import Upload
 from core.server.state import jobs
-from core.storage.store import ModelStore
 from core.studies import STUDIES
+from core.studies.model_store import ModelStore
 from core.ui.text import plain
 from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real

@@ -9,7 +9,7 @@ import pytest
 from core.data import ReadOptions
 from core.scoring.score import read_cases, score
 from core.views.downloads import as_csv_file
-from tests.helpers import run, to_model
+from tests.helpers import run
 
 HOUR = 3_600_000_000  # microseconds
 
@@ -24,7 +24,7 @@ def visits():
 
 @pytest.fixture(scope="module")
 def model(visits):
-    return to_model(run("own", visits, "ill", model="logistic"), "m")
+    return run("own", visits, "ill", model="logistic").to_model("m")
 
 
 def risks(model, data):

@@ -9,9 +9,9 @@ import pytest
 from core.data import ColumnOptions, ReadOptions, read_table
 from core.messages.errors import InputError
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
-from core.studies import STUDIES
 from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_file
+from core.studies.form_page import answer_to
+from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from core.views.forms.values_form import fields_of, read_entries
 from tests.helpers import run
@@ -62,7 +62,7 @@ def entries_for(model, typed):
 
 
 def answer(model, typed):
-    return STUDIES[model.study].code.respond(model, entries_for(model, typed))
+    return answer_to(model, entries_for(model, typed))
 
 
 def as_old(model, table):
@@ -240,7 +240,7 @@ def test_a_percentage_of_780_gets_no_result_for_a_material(heading):
     renamed = density.model_copy(update={"name": heading, "term": "", "stated_unit": None})
     model = model.changed(variables=[renamed if v is density else v for v in model.variables])
     key = str(model.variables.index(renamed))
-    assert "cannot be 780" in STUDIES["bone"].code.respond(model, {key: "780"})["refusal"]
+    assert "cannot be 780" in answer_to(model, {key: "780"})["refusal"]
 
     file = f"material,{heading},implantation time (weeks)\na,780,8\nb,50,8\n"
     cases = read_cases(model, file.encode(), ReadOptions())

@@ -45,7 +45,7 @@ def scored(model, text):
 
 def test_the_training_file_is_scored_as_it_was_fitted(frame, result, model):
     scores = scored(model, frame.to_csv(index=False))
-    expected = result.classifier.predict_proba(result.cohort.X)
+    expected = result.learner.predict_proba(result.cohort.X)
     assert scores.frame[["p_short", "p_long"]].to_numpy() == pytest.approx(expected)
     assert scores.validation is not None
 

@@ -8,7 +8,7 @@ from core.messages.errors import InputError
 from core.scoring.score import read_cases, score
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
-from tests.helpers import run, to_model
+from tests.helpers import run
 
 P = ["p_no", "p_yes"]
 
@@ -26,7 +26,7 @@ def model():
         }
     )
     options = ReadOptions(blanks="absent", columns={"age": ColumnOptions(missing=("999",))})
-    return to_model(run("pelvic", read_table(as_csv_file(frame), options), "ill", networks=5), "m")
+    return run("pelvic", read_table(as_csv_file(frame), options), "ill", networks=5).to_model("m")
 
 
 def scored(model, text, **options):
@@ -47,7 +47,7 @@ def test_months_are_converted_for_a_model_of_bare_ages(model):
 
 def test_a_model_of_format_1_takes_percentages_as_the_fractions_that_it_learned():
     share = np.linspace(0.2, 0.6, 60).round(3)
-    new = to_model(run("pelvic", pd.DataFrame({"EF": share, "ill": share < 0.4}), networks=1), "m")
+    new = run("pelvic", pd.DataFrame({"EF": share, "ill": share < 0.4}), networks=1).to_model("m")
     old = new.changed(variables=[new.variables[0].model_copy(update={"follows_coding": False})])
     shown, stored = (scored(old, f"EF,ward\n{cell},a\n").frame for cell in ("25%", "0.25"))
     assert shown["p_yes"].item() == stored["p_yes"].item() > 0.8

@@ -11,9 +11,9 @@ from core.data import ColumnOptions, ReadOptions
 from core.messages.errors import InputError
 from core.outcomes.classes.results.variables import effect_figure
 from core.scoring.score import checked_predictors, read_cases, score
-from core.studies.atherosclerosis.form import respond
+from core.studies.form_page import answer_to
 from core.views.forms.values_form import fields_of
-from tests.helpers import run, to_model
+from tests.helpers import run
 
 # Label on the form -> its names in files, the median in the first unit, and for each unit its
 # spellings and how to get there from the first. The factors are from laboratories' tables.
@@ -78,7 +78,7 @@ def result():
 
 @pytest.fixture(scope="module")
 def model(result):
-    return to_model(result, "m")
+    return result.to_model("m")
 
 
 def as_read(model, text, **units):
@@ -94,7 +94,7 @@ def answer(model, typed, **raw):
     for label, entry in typed.items():
         text, unit = entry if isinstance(entry, tuple) else (entry, None)
         entries |= {keys[label]: text, f"{keys[label]}.unit": unit}
-    return respond(model, entries | raw)
+    return answer_to(model, entries | raw)
 
 
 def write(frame, path):
@@ -142,7 +142,7 @@ def test_any_units_names_and_format_give_one_risk_on_the_form_and_from_the_comma
     plain = model.blank_row().reindex(true.index)
     plain.iloc[:, : len(MEASURES)] = true.to_numpy() * [0.02586, 1, 1, 1, 1, 1]
     plain["female"] = pd.Categorical.from_codes(1 * is_female, ["no", "yes"])
-    expected = model.predictor.predict(plain)["p_yes"].to_numpy()
+    expected = model.predict(plain)["p_yes"].to_numpy()
     from_form = [
         answer(
             model,

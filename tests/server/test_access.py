@@ -11,7 +11,7 @@ from core.data import limits
 from core.messages.errors import InputError
 from core.server.access import Access
 from core.server.config import UPLOAD_MEGABYTES
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
 from tests.serving import ROOT, USUAL_PROXY, WEBSOCKETS, bedside, free_port, nginx, started
 
 PRIVATE = [

@@ -11,11 +11,12 @@ from starlette.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
 from core.messages.errors import InputError
+from core.scoring.model import SavedModel
 from core.server.routes import routes
-from core.storage.format import SavedModel, load_model
-from core.storage.store import ModelStore, why_not_publishable
 from core.studies.form_page import form_of, form_page, phrases_of
-from tests.helpers import run, to_model
+from core.studies.model_store import ModelStore
+from core.studies.opening import load_model
+from tests.helpers import run
 from tests.serving import ROOT
 
 OLD_RECORD = '{"audience":"Adults","published":"2026-12-31"}'
@@ -67,8 +68,8 @@ def test_a_rare_class_is_named_with_the_remedy():
     with pytest.raises(InputError, match=r"“A” \(1\)\. Merge the rare classes"):
         store.publish(model.id, "Adults")
     assert "no longer served. A form needs 5" in warnings_on(saved_models_page())
-    assert "more patients" in why_not_publishable(
-        format_1("atherosclerosis", class_patients=(4, 9))
+    assert (
+        "more patients" in format_1("atherosclerosis", class_patients=(4, 9)).why_not_publishable()
     )
 
 
@@ -77,7 +78,7 @@ def test_a_form_holds_no_extreme_value_and_no_rare_finding():
     frame = pd.DataFrame({"weight": [41.37, 183.91, *random.uniform(50, 99, 58).round(1)]})
     frame["burn"] = [1, 1] + [0] * 58
     frame["class"] = ["a", "b"] * 30
-    model = to_model(run("pelvic", frame, "class", networks=2), "m")
+    model = run("pelvic", frame, "class", networks=2).to_model("m")
     page = form_page(model, None)
     assert "41.37" not in page
     assert "183.91" not in page

@@ -10,13 +10,14 @@ import pytest
 
 from core.data import ReadOptions
 from core.messages.errors import InputError
+from core.scoring.model import SavedModel
 from core.scoring.score import read_cases, score
-from core.storage.format import SavedModel, load_model
 from core.storage.format_1 import upgraded
-from core.storage.store import ModelStore, why_not_publishable
+from core.studies.model_store import ModelStore
+from core.studies.opening import load_model
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
-from tests.helpers import as_if_real, run, stored_bytes, to_model
+from tests.helpers import as_if_real, run, stored_bytes
 
 FIXTURES = Path(__file__).parent / "format_1"
 RELEASED = sorted(Path(__file__).parent.glob("format_*/*.bedside.json*"))
@@ -25,8 +26,8 @@ RELEASED = sorted(Path(__file__).parent.glob("format_*/*.bedside.json*"))
 def test_a_reloaded_model_predicts_as_before(pelvic_result, pelvic_model):
     reloaded, X = load_model(pelvic_model.to_bytes()), pelvic_result.cohort.X
     assert reloaded.id == pelvic_model.id
-    assert reloaded.predictor.predict(X).to_numpy() == pytest.approx(
-        pelvic_result.classifier.predict_proba(X), abs=1e-12
+    assert reloaded.predict(X).to_numpy() == pytest.approx(
+        pelvic_result.learner.predict_proba(X), abs=1e-12
     )
 
 
@@ -79,12 +80,12 @@ def test_the_file_holds_no_patient_rows():
     frame = pd.concat([as_if_real("pelvic")] * 6, ignore_index=True).iloc[:, 12:]
     frame["marker"] = np.random.default_rng(0).uniform(1, 2, len(frame)).round(9)
     frame["name"] = [f"Name{n}x" for n in range(len(frame))]
-    data = to_model(run("pelvic", frame, networks=3), "m").to_bytes()
+    data = run("pelvic", frame, networks=3).to_model("m").to_bytes()
     assert b"Name" not in data
     assert (
         sum(str(value).encode() in data for value in frame["marker"]) == 2
     )  # the ends of its range
-    of_half = to_model(run("pelvic", frame[: len(frame) // 2], networks=3), "m").to_bytes()
+    of_half = run("pelvic", frame[: len(frame) // 2], networks=3).to_model("m").to_bytes()
     assert longest_list(json.loads(data)) == longest_list(json.loads(of_half)) < len(frame) / 2
 
 
@@ -137,7 +138,7 @@ def test_publishing_and_withdrawing(pelvic_model):
 
 
 def test_a_simulated_model_cannot_be_published():
-    model, store = to_model(run("pelvic", example(), networks=5), "m"), ModelStore()
+    model, store = run("pelvic", example(), networks=5).to_model("m"), ModelStore()
     store.save(model)
     with pytest.raises(InputError, match="simulated"):
         store.publish(model.id, "Adults")
@@ -154,4 +155,4 @@ def test_a_model_that_needs_an_unsafe_sign_cannot_be_published(name, marked):
     frame[name] = frame["tile"] ^ (random.random(150) < 0.1)
     result = run("pelvic", frame, "tile", networks=5, never_suggest=marked)
     assert result.held_out.beats("model", "base_rate")
-    assert "does not beat the base rate" in why_not_publishable(to_model(result, "m"))
+    assert "does not beat the base rate" in result.to_model("m").why_not_publishable()

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from core.messages.errors import InputError
-from core.storage.format import load_model
 from core.storage.owners import Owner, User
-from core.storage.store import ModelStore
+from core.studies.model_store import ModelStore
+from core.studies.opening import load_model
 from tests.server.test_publishing import saved_models_page
 
 # A data folder as the last version without owners wrote it. Never write it again.

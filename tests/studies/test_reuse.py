@@ -55,5 +55,5 @@ def test_a_changed_run_equals_one_that_remembers_nothing(remembered, frame, chan
     reused, fresh = (run(memory, frame, **changes) for memory in (dict(remembered), {}))
     assert reused.summary() == fresh.summary() != run(dict(remembered), ward()).summary()
     np.testing.assert_array_equal(
-        *(result.classifier.predict_proba(fresh.cohort.X) for result in (reused, fresh))
+        *(result.learner.predict_proba(fresh.cohort.X) for result in (reused, fresh))
     )

@@ -9,8 +9,8 @@ from core.data.rules import select
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
 from core.studies.form_page import form_page
+from core.studies.opening import load_model
 from core.studies.report import report_of
 from core.studies.run import run_study
 from core.studies.specification import Specification

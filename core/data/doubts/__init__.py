@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+import pandas as pd
+
 from core.data.cohort import Cohort
 from core.data.doubts.amounts import coded_category, missing_code
 from core.data.doubts.doubt import Answer, Doubt
@@ -12,40 +14,57 @@ from core.data.sizes import absurd_size
 from core.data.table import Table
 from core.messages.errors import InputError
 
-__all__ = ["Answer", "Doubt", "doubts_about", "require_none"]
+__all__ = ["Answer", "Doubt", "doubts_about_a_number", "doubts_about_classes", "require_none"]
 
 _MOST_ROWS = 20_000
 
 
-def doubts_about(table: Table, cohort: Cohort, vouched: Collection[str]) -> list[Doubt]:
-    """At most one for each column. ``vouched`` are the predictors that the user has chosen."""
-    X = cohort.as_recorded[[name for name in cohort.X if name in table.names]]
-    used = {name: values.index[values.notna()] for name, values in X.items()}
+def doubts_about_a_number(table: Table, cohort: Cohort, vouched: Collection[str]) -> list[Doubt]:
+    """``vouched`` are the predictors that the user has chosen."""
+    repeated = possible_patients(table, cohort)
+    repeated += possible_replicates(_as_in_file(table, cohort), cohort.y)
+    found = [doubt for doubt in repeated if doubt.column not in vouched]
+    return _one_for_each_column([*found, *_missing_codes(table, cohort)])
+
+
+def doubts_about_classes(table: Table, cohort: Cohort, vouched: Collection[str]) -> list[Doubt]:
+    y = cohort.y.sample(min(len(cohort.y), _MOST_ROWS), random_state=0)
+    X = _as_in_file(table, cohort).loc[y.index]
+    # A time that was left out still tells which other column is its outcome.
+    numbers = {
+        c.name: c.values.loc[y.index]
+        for c in table.columns
+        if c.values.dtype == float and not absurd_size(c)
+    }
+    every = X.assign(**{n: v for n, v in numbers.items() if n not in X and n != y.name})
+    times = times_after(table, every, y, None if cohort.is_event_a_guess else cohort.outcome.event)
+    hindsight = [
+        *times,
+        *giveaways(X, y),
+        *outcomes_of_times(every, y, [doubt.column for doubt in times]),
+    ]
+    return _one_for_each_column(
+        [
+            *(doubt for doubt in possible_patients(table, cohort) if doubt.column not in vouched),
+            *_missing_codes(table, cohort),
+            *(doubt for doubt in hindsight if doubt.column in set(X) - set(vouched)),
+            *(coded_category(table[name], values, y) for name, values in X.items()),
+        ]
+    )
+
+
+def _as_in_file(table: Table, cohort: Cohort) -> pd.DataFrame:
+    return cohort.as_recorded[[name for name in cohort.X if name in table.names]]
+
+
+def _missing_codes(table: Table, cohort: Cohort) -> list[Doubt | None]:
+    used = {name: own.index[own.notna()] for name, own in _as_in_file(table, cohort).items()}
     if cohort.y.name in table.names:
         used[cohort.y.name] = cohort.y.index
-    repeated = possible_patients(table, cohort)
-    if cohort.y.dtype == float:
-        repeated += possible_replicates(X, cohort.y)
-    found: list[Doubt | None] = [doubt for doubt in repeated if doubt.column not in vouched]
-    found += [missing_code(table[name], rows) for name, rows in used.items()]
-    if cohort.y.dtype != float:
-        y = cohort.y.sample(min(len(X), _MOST_ROWS), random_state=0)
-        X = X.loc[y.index]
-        # A time that was left out still tells which other column is its outcome.
-        numbers = {
-            c.name: c.values.loc[y.index]
-            for c in table.columns
-            if c.values.dtype == float and not absurd_size(c)
-        }
-        every = X.assign(**{n: v for n, v in numbers.items() if n not in X and n != y.name})
-        times = times_after(table, every, y, None if cohort.is_event_a_guess else cohort.event)
-        hindsight = [
-            *times,
-            *giveaways(X, y),
-            *outcomes_of_times(every, y, [doubt.column for doubt in times]),
-        ]
-        found += [doubt for doubt in hindsight if doubt.column in set(X) - set(vouched)]
-        found += [coded_category(table[name], values, y) for name, values in X.items()]
+    return [missing_code(table[name], rows) for name, rows in used.items()]
+
+
+def _one_for_each_column(found: list[Doubt | None]) -> list[Doubt]:
     first: dict[str, Doubt] = {}
     for doubt in filter(None, found):
         first.setdefault(doubt.column, doubt)

@@ -10,8 +10,8 @@ import pandas as pd
 from core.data.cells.dates import possible_days
 from core.data.cells.names import words_of
 from core.data.doubts.doubt import Doubt, rank_lead
+from core.data.events import sounds_ill
 from core.data.options import Kind
-from core.data.outcome import sounds_ill
 from core.data.quantities.unit_names import TIME, readings
 from core.data.quantities.vocabulary import analytes
 from core.data.table import Column, Table

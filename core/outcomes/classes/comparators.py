@@ -1,10 +1,11 @@
 """The columns that a model is set against, and what their numbers mean."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
 
+from core.analysis.model_settings import Meaning, ModelSettings
 from core.data import Cohort, Kind, Table
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import as_predictor
@@ -18,7 +19,6 @@ from core.messages.wording import quote
 from core.outcomes.classes.measures.comparator import CalibratedScore
 from core.outcomes.classes.measures.stated_risk import (
     CERTAINTY,
-    Meaning,
     StatedRisk,
     clearly_falls_with,
     guess_meaning,
@@ -96,19 +96,21 @@ class ComparatorColumn:
 
     @property
     def _risk_of(self) -> str:
-        event = self.cohort.event or self._classes[-1]
+        event = self.cohort.outcome.event or self._classes[-1]
         [other] = set(self._classes) - {event}
         return other if clearly_falls_with(self.cohort.y == event, self.values) else event
 
 
 def comparator_columns(
-    table: Table, cohort: Cohort, wanted: Iterable[str], meanings: Mapping[str, Meaning]
+    table: Table, cohort: Cohort, settings: ModelSettings
 ) -> list[ComparatorColumn]:
-    names = list(dict.fromkeys(table[name].name for name in wanted))
+    names = list(dict.fromkeys(table[name].name for name in settings.compare_with))
     if len(names) > MOST_COMPARATORS:
         raise InputError(f"Compare with {MOST_COMPARATORS} columns at most.")
     table.require_answers(names)
-    said = {find_name(name, table.names): meaning for name, meaning in meanings.items()}
+    said = {
+        find_name(name, table.names): meaning for name, meaning in settings.comparator_is.items()
+    }
     return [
         ComparatorColumn(
             cohort, name, _values(table, cohort, name), table[name].unit, said.get(name)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
 from core.data import (
     Cohort,
@@ -27,7 +28,7 @@ from core.data.table import find_name
 from core.data.words import fold
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.analysis import ClassifierSettings
+from core.outcomes.classes.outcome import Classes
 
 STUDY = "atherosclerosis"
 PAPER_INPUTS = tuple(terms(STUDY))[:49]
@@ -47,7 +48,7 @@ def default_outcome(table: Table) -> str:
     return suggested if suggested in two_classes or not two_classes else two_classes[-1]
 
 
-def measured(table: Table, settings: ClassifierSettings) -> Measured:
+def measured(table: Table, settings: ModelSettings) -> Measured:
     formulas = FORMULAS[STUDY]
     derivable = [term for term, _, _ in formulas]
     found = measure(table, STUDY, settings.terms_in(table, STUDY), formulas, derivable)
@@ -59,14 +60,14 @@ def measured(table: Table, settings: ClassifierSettings) -> Measured:
     return with_outcome(found, name or OUTCOME) if is_derived else found
 
 
-def assign_roles(table: Table, settings: ClassifierSettings) -> Roles:
+def assign_roles(table: Table, settings: ModelSettings) -> Roles:
     return _roles(measured(table, settings), settings)
 
 
-def prepare(table: Table, settings: ClassifierSettings) -> Cohort:
+def prepare(table: Table, settings: ModelSettings) -> Cohort:
     found = measured(table, settings)
     cohort = without_flat_columns(
-        make_cohort(found.table, _roles(found, settings), settings.included(table))
+        make_cohort(found.table, _roles(found, settings), Classes, settings.included(table))
     )
     sizes = pd.Series(cohort.groups, cohort.y.index).groupby(cohort.y).nunique()
     if len(sizes) != 2:
@@ -88,7 +89,7 @@ def prepare(table: Table, settings: ClassifierSettings) -> Cohort:
     return replace(cohort, notes=found.all_notes + cohort.notes, measured=found)
 
 
-def _roles(found: Measured, settings: ClassifierSettings) -> Roles:
+def _roles(found: Measured, settings: ModelSettings) -> Roles:
     roles = suggest_roles(found.table, settings.outcome)
     for name, (role, _) in roles.items():
         term = found.terms.get(name)

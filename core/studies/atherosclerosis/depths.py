@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 
 from core.data import Cohort
 from core.data.folds import assign_folds, splits
-from core.evaluation.evaluate import YARDSTICKS, Entry
+from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import BOOSTING, HeldOut, assess
 from core.execution.runner import Runner
-from core.learners.classifier import Classifier, as_classes
+from core.learners.base import Learner
 from core.learners.coding import Coding
 from core.learners.neural.classifiers import MEMBERS, PAPER_DEPTHS, depth_label, paper_recipe
 from core.learners.neural.layers import log_odds
 from core.learners.neural.training import train
 from core.learners.trees import TunedBoosting
+from core.outcomes.classes.yardsticks import YARDSTICKS
 
 TEST_SHARE = 600 / 3627
 
@@ -60,7 +60,7 @@ def paper_split(y: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
 def compare_depths(
     cohort: Cohort, *, seed: int, runner: Runner, span: tuple[float, float]
 ) -> DepthComparison:
-    classes, y = as_classes(cohort.y)
+    y = cohort.outcome.targets(cohort.y)
     is_test = paper_split(y, cohort.groups, seed)
     X, groups, new = cohort.X[~is_test], cohort.groups[~is_test], cohort.X[is_test]
     coding = Coding.fit(X, "paper")
@@ -90,7 +90,7 @@ def compare_depths(
         {name: values[None] for name, values in probabilities.items()},
         {str(depth): depth_label(depth) for depth in states}
         | {key: entry.label for key, entry in yardsticks.items()},
-        tuple(classes),
+        cohort.outcome,
         y[is_test],
         cohort.groups[is_test],
         np.zeros((1, len(new)), int),
@@ -102,13 +102,11 @@ def compare_depths(
 
 
 def _fit_and_predict(
-    learner: Classifier,
+    learner: Learner,
     X: pd.DataFrame,
     y: pd.Series,
     groups: np.ndarray,
     new: pd.DataFrame,
     seed: int,
 ) -> np.ndarray:
-    return np.asarray(
-        clone(learner).set_params(random_state=seed).fit(X, y, groups).predict_proba(new)
-    )
+    return learner.given(random_state=seed).fit(X, y, groups).model_.predict(new)

@@ -5,12 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.learners.neural.classifiers import depth_label
-from core.outcomes.classes.results.quality import scores_table
 from core.studies.atherosclerosis.depths import Curves, DepthComparison
 from core.views.plotting import (
     class_colour,
     framed,
 )
+from core.views.quality import scores_table
 
 
 def curves_figure(curves: Curves) -> go.Figure:

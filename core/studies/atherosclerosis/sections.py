@@ -3,10 +3,9 @@
 from functools import partial
 
 from core.learners.neural.classifiers import depth_label
-from core.outcomes.classes import sections as shared
 from core.outcomes.classes.results.variables import effect_chart, importance_listing, influence_row
-from core.outcomes.classes.sections import methods as methods
-from core.outcomes.classes.sections import prediction_source as prediction_source
+from core.outcomes.classes.sections import ClassSections
+from core.scoring.model import SavedModel
 from core.studies.atherosclerosis import figures
 from core.studies.atherosclerosis.depths import DepthComparison
 from core.studies.atherosclerosis.study import WITHOUT_ULTRASOUND, Result
@@ -21,39 +20,41 @@ from core.views.blocks import (
     Tab,
     Text,
 )
-
-PICTURE = "What matters"
-LIMITS = (
-    "Importance and effect curves describe the model, not causes. Variables that go together "
-    "share their importance.",
-)
+from core.views.forms.form import FormText
 
 
-def headline(result: Result) -> list[Block]:
-    blocks, held_out = shared.headline(result), result.held_out
-    if WITHOUT_ULTRASOUND in held_out.labels:
-        auc = held_out.score(WITHOUT_ULTRASOUND, "auc")
-        blocks.append(
-            Text(
-                f"Without fatty liver, which is usually found by ultrasound, the AUC is {auc:.2f}."
+class StudySections(ClassSections[Result]):
+    picture_title = "What matters"
+    limits = (
+        "Importance and effect curves describe the model, not causes. Variables that go together "
+        "share their importance.",
+    )
+
+    def headline(self) -> list[Block]:
+        blocks, held_out = super().headline(), self.result.held_out
+        if WITHOUT_ULTRASOUND in held_out.labels:
+            auc = held_out.score(WITHOUT_ULTRASOUND, "auc")
+            blocks.append(
+                Text(
+                    "Without fatty liver, which is usually found by ultrasound, the AUC is "
+                    f"{auc:.2f}."
+                )
             )
-        )
-    return blocks
+        return blocks
 
+    def picture(self) -> list[Block]:
+        return [influence_row(self.result.influence, self.result.cohort, self.result.event)]
 
-def picture(result: Result) -> list[Block]:
-    return [influence_row(result.influence, result.cohort, result.event)]
-
-
-def sections(result: Result) -> list[Tab]:
-    names = list(result.influence.importance)
-    variable = Choice("Variable", names, names[min(1, len(names) - 1)], result.cohort.label)
-    effects = Section("Effects", partial(_effects, result), [variable])
-    return [
-        *shared.tabs(result),
-        Group("The model", [*shared.model_sections(result), effects]),
-        Section("The paper's method", partial(depth_blocks, result.depths)),
-    ]
+    def tabs(self) -> list[Tab]:
+        result = self.result
+        names = list(result.influence.importance)
+        variable = Choice("Variable", names, names[min(1, len(names) - 1)], result.cohort.label)
+        effects = Section("Effects", partial(_effects, result), [variable])
+        return [
+            *self.quality_tabs(),
+            Group("The model", [*self.model_sections(), effects]),
+            Section("The paper's method", partial(depth_blocks, result.depths)),
+        ]
 
 
 def depth_blocks(depths: DepthComparison) -> list[Block]:
@@ -85,3 +86,10 @@ def _effects(result: Result, name: str) -> list[Block]:
     return [
         Row([effect_chart(found, cohort, result.event, name), importance_listing(found, cohort)])
     ]
+
+
+def form_text(model: SavedModel) -> FormText:
+    return FormText(
+        warning="A low risk does not rule the condition out.",
+        limits=("Referral follows local protocol.",),
+    )

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from core.analysis.analyse import analyse
+from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
 from core.data import Cohort, Table
 from core.evaluation.estimate import summarise
 from core.evaluation.held_out import BOOSTING, MODEL
 from core.execution.runner import Runner
-from core.outcomes.classes.analysis import Analysis, ClassifierSettings, analyse, finish_cohort
+from core.outcomes.classes.analysis import Classification
 from core.outcomes.classes.measures.influence import Influence, influence
 from core.outcomes.classes.measures.validation import Validation
 from core.studies.atherosclerosis import cohort as paper
@@ -17,7 +19,6 @@ from core.studies.atherosclerosis.cohort import (
     ULTRASOUND_INPUTS,
     assign_roles,
     default_outcome,
-    measured,
 )
 from core.studies.atherosclerosis.depths import DepthComparison, compare_depths
 
@@ -26,7 +27,7 @@ __all__ = ["Result", "Settings", "assign_roles", "default_outcome", "prepare", "
 WITHOUT_ULTRASOUND = "without_fatty_liver"
 
 
-class Settings(ClassifierSettings):
+class Settings(ModelSettings):
     model: str = "blend"
 
     own_models: ClassVar = {
@@ -37,13 +38,13 @@ class Settings(ClassifierSettings):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Result(Analysis[Settings, Cohort]):
+class Result(Classification[Settings, Cohort]):
     depths: DepthComparison
     influence: Influence
 
     @property
     def event(self) -> int:
-        return self.held_out.classes.index(self.cohort.event)
+        return self.held_out.outcome.levels.index(self.cohort.outcome.event)
 
     def summary(self) -> dict[str, Any]:
         summary = super().summary()
@@ -59,12 +60,12 @@ class Result(Analysis[Settings, Cohort]):
 
 
 def prepare(table: Table, settings: Settings) -> Cohort:
-    return finish_cohort(paper.prepare(table, settings), table, settings)
+    return Classification.finish_cohort(paper.prepare(table, settings), table, settings)
 
 
-def run(table: Table, settings: Settings, runner: Runner) -> Result:
-    cohort = prepare(table, settings)
-    found = measured(table, settings)
+def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Result:
+    found = cohort.measured
+    assert found
     chosen = replace(settings.entry(settings.model), keeps_models=True)
     rivals = {}
     ultrasound = [name for name in columns_for(found.terms, ULTRASOUND_INPUTS) if name in cohort.X]
@@ -78,6 +79,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     others = {"blend": "blend", "paper": "paper", BOOSTING: "trees"}
     rivals |= {key: settings.entry(m) for key, m in others.items() if m != settings.model}
     analysis = analyse(
+        Classification,
         STUDY,
         cohort,
         settings,
@@ -87,10 +89,9 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         span=(0, 0.75),
         terms=found.terms,
         table=table,
-        measured=found,
     )
 
-    final = analysis.classifier.model_
+    final = analysis.learner.model_
     return Result(
         **vars(analysis),
         influence=influence(analysis.held_out, final, cohort.X, runner, (0.75, 0.8)),

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
 from core.data import Cohort, Kind, Role, Roles, Table, make_cohort, suggest_roles
 from core.data.cohort import without_flat_columns
@@ -15,11 +16,10 @@ from core.data.quantities.measures import Measured, measure
 from core.data.quantities.vocabulary import terms
 from core.data.rules import Exclusion
 from core.data.table import find_name
-from core.learners.classifier import as_classes
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
-from core.outcomes.classes.analysis import ClassifierSettings
+from core.outcomes.classes.outcome import Classes
 
 STUDY = "blood"
 PAPER_VALUES = tuple(terms(STUDY))[:8]
@@ -27,7 +27,7 @@ FEWEST_OF_A_SEX, MOST_PREDICTORS = 10, 300
 APART, POOLED = "apart", "pooled"
 
 
-class Settings(ClassifierSettings):
+class Settings(ModelSettings):
     model: str = "tuned"
     sexes: str = APART  # where the numbers allow; or "pooled"; or the one level to fit
     all_subsets: bool = False  # every triple and pair, even above five classes
@@ -57,7 +57,7 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
     if len(columns_for(measured.terms, PAPER_VALUES)) < len(PAPER_VALUES):
         # The parts are no predictors, yet nothing can be derived from one that is in doubt.
         measured.table.require_answers(columns_for(measured.terms, GRANULOCYTE_PARTS))
-    cohort = make_cohort(measured.table, roles, settings.included(table))
+    cohort = make_cohort(measured.table, roles, Classes, settings.included(table))
     sex = next((name for name in columns_for(measured.terms, ["sex"]) if name in cohort.X), None)
     values = cohort.X.drop(columns=[sex] if sex else [])
     if words := [quote(name) for name in values if values[name].dtype != float]:
@@ -75,17 +75,19 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
     if not kept.all():
         by_sex = Exclusion(f"{sex} is known, and one that the model is for", int((~kept).sum()))
         cohort = replace(cohort, exclusions=(*cohort.exclusions, by_sex))
+    y = cohort.y[kept].cat.remove_unused_categories()
     cohort = without_flat_columns(
         replace(
             cohort,
             X=values[kept],
-            y=cohort.y[kept].cat.remove_unused_categories(),
+            y=y,
+            outcome=Classes.of(y, cohort.sources.get(y.name)),
             groups=cohort.groups[kept],
         )
     )
     if cohort.y.nunique() < 2:
         raise InputError("The patients of this sex are all of one class.")
-    check_enough(as_classes(cohort.y)[1], cohort.groups)
+    check_enough(cohort.outcome, y, cohort.groups)
     if sexes is not None:
         cohort = replace(
             cohort, X=cohort.X.assign(**{sexes.name: sexes[kept].cat.remove_unused_categories()})

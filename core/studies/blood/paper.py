@@ -8,7 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from core.data.folds import assign_folds, splits
-from core.evaluation.estimate import Estimate, Resamples
+from core.data.resamples import Resamples
+from core.evaluation.estimate import Estimate
 from core.execution.runner import Runner
 from core.learners.polynomial import least_squares
 from core.learners.polynomial.classifiers import highest_expanded_degree

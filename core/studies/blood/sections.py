@@ -4,38 +4,39 @@ from collections.abc import Callable
 from functools import partial
 
 from core.evaluation.held_out import MODEL
-from core.outcomes.classes import sections as shared
-from core.outcomes.classes.sections import methods as methods
-from core.outcomes.classes.sections import prediction_source as prediction_source
+from core.outcomes.classes.sections import ClassSections
+from core.scoring.model import SavedModel
 from core.studies.blood import figures
+from core.studies.blood.cohort import PAPER_VALUES
 from core.studies.blood.paper import MOST_CLASSES_UNASKED, MOST_ROWS_FOR_DISTANCES, PaperResults
 from core.studies.blood.study import Result
 from core.views.blocks import Block, Chart, Group, Listing, Row, Section, Tab, Text
-
-PICTURE = "By degree"
-LIMITS = (
-    "The model only tells the table's classes apart. If all were people with cancer, it does not "
-    "detect cancer.",
-    "Accuracy on the training rows, which the paper reports, reaches 100% on pure noise.",
-)
+from core.views.forms.form import FormText
 
 
-def headline(result: Result) -> list[Block]:
-    capped = [Text(note, "aside")] if (note := result.degree_note()) else []
-    return [*shared.headline(result), *capped]
+class StudySections(ClassSections[Result]):
+    picture_title = "By degree"
+    limits = (
+        "The model only tells the table's classes apart. If all were people with cancer, it does "
+        "not detect cancer.",
+        "Accuracy on the training rows, which the paper reports, reaches 100% on pure noise.",
+    )
 
+    def headline(self) -> list[Block]:
+        capped = [Text(note, "aside")] if (note := self.result.degree_note()) else []
+        return [*super().headline(), *capped]
 
-def picture(result: Result) -> list[Block]:
-    charts = _for_each_sex(result, _by_degree)
-    return [Row(charts), *(Text(chosen) for chosen in result.classifier.methods()[1:])]
+    def picture(self) -> list[Block]:
+        charts = _for_each_sex(self.result, _by_degree)
+        return [Row(charts), *(Text(chosen) for chosen in self.result.learner.methods()[1:])]
 
-
-def sections(result: Result) -> list[Tab]:
-    paper = [
-        Section("Distances", partial(_for_each_sex, result, _distances)),
-        Section("Triples and pairs", partial(_for_each_sex, result, _paper)),
-    ]
-    return [*shared.tabs(result), *shared.model_tab(result), Group("The paper's method", paper)]
+    def tabs(self) -> list[Tab]:
+        result = self.result
+        paper = [
+            Section("Distances", partial(_for_each_sex, result, _distances)),
+            Section("Triples and pairs", partial(_for_each_sex, result, _paper)),
+        ]
+        return [*self.quality_tabs(), *self.model_tab(), Group("The paper's method", paper)]
 
 
 def _for_each_sex(
@@ -75,7 +76,7 @@ def _by_degree(result: Result, paper: PaperResults, whose: str) -> list[Block]:
 
 
 def _distances(result: Result, paper: PaperResults, whose: str) -> list[Block]:
-    classes = result.held_out.classes
+    classes = result.held_out.outcome.levels
     sampled = ""
     if paper.rows > MOST_ROWS_FOR_DISTANCES:
         sampled = f" From a random {MOST_ROWS_FOR_DISTANCES:,} or so of the rows."
@@ -105,7 +106,7 @@ def _paper(result: Result, paper: PaperResults, whose: str) -> list[Block]:
     return [
         Listing(
             f"All classes, triples and pairs, by degree{whose}",
-            figures.subsets_table(paper, result.held_out.classes),
+            figures.subsets_table(paper, result.held_out.outcome.levels),
             caption,
         ),
         Chart(
@@ -115,3 +116,19 @@ def _paper(result: Result, paper: PaperResults, whose: str) -> list[Block]:
             "the exact solution only slowly.",
         ),
     ]
+
+
+def form_text(model: SavedModel) -> FormText:
+    warning = (
+        "This only chooses among these classes. It does not detect cancer or any other disease."
+    )
+    is_blood_count = sum(variable.term in PAPER_VALUES for variable in model.variables) >= 4
+    if is_blood_count and model.outcome.term == "organ system":
+        warning = (
+            "This tells sites apart among people known to have cancer. It does not detect cancer."
+        )
+    limits = (
+        "A low figure does not rule a class out.",
+        "A value far outside the training range is refused.",
+    )
+    return FormText(warning=warning, limits=limits)

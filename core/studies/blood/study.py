@@ -5,24 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.analyse import analyse
 from core.data import Table, suggest_outcome
 from core.execution.runner import Runner
 from core.learners.polynomial.classifiers import PolynomialClassifier, TunedPolynomial
 from core.learners.polynomial.model import levels_of
 from core.learners.polynomial.monomials import n_terms
-from core.outcomes.classes.analysis import Analysis, analyse, finish_cohort
+from core.outcomes.classes.analysis import Classification
 from core.outcomes.classes.saved.describe import describe_profiles
-from core.storage.format import SavedModel
+from core.scoring.learned import LearnedModel
 from core.studies.blood import cohort as blood
 from core.studies.blood.cohort import STUDY, BloodCohort, Settings, assign_roles
 from core.studies.blood.paper import PaperResults, run_paper
+from core.studies.blood.saved import BloodModel
 
 __all__ = ["Result", "Settings", "assign_roles", "default_outcome", "prepare", "run"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Result(Analysis[Settings, BloodCohort]):
+class Result(Classification[Settings, BloodCohort]):
     paper: dict[str, PaperResults]  # by sex, or under "" for all patients
+
+    saved = BloodModel
 
     @property
     def values(self) -> list[str]:
@@ -30,11 +34,11 @@ class Result(Analysis[Settings, BloodCohort]):
 
     def degree_note(self) -> str | None:
         """Why a degree that was asked for was not tried."""
-        if not isinstance(self.classifier, PolynomialClassifier):
+        if not isinstance(self.learner, PolynomialClassifier):
             return None
         rows = max(found.rows for found in self.paper.values())
-        degree = self.classifier.highest_degree(rows, len(self.values))
-        if degree >= self.classifier.degree:
+        degree = self.learner.highest_degree(rows, len(self.values))
+        if degree >= self.learner.degree:
             return None
         return (
             f"The degree was capped at {degree}: with {rows:,} rows, the "
@@ -44,8 +48,8 @@ class Result(Analysis[Settings, BloodCohort]):
 
     def summary(self) -> dict[str, Any]:
         summary = super().summary()
-        if isinstance(self.classifier, PolynomialClassifier):
-            polynomials = self.classifier.model_.by_level
+        if isinstance(self.learner, PolynomialClassifier):
+            polynomials = self.learner.model_.by_level
             summary["degrees"] = {sex or "all": own.degree for sex, own in polynomials.items()}
         summary["paper_accuracy_by_degree"] = {
             sex or "all": {
@@ -56,7 +60,7 @@ class Result(Analysis[Settings, BloodCohort]):
         }
         return summary
 
-    def to_model(self, name: str) -> SavedModel:
+    def to_model(self, name: str) -> LearnedModel:
         model = super().to_model(name)
         asked = [variable.name for variable in model.variables]
         values = [value for value in self.values if value in asked]
@@ -69,16 +73,16 @@ def default_outcome(table: Table) -> str:
 
 
 def prepare(table: Table, settings: Settings) -> BloodCohort:
-    return finish_cohort(blood.prepare(table, settings), table, settings)
+    return Classification.finish_cohort(blood.prepare(table, settings), table, settings)
 
 
-def run(table: Table, settings: Settings, runner: Runner) -> Result:
-    cohort = prepare(table, settings)
+def run(table: Table, cohort: BloodCohort, settings: Settings, runner: Runner) -> Result:
     chosen = settings.entry(settings.model, apart=cohort.sex)
     rivals = (
         {} if settings.model == "tuned" else {"tuned": settings.entry("tuned", apart=cohort.sex)}
     )
     analysis = analyse(
+        Classification,
         STUDY,
         cohort,
         settings,
@@ -88,12 +92,11 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
         span=(0, 0.5),
         terms=cohort.measured.terms,
         table=table,
-        measured=cohort.measured,
     )
 
     sexes = levels_of(cohort.X, cohort.sex)
     values = cohort.as_recorded[_values(cohort)].to_numpy(float)
-    y = cohort.y.cat.codes.to_numpy(np.intp)
+    y = cohort.outcome.targets(cohort.y)
     steps = np.linspace(0.5, 1, len(set(sexes)) + 1)
     paper = {
         sex: run_paper(

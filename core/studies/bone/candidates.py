@@ -6,27 +6,28 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.numerals import parse_numerals
+from core.data.variable import Variable
 from core.data.words import plain
 from core.messages.wording import listing, quote, rounded
-from core.scoring.predictor import NewCases, RowNotes
+from core.scoring.new_cases import NewCases, RowNotes
 from core.scoring.score import checked_predictors
-from core.storage.format import SavedModel, Variable
 from core.studies.bone.cohort import CONDITIONS
 from core.studies.bone.instruments.attachments import Attachment
 from core.studies.bone.instruments.matching import material_names
+from core.studies.bone.saved import BoneModel
 
 NAME = "Candidate's name"
 
 
-def grid_for(model: SavedModel, grid: pd.DataFrame | None = None) -> pd.DataFrame:
+def grid_for(model: BoneModel, grid: pd.DataFrame | None = None) -> pd.DataFrame:
     """With a column for each variable that is typed. Other columns are kept as they are."""
-    typed = [v.name for v in model.variables if v.name not in model.predictor.derived]
+    typed = [v.name for v in model.variables if v.name not in model.derived]
     grid = pd.DataFrame(index=[0]) if grid is None else grid
     columns = list(dict.fromkeys([NAME, *typed, *grid.columns]))
     return grid.reindex(columns=columns).astype("str").reset_index(drop=True)
 
 
-def with_file(model: SavedModel, grid: pd.DataFrame, cases: NewCases) -> pd.DataFrame:
+def with_file(model: BoneModel, grid: pd.DataFrame, cases: NewCases) -> pd.DataFrame:
     """The grid and the file's rows, which replace those of the same names. Typos come along."""
     X, _, _ = checked_predictors(model, cases)
     for name, unit in cases.units.items():
@@ -37,7 +38,7 @@ def with_file(model: SavedModel, grid: pd.DataFrame, cases: NewCases) -> pd.Data
         if variable in X and len(unread := cases.table[column].unread):
             added.loc[unread.index, variable] = unread
     numbered = "row " + X.index.to_series().astype(str)
-    names = model.predictor.names_in(cases)
+    names = model.names_in(cases)
     added[NAME] = numbered if names is None else names.fillna(numbered)
     kept = grid[~grid[NAME].isin(added[NAME])].dropna(how="all")
     return grid_for(model, pd.concat([kept, added.drop_duplicates()]))
@@ -52,7 +53,7 @@ def filled_rows(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def rank_candidates(
-    model: SavedModel,
+    model: BoneModel,
     grid: pd.DataFrame,
     target: float,
     *,
@@ -64,22 +65,20 @@ def rank_candidates(
 
     ``conditions`` holds the species and time of the candidates that state none of their own.
     """
-    cells, rows, predictor = filled_rows(grid), RowNotes(), model.predictor
+    cells, rows = filled_rows(grid), RowNotes()
     X = pd.DataFrame({v.name: _read(v, cells, rows) for v in model.variables}, cells.index)
-    X = predictor.with_features(X, cells[NAME], attachments)
+    X = model.with_features(X, cells[NAME], attachments)
     is_empty = X.isna().all(axis="columns")
     for name, value in (conditions or {}).items():
         unstated = X.index[X[name].isna() & ~is_empty]
         X.loc[unstated, name] = value
         for row in unstated:
             rows.note(row, f"{name} taken as {value if isinstance(value, str) else rounded(value)}")
-    for name, quantity in predictor.quantities.items():
-        if name not in predictor.derived:
-            X[name] = predictor.convert(
-                name, X[name].to_numpy(), quantity.as_trained, X.index, rows
-            )
-    X = predictor.check(X, rows)
-    predicted = predictor.predict(X[~X.index.isin(rows.refused)], target)
+    for name, quantity in model.quantities.items():
+        if name not in model.derived:
+            X[name] = model.convert(name, X[name].to_numpy(), quantity.as_trained, X.index, rows)
+    X = model.check(X, rows)
+    predicted = model.predict(X[~X.index.isin(rows.refused)], target)
     stated = [v.name for v in model.variables if v.term in CONDITIONS]
     ranked = cells[[NAME]].set_axis(["candidate"], axis="columns").join([X[stated], predicted])
     if below:

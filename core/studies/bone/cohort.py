@@ -23,6 +23,7 @@ from core.data.roles import NEARLY_EMPTY, having
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
+from core.outcomes.number.outcome import Number
 from core.studies.bone.instruments.attachments import (
     Attachment,
     features,
@@ -51,6 +52,7 @@ FEWEST_MATERIALS = 10
 class BoneCohort(Cohort):
     """``X`` and ``y`` have a row for each measurement, ``replicates`` for each rectangle."""
 
+    outcome: Number
     replicates: Replicates
     names: list[str]  # of the rectangles
     terms: dict[str, str]  # column -> the paper's variable
@@ -132,7 +134,7 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
     material_column, named, naming_notes = _materials(table, roles, typed.drop(columns=conditions))
     X = completed(typed, named.fillna(""), conditions)
 
-    measured = pd.concat([_as_results(column) for column in results]).dropna()
+    measured = pd.concat([Number.read(column) for column in results]).dropna()
     outcome, has_result = table[settings.outcome].name, rows.isin(measured.index)
     selection = settings.included(_as_completed(table, X, material_column, named))
     notes = set_aside_notes(table, roles, has_result | ~selection.kept)
@@ -185,6 +187,7 @@ def prepare(table: Table, settings: Settings) -> BoneCohort:
     return BoneCohort(
         X=X,
         y=y,
+        outcome=Number.of(y, table[outcome]),
         groups=groups,
         sources={c.name: c for c in [*predictors, *results, table[outcome]]},
         rows_read=len(table),
@@ -307,16 +310,6 @@ def _with_features(
                 f"No {block} file for {listing(lacking)}: filled in from the other variables."
             )
     return X, blocks, notes
-
-
-def _as_results(column: Column) -> pd.Series:
-    values = as_predictor(column)
-    if values.dtype != float and values.count():
-        raise InputError(
-            f"The outcome {quote(column.name)} must hold numbers. Choose another, or set its kind "
-            "to number."
-        )
-    return values.astype(float)
 
 
 def _check_size(materials: int, rectangles: int, y: pd.Series) -> None:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV
 
 from core.data.folds import splits
-from core.evaluation.estimate import Estimate, ratio, resample, summarise, weighted_mean
-from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
+from core.data.resamples import Resamples, ratio
+from core.evaluation.estimate import Estimate
+from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
+from core.outcomes.number.outcome import r2_draws
 from core.studies.bone.divergence import jensen_shannon
 from core.studies.bone.model.blend import Blend
 from core.studies.bone.model.ensemble import INNER_FOLDS, OUTER_FOLDS
@@ -46,29 +47,19 @@ class Agreement:
             list(map(jensen_shannon, self.data.means, self.data.sds, self.means, self.sds))
         )
 
-    @property
-    def squared_errors(self) -> np.ndarray:
-        return np.asarray((self.data.means - self.means) ** 2)
+    @cached_property
+    def resamples(self) -> Resamples:
+        return Resamples.of(self.data.material, self.seed)
 
     def mean_of(self, values: np.ndarray, weights: np.ndarray | float = 1) -> Estimate:
         """The mean of a value of each rectangle, with its interval from resampling materials."""
-        draws = resample(
-            lambda w: weighted_mean(w * weights, values), self.data.material, seed=self.seed
-        )
-        return Estimate.from_draws(draws)
+        both = np.column_stack([weights * values, weights * np.ones(len(values))])
+        return Estimate.from_draws(ratio(*self.resamples.sums(both).T))
 
     @cached_property
     def r2(self) -> Estimate:
-        measured = self.data.means - self.data.means.mean()
-
-        def r2(weights: np.ndarray) -> np.ndarray:
-            mean = partial(weighted_mean, weights)
-            variance = mean(measured**2) - mean(measured) ** 2
-            # A resample of equal means has no r², only rounding error to divide by.
-            variance[variance <= 1e-9 * measured.var()] = 0
-            return 1 - ratio(mean(self.squared_errors), variance)
-
-        return Estimate.from_draws(resample(r2, self.data.material, seed=self.seed))
+        measured = self.data.means
+        return Estimate.from_draws(r2_draws(measured, (measured - self.means) ** 2, self.resamples))
 
     @cached_property
     def js(self) -> Estimate:
@@ -76,9 +67,10 @@ class Agreement:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class BoneHeldOut:
+class BoneHeldOut(HeldOut):
+    """Its rows are rectangles. It adds what their replicates show."""
+
     agreements: Mapping[str, Agreement]
-    labels: Mapping[str, str]
     interval: np.ndarray  # (2, rectangles)
     estimates: np.ndarray  # (rectangles, sub-datasets), by the paper's ensemble
     sd: np.ndarray  # predicted, between replicates
@@ -103,11 +95,10 @@ class BoneHeldOut:
         shares = np.bincount(data.owner, inside) / data.counts
         return self.model.mean_of(shares, np.where(among, data.counts, 0))
 
-    def difference(self, yardstick: str) -> Estimate:
-        """In mean squared error."""
-        return self.model.mean_of(
-            self.model.squared_errors - self.agreements[yardstick].squared_errors
-        )
+    @property
+    def tested_on(self) -> tuple[np.ndarray, ...]:
+        data = self.model.data
+        return data.values, data.owner, data.material
 
     def sd_against_pooling(self) -> Estimate:
         """Below zero when the predicted SDs fit held-out replicates better than one pooled SD."""
@@ -121,10 +112,7 @@ class BoneHeldOut:
         return self.model.mean_of(np.nan_to_num(gain), freedom)
 
     def scores(self) -> dict[str, dict[str, Estimate]]:
-        scores = {
-            name: {"r2": a.r2, "mse": a.mean_of(a.squared_errors)}
-            for name, a in self.agreements.items()
-        }
+        scores = super().scores()
         scores[PAPER]["js"] = self.paper.js
         scores[MODEL] |= {
             "js": self.model.js,
@@ -133,22 +121,15 @@ class BoneHeldOut:
         }
         return scores
 
-    def summary(self) -> dict[str, dict[str, Any]]:
-        summary = summarise(self.scores())
-        summary[MODEL] |= {
-            f"beats_{y}": self.difference(y).is_below_zero for y in (BASE_RATE, LINEAR)
-        }
-        return summary
-
     def verdict(self) -> str:
-        against_mean = self.difference(BASE_RATE)
+        against_mean = self.difference(MODEL, BASE_RATE)
         text = verdict(
             "On held-out materials, the model",
             against_mean,
             "always answering the mean",
             f"r² {self.model.r2:.2f}".replace(" (", ", 95% interval ").removesuffix(")"),
             advice="Do not use it to choose a material.",
-            against_linear=self.difference(LINEAR),
+            against_linear=self.difference(MODEL, LINEAR),
             linear=f"ridge regression (r² {self.agreements[LINEAR].r2.value:.2f})",
         )
         if not against_mean.is_below_zero:

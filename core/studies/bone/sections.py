@@ -4,8 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from core.analysis.sections import Sections
 from core.evaluation.held_out import BASE_RATE, MODEL
 from core.messages.wording import count, listing, rounded
+from core.scoring.model import SavedModel
 from core.studies.bone import attachment_figures, figures, tables
 from core.studies.bone.figures import MOST_ROWS
 from core.studies.bone.held_out import Agreement
@@ -13,10 +15,20 @@ from core.studies.bone.model.methods import METHODS, PRESETS
 from core.studies.bone.model.one_by_one import LIBRARIES, load_library
 from core.studies.bone.model.spread import COVERAGE
 from core.studies.bone.study import SELECTIONS, Result
-from core.views.blocks import Block, Chart, Choice, KeyFigure, KeyFigures, Listing, Section, Text
+from core.views.blocks import (
+    Block,
+    Chart,
+    Choice,
+    KeyFigure,
+    KeyFigures,
+    Listing,
+    Section,
+    Tab,
+    Text,
+)
+from core.views.forms.form import FormText
 from core.views.plotting import bars_figure
 
-PICTURE = "Rectangles"
 RECTANGLE_CAPTION = (
     "Each rectangle is one material under one set of conditions, estimated by models that never "
     "saw that material. Its width is ±1 SD of the measurements and its height an estimated "
@@ -29,31 +41,85 @@ _PREDICTIONS = {
     "means. For all three, a blank in training took the value of a similar material.",
     "paper": "The estimate for a new material is the mean of that ensemble.",
 }
-LIMITS = (
-    "The spread of the estimates shows how much the models disagree, not where the next "
-    "measurement will fall.",
-    "The interval holds its share of measurements on average, for materials like those in the "
-    "table, and not for each material.",
-    "Picking the best of several combinations of variables by these figures makes its own "
-    "figures optimistic.",
-)
 
 
-def headline(result: Result) -> list[Block]:
-    held_out = result.held_out
-    is_useful = held_out.difference(BASE_RATE).is_below_zero
-    verdict = Text(held_out.verdict(), "good" if is_useful else "bad")
-    blocks: list[Block] = [verdict, _key_figures(result)]
-    if result.settings.selection == "outer":
-        blocks.append(
-            Text(
-                "Methods were chosen by their held-out score, so these figures are optimistic.",
-                "caution",
+class StudySections(Sections[Result]):
+    picture_title = "Rectangles"
+    limits = (
+        "The spread of the estimates shows how much the models disagree, not where the next "
+        "measurement will fall.",
+        "The interval holds its share of measurements on average, for materials like those in the "
+        "table, and not for each material.",
+        "Picking the best of several combinations of variables by these figures makes its own "
+        "figures optimistic.",
+    )
+    model_holds = (
+        "A saved bone model holds its table of materials and measurements, from which it is fitted "
+        "again."
+    )
+    has_checklist = False
+
+    def picture(self) -> list[Block]:
+        return rectangles(self.result)
+
+    def comparison(self) -> list[Block]:
+        return _quality(self.result)
+
+    def headline(self) -> list[Block]:
+        result = self.result
+        held_out = result.held_out
+        is_useful = held_out.difference(MODEL, BASE_RATE).is_below_zero
+        verdict = Text(held_out.verdict(), "good" if is_useful else "bad")
+        blocks: list[Block] = [verdict, _key_figures(result)]
+        if result.settings.selection == "outer":
+            blocks.append(
+                Text(
+                    "Methods were chosen by their held-out score, so these figures are optimistic.",
+                    "caution",
+                )
             )
+        if not held_out.sd_against_pooling().is_below_zero:
+            blocks.append(Text(sd_verdict(result), "caution"))
+        return blocks
+
+    def tabs(self) -> list[Tab]:
+        result = self.result
+        total = len(result.data)
+        page = Choice(
+            "Materials, by measured mean",
+            range(0, total, MOST_ROWS),
+            0,
+            lambda at: f"{at + 1} to {min(at + MOST_ROWS, total)} of {total}",
         )
-    if not held_out.sd_against_pooling().is_below_zero:
-        blocks.append(Text(sd_verdict(result), "caution"))
-    return blocks
+        return [
+            Section("Quality", partial(_quality, result)),
+            Section("Materials", partial(_materials, result), [page]),
+            Section("Methods chosen", partial(_wins, result)),
+            Section("Spectra and images", partial(_combinations, result)),
+        ]
+
+    def methods(self) -> list[str]:
+        settings = self.result.settings
+        tried = listing((METHODS[name].label for name in PRESETS[settings.preset]), most=13)
+        if settings.preset == "paper":
+            versions = (
+                f"{label} {load_library(name).__version__}" for name, label in LIBRARIES.items()
+            )
+            tried += f" (with {listing(versions)})"
+        return [
+            f"Each of {settings.sub_datasets} sub-datasets drew one measurement for every material "
+            f"and set of conditions. For each, the best of {tried} was kept. "
+            f"{SELECTIONS[settings.selection]}. Missing values were filled by iterative Gaussian "
+            "mixture regression. The Jensen–Shannon divergence compares normal distributions "
+            "fitted to a material's measurements and to its estimates.",
+            _PREDICTIONS[settings.predictor],
+            "The SD between replicates was predicted by a penalised gamma regression, shrunk "
+            "toward the pooled SD. The 90% interval for a new measurement is cross-conformal: "
+            "quantiles of inner held-out residuals, each divided by its material's predicted "
+            "spread, and cut at the outcome's bounds. It widens by as much as a material's blanks "
+            "move the estimates.",
+            *self.result.held_out.methods(),
+        ]
 
 
 def _key_figures(result: Result) -> KeyFigures:
@@ -98,7 +164,7 @@ def sd_verdict(result: Result) -> str:
     )
 
 
-def picture(result: Result, selected: int | None = None) -> list[Block]:
+def rectangles(result: Result, selected: int | None = None) -> list[Block]:
     cohort, held_out = result.cohort, result.held_out
     outcome = cohort.label(cohort.y.name)
     limits = figures.common_range([held_out.paper, held_out.model])
@@ -112,45 +178,6 @@ def picture(result: Result, selected: int | None = None) -> list[Block]:
         Text(RECTANGLE_CAPTION, "aside"),
         chart("The paper's rectangles", held_out.paper, "of the sub-datasets' estimates"),
         chart("Bedside's rectangles", held_out.model, "predicted between animals"),
-    ]
-
-
-def sections(result: Result) -> list[Section]:
-    total = len(result.data)
-    page = Choice(
-        "Materials, by measured mean",
-        range(0, total, MOST_ROWS),
-        0,
-        lambda at: f"{at + 1} to {min(at + MOST_ROWS, total)} of {total}",
-    )
-    return [
-        Section("Quality", partial(_quality, result)),
-        Section("Materials", partial(_materials, result), [page]),
-        Section("Methods chosen", partial(_wins, result)),
-        Section("Spectra and images", partial(_combinations, result)),
-    ]
-
-
-def methods(result: Result) -> list[str]:
-    settings = result.settings
-    tried = listing((METHODS[name].label for name in PRESETS[settings.preset]), most=13)
-    if settings.preset == "paper":
-        versions = (
-            f"{label} {load_library(name).__version__}" for name, label in LIBRARIES.items()
-        )
-        tried += f" (with {listing(versions)})"
-    return [
-        f"Each of {settings.sub_datasets} sub-datasets drew one measurement for every material "
-        f"and set of conditions. For each, the best of {tried} was kept. "
-        f"{SELECTIONS[settings.selection]}. Missing values were filled by iterative Gaussian "
-        "mixture regression. The Jensen–Shannon divergence compares normal distributions fitted "
-        "to a material's measurements and to its estimates.",
-        _PREDICTIONS[settings.predictor],
-        "The SD between replicates was predicted by a penalised gamma regression, shrunk toward "
-        "the pooled SD. The 90% interval for a new measurement is cross-conformal: quantiles of "
-        "inner held-out residuals, each divided by its material's predicted spread, and cut at "
-        "the outcome's bounds. It widens by as much as a material's blanks move the estimates.",
-        *result.held_out.methods(),
     ]
 
 
@@ -224,3 +251,11 @@ def _combinations(result: Result) -> list[Block]:
             "Files and their materials", attachment_figures.matches_table(result.cohort.attachments)
         ),
     ]
+
+
+def form_text(model: SavedModel) -> FormText:
+    return FormText(
+        warning="The interval is for one new measurement.",
+        limits=("It knows only materials like those that it was trained on.",),
+        subject="material",
+    )

@@ -26,5 +26,9 @@ class Settings(StudySettings):
 
     tied_to_outcome = ("results", "bounds")
 
+    @property
+    def kind(self) -> str:
+        return "number"
+
     def attached_names(self) -> list[str]:
         return sorted(self.attachments)

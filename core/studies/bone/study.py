@@ -1,5 +1,6 @@
 """Table and settings -> everything that the bone study finds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -8,20 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.analysis.findings import Findings, describe_test
 from core.data import Table
-from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
+from core.data.outcome import Outcome
+from core.data.variable import describe_variable
+from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, assess
 from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.storage.format import Use
 from core.studies.bone.cohort import BoneCohort, assign_roles, prepare
 from core.studies.bone.double_cv import DoubleCV, choices_of, outer_splits, run_trials
 from core.studies.bone.held_out import PAPER, Agreement, BoneHeldOut, assess_fold
 from core.studies.bone.model.blend import Blend
-from core.studies.bone.model.ensemble import Trials, Winner, of_winners
+from core.studies.bone.model.ensemble import OUTER_FOLDS, Trials, Winner, of_winners
 from core.studies.bone.model.forecast import calibrate
 from core.studies.bone.model.methods import METHODS, PRESETS
 from core.studies.bone.model.one_by_one import LIBRARIES, load_library
-from core.studies.bone.model.replicates import Replicates, variable_of
+from core.studies.bone.model.replicates import Replicates, material_folds, variable_of
 from core.studies.bone.model.spread import Spread
+from core.studies.bone.saved import BoneModel, Parameters
 from core.studies.bone.settings import Settings
 from core.studies.bone.sheet_columns import default_outcome
 
@@ -35,10 +41,7 @@ SELECTIONS = {
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Result:
-    cohort: BoneCohort
-    settings: Settings
-    terms: dict[str, str]
+class Result(Findings[Settings, BoneCohort]):
     data: Replicates  # with the variables that the model uses
     held_out: BoneHeldOut
     wins: dict[str, int]  # by method, over folds and sub-datasets
@@ -60,9 +63,46 @@ class Result:
             },
         }
 
+    @property
+    def paired_draws(self) -> Mapping[str, np.ndarray]:
+        return {"mse": self.held_out.draws[MODEL]["mse"]}
 
-def run(table: Table, settings: Settings, runner: Runner) -> Result:
-    cohort, seed = prepare(table, settings), settings.seed
+    def to_model(self, name: str) -> BoneModel:
+        cohort, data = self.cohort, self.data
+        design = data.design
+        parameters = Parameters(
+            design=np.where(np.isnan(design), None, design).tolist(),  # type: ignore[call-overload]
+            values=data.values.tolist(),
+            owner=data.owner.tolist(),
+            choices=tuple(self.choices),
+            seed=self.settings.seed,
+            spread=self.spread,
+            blocks={
+                block: tuple(names) for block, names in cohort.blocks.items() if names[0] in data.X
+            },
+            peaks=self.settings.peaks,
+            material_column=cohort.material_column,
+            is_blended=self.settings.predictor == "blend",
+        )
+        return BoneModel(
+            study=self.study,
+            name=name,
+            simulated=cohort.simulated,
+            criteria=cohort.criteria,
+            outcome=cohort.outcome,
+            variables=tuple(
+                describe_variable(v, cohort.sources.get(n), self.terms.get(n, ""))
+                for n, v in data.X.items()
+            ),
+            settings=self.settings.method(),
+            use=Use(loss_against_base_rate=self.held_out.difference(MODEL, BASE_RATE)),
+            parameters=parameters.model_dump(mode="json"),
+            **describe_test(cohort, self.held_out),
+        )
+
+
+def run(table: Table, cohort: BoneCohort, settings: Settings, runner: Runner) -> Result:
+    seed = settings.seed
     used = tuple(block for block in cohort.blocks if block in settings.blocks)
     data = _with_blocks(cohort, used)
     if data.X.columns.empty:
@@ -112,8 +152,9 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     ]
     last = partial(calibrate, *model(everything[0], final, final_winners), cohort.bounds)
     *folds, spread = runner.run([*tasks, last], "Calibrating the intervals", (first, second))
-    held_out = _held_out(data, cv, folds, settings)
+    held_out = _held_out(cohort.outcome, data, cv, folds, settings)
     return Result(
+        study="bone",
         cohort=cohort,
         settings=settings,
         terms=cohort.terms,
@@ -142,28 +183,35 @@ def _with_blocks(cohort: BoneCohort, blocks: tuple[str, ...]) -> Replicates:
 
 
 def _held_out(
-    data: Replicates, cv: DoubleCV, folds: list[pd.DataFrame], settings: Settings
+    outcome: Outcome, data: Replicates, cv: DoubleCV, folds: list[pd.DataFrame], settings: Settings
 ) -> BoneHeldOut:
     order = np.argsort(np.concatenate([test for _, test in cv.splits]))
     found = {name: values.to_numpy()[order] for name, values in pd.concat(folds).items()}
     seed, chosen = settings.seed, settings.selection
     [other] = set(SELECTIONS) - {chosen}
     estimates = cv.estimates(chosen)
+    agreements = {
+        MODEL: Agreement(data, found["mean"], found["sd"], seed),
+        PAPER: Agreement.of_ensemble(data, estimates, seed),
+        other: Agreement.of_ensemble(data, cv.estimates(other), seed),
+        LINEAR: Agreement(data, found[LINEAR], None, seed),
+        BASE_RATE: Agreement(data, found[BASE_RATE], None, seed),
+    }
+    labels = {
+        MODEL: f"{PREDICTORS[settings.predictor]}, with the predicted SD",
+        PAPER: f"The paper's ensemble. {SELECTIONS[chosen]}",
+        other: f"The paper's ensemble. {SELECTIONS[other]}",
+        LINEAR: "Ridge regression",
+        BASE_RATE: "The mean",
+    }
+    means = {key: own.means[None, :, None] for key, own in agreements.items()}
+    assigned = material_folds(data.material, OUTER_FOLDS, seed=seed)[None]
+    shared = assess(
+        means, labels, outcome, data.means, data.material, assigned, seed=seed, runner=Runner()
+    )
     return BoneHeldOut(
-        agreements={
-            MODEL: Agreement(data, found["mean"], found["sd"], seed),
-            PAPER: Agreement.of_ensemble(data, estimates, seed),
-            other: Agreement.of_ensemble(data, cv.estimates(other), seed),
-            LINEAR: Agreement(data, found[LINEAR], None, seed),
-            BASE_RATE: Agreement(data, found[BASE_RATE], None, seed),
-        },
-        labels={
-            MODEL: f"{PREDICTORS[settings.predictor]}, with the predicted SD",
-            PAPER: f"The paper's ensemble. {SELECTIONS[chosen]}",
-            other: f"The paper's ensemble. {SELECTIONS[other]}",
-            LINEAR: "Ridge regression",
-            BASE_RATE: "The mean",
-        },
+        **vars(shared),
+        agreements=agreements,
         interval=np.array([found["lower"], found["upper"]]),
         estimates=estimates,
         sd=found["sd"],

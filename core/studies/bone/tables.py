@@ -46,10 +46,10 @@ def scores_table(result: Result) -> pd.DataFrame:
             "Model": held_out.labels[name],
             "r²": agreement.r2.cell(".2f"),
             "Divergence (nats)": "" if agreement.sds is None else agreement.js.cell(".3f"),
-            "Mean squared error": agreement.mean_of(agreement.squared_errors).cell(".3g"),
+            "Mean squared error": held_out.score(name, "mse").cell(".3g"),
             "The first row's error less this": ""
             if name == MODEL
-            else held_out.difference(name).cell("+.3g"),
+            else held_out.difference(MODEL, name).cell("+.3g"),
         }
         for name, agreement in held_out.agreements.items()
     )

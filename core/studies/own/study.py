@@ -1,9 +1,15 @@
-"""Table and settings -> a model of any class outcome, beside the yardsticks."""
+"""Table and settings -> a model of any outcome, beside the yardsticks."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from pydantic import Field
+from pydantic_core import PydanticCustomError
 
+from core.analysis.analyse import analyse
+from core.analysis.analysis import Analysis
+from core.analysis.model_settings import ModelSettings
 from core.data import (
     Cohort,
     Roles,
@@ -15,22 +21,39 @@ from core.data import (
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import refuse_many_levels, without_flat_columns
 from core.execution.runner import Runner
+from core.learners.base import Learner
 from core.messages.errors import InputError
-from core.outcomes.classes.analysis import Analysis, ClassifierSettings, analyse, finish_cohort
+from core.outcomes import KINDS, kind_named
 from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
 
 MOST_PREDICTORS = 500
-READABLE = ("logistic", "additive")  # the models that can be read in full
 
 
-class Settings(ClassifierSettings):
+class Settings(ModelSettings):
     model: str = "combined"
     title: str = Field(default="", max_length=100)
     safe_signs: tuple[str, ...] = ()  # of a pelvic injury, besides those known to be safe
+    outcome_kind: str = Field(default="classes", exclude_if=lambda kind: kind == "classes")
 
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return super().defaults() | {"outcome_kind": "classes"}
 
-Result = Analysis[Settings, Cohort]
+    @property
+    def kind(self) -> str:
+        return self.outcome_kind
+
+    @property
+    def analysis(self) -> type[Analysis]:
+        analysis = kind_named(self.kind).analysis if self.kind in KINDS else None
+        if analysis is None:
+            raise PydanticCustomError("outcome_kind", "This study has no such kind of outcome")
+        return analysis
+
+    @property
+    def learners(self) -> Mapping[str, type[Learner]]:
+        return self.analysis.saved.learners
 
 
 def default_outcome(table: Table) -> str:
@@ -38,20 +61,22 @@ def default_outcome(table: Table) -> str:
 
 
 def assign_roles(table: Table, settings: Settings) -> Roles:
-    return settings.corrected_roles(table, suggest_roles(table, settings.outcome))
+    has_levels = kind_named(settings.kind).outcome.has_levels
+    return settings.corrected_roles(
+        table, suggest_roles(table, settings.outcome, of_classes=has_levels)
+    )
 
 
 def prepare(table: Table, settings: Settings) -> Cohort:
-    cohort = without_flat_columns(
-        make_cohort(table, assign_roles(table, settings), settings.included(table))
-    )
+    roles, kind = assign_roles(table, settings), kind_named(settings.kind).outcome
+    cohort = without_flat_columns(make_cohort(table, roles, kind, settings.included(table)))
     if cohort.X.shape[1] > MOST_PREDICTORS:
         raise InputError(
             f"There are {cohort.X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. "
             "Leave some out."
         )
     refuse_many_levels(cohort.X, MAX_LEVELS)
-    return finish_cohort(cohort, table, settings)
+    return settings.analysis.finish_cohort(cohort, table, settings)
 
 
 def safety_of(cohort: Cohort, table: Table, settings: Settings) -> Safety | None:
@@ -63,12 +88,13 @@ def safety_of(cohort: Cohort, table: Table, settings: Settings) -> Safety | None
     return cohort_safety(cohort, signs, settings.safe_signs)
 
 
-def run(table: Table, settings: Settings, runner: Runner) -> Result:
-    cohort = prepare(table, settings)
+def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Analysis:
     chosen = replace(settings.entry(settings.model), keeps_models=True)
-    rivals = {model: settings.entry(model) for model in READABLE if model != settings.model}
+    others = kind_named(settings.kind).rivals
+    rivals = {model: settings.entry(model) for model in others if model != settings.model}
     safety = safety_of(cohort, table, settings)
     return analyse(
+        settings.analysis,
         "own",
         cohort,
         settings,

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from core.evaluation.estimate import ratio
+from core.data.resamples import ratio
 from core.networks.k2 import count_family
 from core.networks.merits import ranking
 from core.networks.network import arcs_of
@@ -46,7 +46,7 @@ def links_table(result: Result) -> pd.DataFrame:
         linked = ", ".join(result.labels[sign] for sign in dict.fromkeys(parents + children))
         row = {"Class": name or result.labels[-1], "Linked in this table": linked or "none"}
         if result.tile_types:
-            classes = [name] if name else result.held_out.classes
+            classes = [name] if name else result.held_out.outcome.levels
             links = (link for each in classes for link in PAPER_LINKS[result.tile_types[each]])
             row["Linked in the paper"] = ", ".join(dict.fromkeys(links))
         rows.append(row)
@@ -82,7 +82,10 @@ def frequency_table(result: Result) -> pd.DataFrame:
             ]
             for name, have, assessed in _frequencies(result)
         ],
-        columns=["Finding", *(f"{result.labels[-1]}: {name}" for name in result.held_out.classes)],
+        columns=[
+            "Finding",
+            *(f"{result.labels[-1]}: {name}" for name in result.held_out.outcome.levels),
+        ],
     )
 
 
@@ -105,7 +108,7 @@ def frequency_figure(result: Result) -> go.Figure:
                 },
                 hovertemplate="%{x:.0%}",
             )
-            for k, name in enumerate(result.held_out.classes)
+            for k, name in enumerate(result.held_out.outcome.levels)
         ]
     )
     return framed(

@@ -3,13 +3,10 @@
 from dataclasses import replace
 
 from core.data.quantities.vocabulary import terms
-from core.outcomes.classes.form.classifier_form import classifier_form, respond
-from core.storage.format import SavedModel
+from core.scoring.model import SavedModel
 from core.studies.pelvic.signs import TILE_MEANINGS, tile_types
 from core.studies.pelvic_injury import model_safety
-from core.views.forms.form import Form, FormText
-
-__all__ = ["form", "respond"]
+from core.views.forms.form import FormText
 
 _HEAD_TO_TOE = ("Head", "Chest and arms", "Back and abdomen", "Pelvis and hips", "Legs", "Skin")
 _CONSCIOUSNESS = "Signs are less reliable when consciousness is reduced."
@@ -25,11 +22,11 @@ _ATMIST = (
 )
 
 
-def form(model: SavedModel) -> Form:
+def form_text(model: SavedModel) -> FormText:
     terms_by_column = {v.name: v.term for v in (*model.variables, model.outcome)}
-    types = tile_types(model.classes, model.outcome.name, terms_by_column)
+    types = tile_types(model.outcome.levels, model.outcome.name, terms_by_column)
     text = FormText(
-        short_names=tuple(f"{model.outcome.title}: {name}" for name in model.classes),
+        short_names=tuple(f"{model.outcome.title}: {name}" for name in model.outcome.levels),
         warning="A low figure does not rule a class out.",
         limits=(
             "It only chooses among these classes, and cannot tell whether the patient has none "
@@ -46,8 +43,10 @@ def form(model: SavedModel) -> Form:
         text = replace(
             text,
             outcome="Tile type",
-            class_names=tuple(f"{name}: {TILE_MEANINGS[types[name]]}" for name in model.classes),
-            short_names=tuple(f"type {types[name]}" for name in model.classes),
+            class_names=tuple(
+                f"{name}: {TILE_MEANINGS[types[name]]}" for name in model.outcome.levels
+            ),
+            short_names=tuple(f"type {types[name]}" for name in model.outcome.levels),
             warning="A low figure for C does not mean that the pelvis is stable.",
             limits=(
                 "It was trained on patients with a pelvic fracture, so it cannot rule a fracture "
@@ -56,4 +55,4 @@ def form(model: SavedModel) -> Form:
                 "Binder and transport decisions follow local protocol.",
             ),
         )
-    return classifier_form(model, text)
+    return text

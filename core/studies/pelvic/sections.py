@@ -6,33 +6,79 @@ from functools import partial
 from core.evaluation.held_out import MODEL
 from core.learners.bayesian.classifiers import SingleNetworkClassifier
 from core.messages.wording import listing, quote
-from core.outcomes.classes import sections as classifier_sections
+from core.outcomes.classes.sections import ClassSections
 from core.studies.pelvic import figures
+from core.studies.pelvic.form import form_text as form_text
 from core.studies.pelvic.picture import network_drawing, stability_table
 from core.studies.pelvic.settings import ONE_NETWORK
 from core.studies.pelvic.study import Result
 from core.views.blocks import Block, Chart, Choice, Drawing, Group, Listing, Section, Tab, Text
 
-PICTURE = "Network"
 _READING = (
     "The class is filled in, and the signs that bear on it directly (its Markov blanket) are "
     "tinted. With evidence, a notch marks where each bar stood before, and the figure in italics "
     "how many points it moved."
 )
-LIMITS = (
-    "Arcs show association, not cause, and some are chance: read them with their stability.",
-    "The model only chooses among the table's classes. If all patients had a fracture, it cannot "
-    "rule one out.",
-    "Blanks are taken to be missing at random. If signs go unassessed in the sickest patients, "
-    "the tables are biased.",
-)
 
 
-def prediction_source(result: Result) -> str:
-    source = f"These probabilities come from the model “{result.held_out.labels[MODEL]}”."
-    if result.settings.model == ONE_NETWORK:
-        return source
-    return f"{source} They can differ from those in the picture, which shows a single network."
+class StudySections(ClassSections[Result]):
+    picture_title = "Network"
+    limits = (
+        "Arcs show association, not cause, and some are chance: read them with their stability.",
+        "The model only chooses among the table's classes. If all patients had a fracture, it "
+        "cannot rule one out.",
+        "Blanks are taken to be missing at random. If signs go unassessed in the sickest patients, "
+        "the tables are biased.",
+    )
+
+    def picture(self) -> list[Block]:
+        return [Drawing("The network", network_drawing(self.result), network_caption(self.result))]
+
+    def tabs(self) -> list[Tab]:
+        result = self.result
+        ranked_for = Choice(
+            "Rank the signs for",
+            [name or "" for name in result.comparisons],
+            "",
+            lambda name: f"{name} against the rest" if name else "all classes together",
+        )
+        own = [
+            Section("Signs", partial(_signs, result), [ranked_for]),
+            Section("Arcs", partial(_arcs, result)),
+        ]
+        return [
+            *self.quality_tabs(),
+            Group("Signs and arcs", [*own, *self.model_sections()]),
+            Section("The paper's method", partial(_paper, result)),
+        ]
+
+    def methods(self) -> list[str]:
+        result = self.result
+        rules = asdict(result.settings.rules.among(result.cases.names))
+        search = result.settings.configured(SingleNetworkClassifier).set_params(**rules)
+        paragraphs = [
+            *super().methods(),
+            *search.methods(),
+            "For the stability of its links, the whole search over orders was repeated on "
+            f"{result.structure.half_samples} random halves of the patients. A direction counted "
+            "as settled if a rule set it, or if all equivalent networks shared it, both on all "
+            "rows and in most of the halves that had the link.",
+        ]
+        if result.is_an_experts:
+            paragraphs.append(
+                f"The drawn network is the expert's, from {quote(result.settings.expert_file)}."
+            )
+        if edited := result.settings.expert_tables:
+            paragraphs.append(
+                f"Its tables for {listing(map(quote, edited), most=30)} were edited by hand."
+            )
+        return list(dict.fromkeys(paragraphs))
+
+    def prediction_source(self) -> str:
+        source = f"These probabilities come from the model “{self.result.held_out.labels[MODEL]}”."
+        if self.result.settings.model == ONE_NETWORK:
+            return source
+        return f"{source} They can differ from those in the picture, which shows a single network."
 
 
 def network_caption(result: Result) -> str:
@@ -45,54 +91,6 @@ def network_caption(result: Result) -> str:
         "Its figure is the share of half-samples in which the link was found; dashed links, under "
         f"50%, may well be chance. {_READING}"
     )
-
-
-def methods(result: Result) -> list[str]:
-    rules = asdict(result.settings.rules.among(result.cases.names))
-    search = result.settings.configured(SingleNetworkClassifier).set_params(**rules)
-    paragraphs = [
-        *classifier_sections.methods(result),
-        *search.methods(),
-        "For the stability of its links, the whole search over orders was repeated on "
-        f"{result.structure.half_samples} random halves of the patients. A direction counted as "
-        "settled if a rule set it, or if all equivalent networks shared it, both on all rows and "
-        "in most of the halves that had the link.",
-    ]
-    if result.is_an_experts:
-        paragraphs.append(
-            f"The drawn network is the expert's, from {quote(result.settings.expert_file)}."
-        )
-    if edited := result.settings.expert_tables:
-        paragraphs.append(
-            f"Its tables for {listing(map(quote, edited), most=30)} were edited by hand."
-        )
-    return list(dict.fromkeys(paragraphs))
-
-
-def headline(result: Result) -> list[Block]:
-    return classifier_sections.headline(result)
-
-
-def picture(result: Result) -> list[Block]:
-    return [Drawing("The network", network_drawing(result), network_caption(result))]
-
-
-def sections(result: Result) -> list[Tab]:
-    ranked_for = Choice(
-        "Rank the signs for",
-        [name or "" for name in result.comparisons],
-        "",
-        lambda name: f"{name} against the rest" if name else "all classes together",
-    )
-    own = [
-        Section("Signs", partial(_signs, result), [ranked_for]),
-        Section("Arcs", partial(_arcs, result)),
-    ]
-    return [
-        *classifier_sections.tabs(result),
-        Group("Signs and arcs", [*own, *classifier_sections.model_sections(result)]),
-        Section("The paper's method", partial(_paper, result)),
-    ]
 
 
 def _signs(result: Result, name: str) -> list[Block]:

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from pydantic_core import PydanticCustomError
 
+from core.analysis.model_settings import ModelSettings
 from core.evaluation.evaluate import Entry
 from core.learners.bayesian.classifiers import AveragedK2Classifier
 from core.learners.bayesian.expert import Expert
@@ -15,12 +16,11 @@ from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.networks.files import checked_table, read_network
 from core.networks.network import Network
-from core.outcomes.classes.analysis import ClassifierSettings
 
 ONE_NETWORK = "network"  # the model that is the drawn network itself
 
 
-class Settings(ClassifierSettings):
+class Settings(ModelSettings):
     model: str = "averaged"
     does_not_apply: tuple[str, ...] | None = ()  # or else the form could not work offline
     safe_signs: tuple[str, ...] = ()  # besides those that are known to be safe
@@ -30,7 +30,7 @@ class Settings(ClassifierSettings):
     expert_tables: dict[str, tuple[float, ...]] = Field(default={})  # as edited, row by row
     expert_weight: float | None = Field(default=None, gt=0, le=1e6)  # None: it is not updated
 
-    tied_to_outcome = (*ClassifierSettings.tied_to_outcome, "never_suggest")
+    tied_to_outcome = (*ModelSettings.tied_to_outcome, "never_suggest")
     own_models: ClassVar = {
         "averaged": "Averaged networks",
         "paper": "The paper's network",
@@ -38,10 +38,9 @@ class Settings(ClassifierSettings):
     }
     paper_model = "k2"
 
-    @classmethod
-    def models(cls) -> dict[str, str]:
-        own = {**cls.own_models, ONE_NETWORK: "The drawn network"}
-        return own | {key: title for key, title in super().models().items() if key not in own}
+    def offered(self) -> dict[str, str]:
+        own = {**self.own_models, ONE_NETWORK: "The drawn network"}
+        return own | {key: title for key, title in super().offered().items() if key not in own}
 
     @property
     def rules(self) -> ArcRules:
@@ -61,7 +60,7 @@ class Settings(ClassifierSettings):
     def attached_names(self) -> list[str]:
         return [self.expert_file] if self.expert_file else []
 
-    def entry(self, model: str, **parameters: Any) -> Entry:
+    def entry(self, model: str, **parameters: object) -> Entry:
         entry = super().entry(model, expert=self.expert, **parameters)
         if model != ONE_NETWORK or not self.expert_file:
             return entry

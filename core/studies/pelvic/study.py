@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.analyse import analyse
 from core.analysis.settings import columns_for
 from core.data import (
     Cohort,
@@ -30,7 +31,8 @@ from core.networks.estimation import estimate
 from core.networks.network import Network, Parents, arcs_of
 from core.networks.strategies import ALL_CANDIDATES, Search
 from core.networks.structure import Structure, best_structure
-from core.outcomes.classes.analysis import Analysis, analyse, finish_cohort
+from core.outcomes.classes.analysis import Classification
+from core.outcomes.classes.outcome import Classes
 from core.studies.pelvic import paper
 from core.studies.pelvic.settings import ONE_NETWORK
 from core.studies.pelvic.settings import Settings as Settings
@@ -39,7 +41,7 @@ from core.studies.pelvic_injury import cohort_safety, is_pelvic_injury, sort_sig
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Result(Analysis[Settings, Cohort]):
+class Result(Classification[Settings, Cohort]):
     cases: Cases  # all rows, as states
     structure: Structure  # what the search over orders finds in them
     network: Network  # the one that is drawn: an expert's, or else that of ``structure``
@@ -63,7 +65,7 @@ class Result(Analysis[Settings, Cohort]):
 
     @property
     def tile_types(self) -> dict[str, str]:
-        return tile_types(self.held_out.classes, self.cohort.y.name, self.terms)
+        return tile_types(self.held_out.outcome.levels, self.cohort.y.name, self.terms)
 
     def summary(self) -> dict[str, Any]:
         def named(parents: Parents) -> dict[str, list[str]]:
@@ -121,7 +123,7 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
 
 def prepare(table: Table, settings: Settings) -> Cohort:
     cohort = without_flat_columns(
-        make_cohort(table, assign_roles(table, settings), settings.included(table))
+        make_cohort(table, assign_roles(table, settings), Classes, settings.included(table))
     )
     cohort = _fitted_to_the_expert(cohort, settings)
     AveragedK2Classifier().check_suits(cohort.X, cohort.y.nunique())
@@ -132,12 +134,11 @@ def prepare(table: Table, settings: Settings) -> Cohort:
             "to one of the two, so that the form asks the right question."
         )
         notes.append(Note(Topic.DECISION, text))
-    cohort = finish_cohort(replace(cohort, notes=tuple(notes)), table, settings)
+    cohort = Classification.finish_cohort(replace(cohort, notes=tuple(notes)), table, settings)
     return _with_rules_checked(cohort, table, settings)
 
 
-def run(table: Table, settings: Settings, runner: Runner) -> Result:
-    cohort = prepare(table, settings)
+def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Result:
     terms = settings.terms_in(table, "pelvic")
     drawn = replace(cohort, X=cohort.as_recorded)  # the paper draws even the rarest signs
     nodes = [*drawn.X, cohort.y.name]
@@ -147,6 +148,7 @@ def run(table: Table, settings: Settings, runner: Runner) -> Result:
     models = [settings.model, *settings.own_models, *([ONE_NETWORK] if settings.expert else [])]
     rivals = {model: settings.entry(model, **asdict(rules)) for model in models}
     analysis = analyse(
+        Classification,
         "pelvic",
         cohort,
         settings,

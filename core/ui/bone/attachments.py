@@ -11,8 +11,8 @@ from core.data import limits
 from core.data.spectra.meaning import FTIR, READINGS, XRD, Spectrum
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+from core.scoring.model import SavedModel
 from core.server.desk import Desk
-from core.storage.format import SavedModel
 from core.studies.bone import attachment_figures
 from core.studies.bone.cohort import prepare
 from core.studies.bone.instruments.attachments import (
@@ -23,6 +23,7 @@ from core.studies.bone.instruments.attachments import (
     with_files,
 )
 from core.studies.bone.instruments.images import Micrograph
+from core.studies.bone.saved import BoneModel
 from core.studies.bone.settings import Settings
 from core.ui.page import StudyPage
 from core.ui.session import bound
@@ -78,7 +79,7 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
 
 def files_to_score(desk: Desk, model: SavedModel, scope: str) -> dict[str, bytes]:
     """The spectra and images of a file's materials, if the model uses any."""
-    if model.study != "bone" or not model.predictor.derived:
+    if not (isinstance(model, BoneModel) and model.derived):
         return {}
     store = desk.view.setdefault(f"{scope}.files.{model.id}", {})
     attachment_input(store, scope)

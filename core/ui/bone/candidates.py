@@ -8,14 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from core.data import ReadOptions
+from core.data.variable import Variable
 from core.messages.errors import InputError
 from core.messages.wording import count, percent, rounded
 from core.scoring.score import checked_predictors, read_cases
-from core.storage.format import SavedModel, Variable
 from core.studies.bone.candidates import NAME, filled_rows, grid_for, rank_candidates, with_file
 from core.studies.bone.cohort import CONDITIONS
 from core.studies.bone.figures import ranking_figure
 from core.studies.bone.instruments.attachments import Attachment
+from core.studies.bone.saved import BoneModel
 from core.studies.bone.study import Result
 from core.studies.run import Run
 from core.ui import upload
@@ -35,6 +36,7 @@ Store = dict[str, Any]
 
 def rank_materials(page: StudyPage, run: Run) -> None:
     model = draft_model(page, run)
+    assert isinstance(model, BoneModel)
     store = desk_of(_SCOPE).view  # a desk of their own, which outlasts the runs
     st.subheader("Candidates", anchor=False)
     say("Type or paste a row for each candidate, or upload a table of them.", "aside")
@@ -87,7 +89,7 @@ def _replace_grid(store: Store, grid: pd.DataFrame | None, notes: list[str] | No
     store.update(grid=grid, notes=notes, file=None, turn=store.get("turn", 0) + 1)
 
 
-def _edit(store: Store, model: SavedModel) -> pd.DataFrame:
+def _edit(store: Store, model: BoneModel) -> pd.DataFrame:
     # The editor holds changes to the frame that it was given, so that frame must stay the same.
     key, start = f"{_SCOPE}.grid.{model.id}.{store.get('turn', 0)}", f"{_SCOPE}.start"
     if key not in st.session_state:
@@ -116,7 +118,7 @@ def _column(variable: Variable, cells: pd.Series) -> Any:
     return st.column_config.TextColumn(help=f"In training: {trained}", alignment="right")
 
 
-def _take_upload(store: Store, model: SavedModel) -> None:
+def _take_upload(store: Store, model: BoneModel) -> None:
     def keep(data: bytes, options: ReadOptions | None = None) -> None:
         store["file"] = data, options or ReadOptions()
 
@@ -134,23 +136,22 @@ def _take_upload(store: Store, model: SavedModel) -> None:
         say(str(error), "bad")
 
 
-def _attach(page: StudyPage, store: Store, model: SavedModel, names: pd.Series) -> list[Attachment]:
-    predictor = model.predictor
-    if not predictor.derived:
+def _attach(page: StudyPage, store: Store, model: BoneModel, names: pd.Series) -> list[Attachment]:
+    if not model.derived:
         return []
     with st.expander("Their spectra and images", expanded=bool(store.get("attachments"))):
         attachment_input(store, _SCOPE)
-        attachments: list[Attachment] = predictor.read_files(
+        attachments: list[Attachment] = model.read_files(
             store.get("attachments", {}), names, store.get("matches"), store.get("readings")
         )
         if attachments:
             materials = list(names.unique())
-            review_files(page, store, _SCOPE, attachments, materials, predictor.parameters.peaks)
+            review_files(page, store, _SCOPE, attachments, materials, model.stored.peaks)
     return attachments
 
 
 def _ask_conditions(
-    page: StudyPage, model: SavedModel, training: pd.DataFrame, cells: pd.DataFrame
+    page: StudyPage, model: BoneModel, training: pd.DataFrame, cells: pd.DataFrame
 ) -> dict[str, str | float]:
     """The species and time, if some candidate has none of its own."""
     conditions: dict[str, str | float] = {}

@@ -51,7 +51,7 @@ class Sheet:
         """Also of the columns that the study derives. Raises ``InputError`` as the study does."""
         page = self.page
         inputs = page.upload.table, page.settings()
-        assign = page.study.code.method.assign_roles
+        assign = page.study.method.assign_roles
         return remembered(page.desk.view, "variables.roles", inputs, lambda: assign(*inputs))
 
     def rows(self) -> dict[str, dict[str, Any]]:

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.evaluation.held_out import SMALL_CLASS
-from core.messages.wording import count, listing
-from core.storage.format import SavedModel
+from core.scoring.model import SavedModel
 
 DO_NOT_TEST = "Do not test for this. Enter it only if it is already known."
 NOT_KNOWN_SAFE = "Not known to be safe: skip it if testing could worsen an injury."
@@ -47,7 +45,8 @@ class Form:
 
     scripts: tuple[str, ...]  # in assets/form
     data: dict[str, Any]  # for those scripts
-    class_names: tuple[str, ...]
+    class_names: tuple[str, ...] = ()
+    base_rates: tuple[float, ...] = ()
     warning: str  # stays beside the result
     limits: tuple[str, ...]
     quality: tuple[str, ...]
@@ -62,10 +61,11 @@ class Form:
 
 @dataclass(frozen=True, kw_only=True)
 class FormText:
-    """What a study says on a classifier's form. Left empty, the model's own names serve."""
+    """What a study says on a form. Left empty, the model's own names serve."""
 
     warning: str
     limits: tuple[str, ...] = ()
+    subject: str = "patient"
     outcome: str = ""
     class_names: tuple[str, ...] = ()
     short_names: tuple[str, ...] = ()  # of the classes, within a sentence
@@ -82,43 +82,3 @@ class FormText:
         return list(
             self.cautions({k: v for k, v in labels.items() if k not in model.never_suggest})
         )
-
-
-def how_it_was_measured(model: SavedModel, counted_though_not_safe: list[str]) -> str:
-    caveat = ""
-    if counted_though_not_safe:
-        caveat = (
-            " These figures drew on signs that are not known to be safe "
-            f"({listing(counted_though_not_safe, most=8)}), so the form may do worse without them."
-        )
-    condition = " with the unsafe signs not assessed"
-    if not model.never_suggest or caveat:
-        condition = ""
-    return (
-        f"{trained_on(model)}{caveat} On held-out patients{condition}, counting the most probable "
-        "class:"
-    )
-
-
-def found_lines(model: SavedModel, names: tuple[str, ...]) -> list[str]:
-    """For each class, a line such as "Found 30 of 45 type C"."""
-    lines = []
-    use = model.use
-    sizes = use.tested or model.class_counts, use.tested_patients or model.class_patients
-    by_class = zip(names, use.found, *sizes, strict=True)
-    for name, found, rows, patients in by_class:
-        whose = f" (records of {count(patients, 'patient')})" if patients < rows else ""
-        line = f"Found {found:.0f} of {rows:,} {name}{whose}."
-        if patients < SMALL_CLASS:
-            line += f" Under {SMALL_CLASS} patients: too few to rely on."
-        lines.append(line)
-    return lines
-
-
-def trained_on(model: SavedModel) -> str:
-    patients = count(model.patients, "simulated patient" if model.simulated else "patient")
-    records = f"{model.rows:,} records of " if model.patients < model.rows else ""
-    if model.recalibration:
-        first = count(model.recalibration.trained_on, "patient")
-        return f"Trained on {first}, and recalibrated to {records}{patients} from another file."
-    return f"Trained on {records}{patients}."

@@ -9,12 +9,12 @@ import pandas as pd
 from core.data.cells.numerals import parse_numerals
 from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
+from core.data.variable import Variable, without_withheld
 from core.data.words import plain
 from core.messages.wording import listing, quote
-from core.outcomes.classes.saved.exposure import without
-from core.scoring.predictor import RowNotes
+from core.scoring.model import SavedModel
+from core.scoring.new_cases import RowNotes
 from core.scoring.quantities import Quantity
-from core.storage.format import SavedModel, Variable
 from core.views.forms.number_fields import number_field
 
 # What nearly everyone types, and only has one reading. The tables' reader takes the rest.
@@ -26,15 +26,15 @@ def field_label(model: SavedModel, variable: Variable) -> str:
     """Without its unit. The paper's name for it, if the column is known to be that and no more."""
     if variable.label:
         return variable.label
-    quantity = model.predictor.quantities.get(variable.name)
+    quantity = model.quantities.get(variable.name)
     words = (quantity.label if quantity else variable.name).replace("_", " ")
     return words[:1].upper() + words[1:] if words.split(" ")[0].islower() else words
 
 
 def form_variables(model: SavedModel) -> list[Variable]:
-    derived = model.predictor.derived
+    derived = model.derived
     typed = [variable for variable in model.variables if variable.name not in derived]
-    return [*without(typed, model.predictor.withheld), *model.predictor.helper_variables]
+    return [*without_withheld(typed, model.withheld), *model.helper_variables]
 
 
 def fields_of(model: SavedModel) -> list[dict[str, Any]]:
@@ -44,7 +44,7 @@ def fields_of(model: SavedModel) -> list[dict[str, Any]]:
     fields = []
     for at, variable in enumerate(variables):
         term = vocabulary.get(variable.term)
-        quantity = model.predictor.quantities.get(variable.name)
+        quantity = model.quantities.get(variable.name)
         fields.append(
             {
                 "key": str(at),
@@ -63,7 +63,7 @@ def given_units(model: SavedModel, entries: dict[str, Any]) -> dict[str, Convers
     """Variable -> the unit that is chosen for it, in which to show its values."""
     units = {}
     for at, variable in enumerate(form_variables(model)):
-        if quantity := model.predictor.quantities.get(variable.name):
+        if quantity := model.quantities.get(variable.name):
             chosen = str(entries.get(f"{at}.unit"))
             units[variable.name] = quantity.offered.get(chosen, quantity.as_trained)
     return units
@@ -73,7 +73,7 @@ def read_entries(
     model: SavedModel, entries: dict[str, Any]
 ) -> tuple[pd.DataFrame | None, dict[str, Any]]:
     """One checked row, or None, and the start of the answer: a refusal, a query, or notes."""
-    predictor, rows = model.predictor, RowNotes(is_public=True)
+    rows = RowNotes(is_public=True)
     rows.units = given_units(model, entries)
     values: dict[str, Any] = {}
     wrong, queries = [], []
@@ -87,8 +87,8 @@ def read_entries(
             if (chosen := entries.get(f"{key}.unit")) and chosen != unit.unit:
                 label = field_label(model, variable)
                 rows.refuse(0, f"{quote(str(chosen))} is no unit of the field {quote(label)}")
-            values[name] = predictor.convert(name, written, unit, _ROW, rows)
-            query = _query(predictor.quantities[name], written, unit)
+            values[name] = model.convert(name, written, unit, _ROW, rows)
+            query = _query(model.quantities[name], written, unit)
             # A confirmation holds for one number in one unit, and lapses when either changes.
             if query and entries.get(f"{key}.sure") != (sure := f"{text} {unit.unit}".strip()):
                 queries.append(query | {"key": key, "sure": sure})
@@ -103,7 +103,7 @@ def read_entries(
     # The wrong unit would explain a refusal. Nobody need confirm a number only to have it refused.
     queries.sort(key=lambda query: "unit" not in query)
     is_unit_in_doubt = queries and "unit" in queries[0]
-    X = None if rows.refused or is_unit_in_doubt else predictor.check(_one_row(model, values), rows)
+    X = None if rows.refused or is_unit_in_doubt else model.check(_one_row(model, values), rows)
     if queries and X is not None:  # nor one that was set aside, since it does not apply
         unused = {str(at) for at, v in enumerate(form_variables(model)) if _is_blank(X, v.name)}
         queries = [query for query in queries if query["key"] not in unused]
@@ -122,7 +122,7 @@ def _is_blank(X: pd.DataFrame, name: str) -> bool:
 def _one_row(model: SavedModel, values: dict[str, Any]) -> pd.DataFrame:
     """``values`` has a number as an array of one."""
     columns: dict[str, Any] = {}
-    for variable in [*model.variables, *model.predictor.helper_variables]:
+    for variable in [*model.variables, *model.helper_variables]:
         if variable.levels:
             level = values.get(variable.name)
             codes = [variable.levels.index(level) if level else -1]
@@ -136,7 +136,7 @@ def _number_field(model: SavedModel, quantity: Quantity) -> dict[str, Any]:
     field, term = number_field(quantity), quantity.term
     if term and term.parts_in:
         # A ratio that came ready-made is in whatever its maker used.
-        is_known = model.predictor.is_worked_out(term.name)
+        is_known = model.is_worked_out(term.name)
         unit = f"both in {term.parts_in}" if is_known else "in the training table's units"
         return field | {"units": [unit]}
     # A known measurement's unit says all that its range would.

@@ -9,6 +9,7 @@ from core.data.exploring.associations import associations
 from core.data.exploring.blanks import patterns
 from core.data.exploring.explored import Explored
 from core.data.rules import select
+from core.outcomes.classes.outcome import Classes
 from core.studies import STUDIES
 from core.views.blocks import Listing, flat
 from core.views.exploring.flow import flow_drawing
@@ -17,7 +18,7 @@ from tests.helpers import table_of
 
 
 def explore(table, outcome, *rules):
-    cohort = make_cohort(table, suggest_roles(table, outcome), select(table, rules))
+    cohort = make_cohort(table, suggest_roles(table, outcome), Classes, select(table, rules))
     return Exploration(Explored.of(table, cohort), "patient")
 
 
@@ -112,8 +113,8 @@ def test_the_flow_counts_each_step_and_keeps_a_rule_as_text():
 
 @pytest.mark.parametrize("key", STUDIES)
 def test_every_study_can_be_explored_and_its_report_names_nobody(key):
-    code = STUDIES[key].code.method
-    table = table_of(STUDIES[key].code.example.example())
+    code = STUDIES[key].method
+    table = table_of(STUDIES[key].example.example())
     cohort = code.prepare(table, code.Settings(outcome=code.default_outcome(table)))
     found = Exploration(Explored.of(table, cohort), "patient")
     for section in (found.table_one, found.distributions, found.blanks, found.pairs):

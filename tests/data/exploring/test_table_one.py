@@ -6,6 +6,7 @@ from scipy import stats
 from core.data import make_cohort, suggest_roles
 from core.data.exploring.explored import Explored, as_groups
 from core.data.exploring.table_one import independence_test, table_one
+from core.outcomes.classes.outcome import Classes
 from core.studies import STUDIES
 from core.views.exploring.table_one import table_one_listing
 from tests.helpers import table_of
@@ -13,7 +14,7 @@ from tests.helpers import table_of
 
 def listing_of(frame, outcome, by=None):
     table = table_of(frame)
-    explored = Explored.of(table, make_cohort(table, suggest_roles(table, outcome)))
+    explored = Explored.of(table, make_cohort(table, suggest_roles(table, outcome), Classes))
     return table_one_listing(explored, by or outcome, list(explored.frame), "patient")
 
 
@@ -92,10 +93,10 @@ def test_a_number_groups_by_its_thirds_or_its_few_values(numbers, sizes):
 
 
 def test_values_are_in_the_unit_that_the_user_gave():
-    frame = STUDIES["blood"].code.example.example()
+    frame = STUDIES["blood"].example.example()
     name = next(name for name in frame if name.upper().startswith("HGB"))
     frame = frame.assign(**{"HGB (g/dL)": frame[name] / 10}).drop(columns=name)
-    table, method = table_of(frame), STUDIES["blood"].code.method
+    table, method = table_of(frame), STUDIES["blood"].method
     cohort = method.prepare(table, method.Settings(outcome=method.default_outcome(table)))
     assert cohort.X["HGB (g/dL)"].median() > 100
     listing = table_one_listing(

@@ -10,8 +10,8 @@ from core.evaluation.held_out import MODEL
 from core.messages.errors import InputError
 from core.outcomes.classes.comparators import entries_of
 from core.outcomes.classes.measures.stated_risk import guess_meaning, short_of_certain
-from core.outcomes.classes.sections import headline
 from core.studies import STUDIES
+from core.studies.run import sections_of
 from tests.analysis.test_holding_out import everything_shown, own
 from tests.helpers import table_of
 
@@ -24,7 +24,7 @@ HAS_IT = np.arange(400) % 5 > 1
 
 
 def prepared(frame, **settings):
-    code, table = STUDIES["own"].code.method, table_of(frame)
+    code, table = STUDIES["own"].method, table_of(frame)
     chosen = code.Settings(outcome="ill", compare_with=("physician",), **settings)
     cohort = code.prepare(table, chosen)
     return cohort, entries_of(chosen.comparators(table, cohort), ())
@@ -39,10 +39,10 @@ def result():
 def test_a_comparator_is_compared_on_the_patients_who_have_it(result):
     found = result.summary()["held_out"]["physician"]
     stated = log_loss(EVENTS[HAS_IT], RISK[HAS_IT])
-    model = [log_loss(EVENTS[HAS_IT], p[HAS_IT]) for p in result.held_out.probabilities[MODEL]]
+    model = [log_loss(EVENTS[HAS_IT], p[HAS_IT]) for p in result.held_out.predictions[MODEL]]
     assert (found["patients"], found["log_loss"]) == (240, pytest.approx(stated))
     assert found["model_less_this"]["log_loss"] == pytest.approx(np.mean(model) - stated)
-    verdict = headline(result)[0]
+    verdict = sections_of(result).headline()[0]
     assert "It does worse than “Physician” as stated, among the 240 patients" in verdict.text
     assert verdict.tone == "caution"
 
@@ -61,7 +61,7 @@ def test_risks_divided_by_ten_score_as_badly_as_they_are(result):
     assert found["tenth"]["log_loss"] == pytest.approx(log_loss(EVENTS, RISK / 10))
     assert found["tenth (recalibrated)"]["log_loss"] < log_loss(EVENTS, RISK) + 0.02
     said = "It also beats “Tenth” as stated. It does worse than “Tenth” recalibrated."
-    assert said in headline(result)[0].text
+    assert said in sections_of(result).headline()[0].text
 
 
 def test_a_site_without_the_comparator_has_no_figure_for_it():
@@ -106,7 +106,7 @@ def test_a_risk_is_of_the_class_that_it_rises_with(event, values, of):
 
 
 def test_a_measurement_in_percent_is_no_risk():
-    code, table = STUDIES["own"].code.method, table_of(WARD.assign(**{"HbA1c (%)": 5 + 5 * RISK}))
+    code, table = STUDIES["own"].method, table_of(WARD.assign(**{"HbA1c (%)": 5 + 5 * RISK}))
     chosen = code.Settings(outcome="ill", compare_with=("HbA1c (%)",))
     assert [own.meaning for own in chosen.comparators(table, code.prepare(table, chosen))] == [
         "score"

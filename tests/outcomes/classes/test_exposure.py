@@ -15,9 +15,8 @@ from core.data import ReadOptions
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
-from core.studies import STUDIES
-from core.studies.form_page import form_of, form_page
+from core.studies.form_page import answer_to, form_of, form_page
+from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.helpers import run, stored_bytes
 
@@ -114,7 +113,7 @@ def test_the_form_of_a_released_file_withholds_what_singles_a_patient_out(learne
 
 
 def test_a_released_form_does_not_answer_for_what_it_withholds():
-    model, respond = released("logistic"), STUDIES["own"].code.respond
+    model, respond = released("logistic"), answer_to
     age, ward, hiv, dose = "0456"
     assert respond(model, {age: "70", hiv: "yes", dose: "12.5"}) == respond(model, {age: "70"})
     assert respond(model, {ward: "B"})["chances"] != respond(model, {ward: "C"})["chances"]
@@ -140,13 +139,13 @@ def test_a_new_file_is_read_by_the_pooled_levels():
     model = result.to_model("m")
     scores = score(model, read_cases(model, as_csv_file(STUDIED), ReadOptions())).frame
     is_common = (STUDIED["ward"] != "Annex").to_numpy()
-    fitted = result.classifier.predict_proba(result.cohort.X)[:, 1]
+    fitted = result.learner.predict_proba(result.cohort.X)[:, 1]
     assert scores["p_yes"][is_common].to_numpy() == pytest.approx(fitted[is_common])
     assert scores["note"].str.contains("counts as unknown").tolist() == list(~is_common)
 
 
 def test_a_released_network_without_its_rare_signs_is_the_one_counted_without_them():
-    fitted = released("naive_bayes").predictor
+    fitted = released("naive_bayes")
     served = fitted.learned.without(fitted.withheld)
     commonest = STUDIED["ward"].mode()[0]
     expected = pd.crosstab(STUDIED["died"], STUDIED["ward"].replace("Annex", commonest))

@@ -13,11 +13,12 @@ from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.learners.recalibration import CalibrationLine
 from core.messages.errors import InputError
+from core.outcomes import external_sections
 from core.outcomes.classes.form.classifier_form import classifier_form, respond
 from core.outcomes.classes.results import external
-from core.outcomes.classes.saved.external import BEFORE, recalibrate
+from core.outcomes.classes.saved.recalibrate import BEFORE, recalibrate
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
+from core.studies.opening import load_model
 from core.views.blocks import flat
 from core.views.downloads import as_csv_file
 from core.views.forms.form import FormText
@@ -60,7 +61,10 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
     scores = scored(model, frame)
     assert len(scores.validation.y) == 398
     assert not any("read as missing" in note for note in scores.notes)
-    assert "The risks are too high." in external.headline(scores.external)[1].text
+    assert (
+        "The risks are too high."
+        in external_sections(scores.external.model, scores.external).headline()[1].text
+    )
     report = as_html(external.report(scores, "file.csv"), Runner()).partition("<script")[0]
     for title in ("ROC curve", "Calibration", "Decision curve", "Diagnostic measures", "AUC by"):
         assert f". {title}" in report
@@ -107,7 +111,7 @@ def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, else
     row = pd.DataFrame({"marker": [1.0], "other": [0.5]})
     risk = scored(new, row).frame["p_yes"].item()
     assert respond(new, {"0": "1", "1": "0.5"})["chances"][0]["chance"] == pytest.approx(risk)
-    reasons = new.predictor.fitted.explain(row, 1)
+    reasons = new.fitted.explain(row, 1)
     assert reasons.start + sum(reasons.effects.values()) == pytest.approx(risk)
     quality = classifier_form(new, FormText(warning="", limits=())).quality[0]
     assert quality.startswith("Trained on 400 patients, and recalibrated to 1,000")
@@ -115,7 +119,10 @@ def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, else
 
 def test_the_training_table_is_no_external_test(model):
     again = scored(model, site(0).iloc[::-1, ::-1]).external
-    assert "table that the model learned from" in external.headline(again)[0].text
+    assert (
+        "table that the model learned from"
+        in external_sections(again.model, again).headline()[0].text
+    )
     with pytest.raises(InputError, match="patients that it learned from"):
         recalibrate(again, Runner())
 

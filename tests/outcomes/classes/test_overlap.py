@@ -9,11 +9,11 @@ from core.cli import main
 from core.data import ReadOptions
 from core.execution.runner import Runner
 from core.messages.errors import InputError
-from core.outcomes.classes.results.external import headline
-from core.outcomes.classes.saved.external import recalibrate
+from core.outcomes import external_sections
 from core.outcomes.classes.saved.overlap import class_means
+from core.outcomes.classes.saved.recalibrate import recalibrate
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
+from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
@@ -46,7 +46,7 @@ def model():
 def test_shared_patients_get_no_verdict(model, old, new, has_means):
     model = model if has_means else model.changed(class_means={})
     found = external(model, pd.concat([FIRST[:old], patients(1, new)]))
-    [said] = headline(found)
+    [said] = external_sections(found.model, found).headline()
     assert said.text.startswith("No verdict")
     with pytest.raises(InputError, match="overlap"):
         recalibrate(found, Runner())
@@ -69,7 +69,7 @@ def test_signs_alone_are_told_by_their_means():
 
 def test_a_result_far_above_the_held_out_one_is_doubted(model):
     frame = patients(3, 300)
-    risks = external(model, frame).held_out.probabilities["model"][0, :, 1]
+    risks = external(model, frame).held_out.predictions["model"][0, :, 1]
     frame["died"] = np.where(risks > np.median(risks), "yes", "no")
     assert "far above" in external(model, frame).overlap
 

@@ -21,6 +21,7 @@ from core.outcomes.classes.results.headline import key_figures
 from core.outcomes.classes.results.threshold import at_threshold
 from core.outcomes.classes.results.validation_sections import threshold_tab
 from core.views.blocks import Row, flat
+from tests.helpers import outcome_of
 
 RANDOM = np.random.default_rng(0)
 RISK = RANDOM.beta(2, 4, 400)
@@ -35,7 +36,7 @@ def validation():
     held_out = assess(
         probabilities,
         labels,
-        ("no", "yes"),
+        outcome_of("no", "yes"),
         EVENTS.astype(int),
         np.arange(400),
         np.zeros((1, 400), int),
@@ -174,9 +175,10 @@ def test_the_headline_and_the_slider_start_at_the_events_share(events, shown):
     risk = events / 1000 + np.where(np.arange(1000) % 2, 0.001, -0.006 * (events == 234) - 0.001)
     probabilities = dict.fromkeys(["model", "base_rate"], np.column_stack([1 - risk, risk])[None])
     rows, classes = np.arange(1000), ("well", "ill")
+    outcome = outcome_of(*classes, event="ill")
     labels, folds = dict.fromkeys(probabilities, ""), np.zeros((1, 1000), int)
-    held_out = assess(probabilities, labels, classes, y, rows, folds, seed=0, runner=Runner())
-    cohort = SimpleNamespace(event="ill", y=pd.Series(pd.Categorical.from_codes(y, classes)))
+    held_out = assess(probabilities, labels, outcome, y, rows, folds, seed=0, runner=Runner())
+    cohort = SimpleNamespace(outcome=outcome, y=pd.Series(pd.Categorical.from_codes(y, classes)))
     found = key_figures(held_out, cohort).figures[-1]
     assert found.value == "50"
     assert found.detail.startswith(f"At a risk of {shown} or more.")

@@ -13,7 +13,6 @@ from core.learners.neural.training import train
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.validation import Validation
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
 from core.studies.atherosclerosis.cohort import (
     OUTCOME,
     PAPER_INPUTS,
@@ -24,8 +23,9 @@ from core.studies.atherosclerosis.cohort import (
 from core.studies.atherosclerosis.depths import paper_split
 from core.studies.atherosclerosis.example import example, template
 from core.studies.atherosclerosis.study import Settings
+from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
-from tests.helpers import against_base_rate, cohort_of, run, shuffled, table_of, to_model
+from tests.helpers import against_base_rate, cohort_of, run, shuffled, table_of
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_real_cohorts_match_the_better_yardstick_and_are_calibrated(shared, name
     assert next(iter(result.influence.importance)) == "age"
 
     # Leaving out a value that was never missing, or every value, does not skew the risk.
-    X, model = result.cohort.X, result.classifier.model_
+    X, model = result.cohort.X, result.learner.model_
     assert X["age"].notna().all()
     for hidden in (X.assign(age=np.nan), X.mask(np.ones(X.shape, bool))):
         assert model.predict(hidden)[:, 1].mean() == pytest.approx(
@@ -141,13 +141,13 @@ def test_numpy_equals_torch():
 
 
 def test_the_result_is_also_shown_without_fatty_liver(result):
-    probabilities = result.held_out.probabilities
+    probabilities = result.held_out.predictions
     assert not np.allclose(probabilities[MODEL], probabilities["without_fatty_liver"])
     assert list(result.depths.curves) == [0, 1, 2, 3, 4]
 
 
 def test_reasons_add_up_to_the_risk(result):
-    model, X = result.classifier.model_, result.cohort.X
+    model, X = result.learner.model_, result.cohort.X
     for row in (X.iloc[:1], X.iloc[1:2].mask(np.arange(49)[None] > 5)):
         explanation = model.explain(row, 1)
         assert explanation.start + sum(
@@ -162,13 +162,13 @@ def test_reasons_add_up_to_the_risk(result):
 
 
 def test_a_saved_model_reads_other_units_refuses_the_impossible_and_holds_no_rows(result):
-    data = to_model(result, "m").to_bytes()
+    data = result.to_model("m").to_bytes()
     model, frame = load_model(data), example().head(3)
     frame["fasting glucose (mg/dL)"] = frame.pop("fasting glucose (mmol/L)") / 0.0555
     frame.loc[2, "age (years)"] = 300
     found = score(model, read_cases(model, as_csv_file(frame), ReadOptions())).frame
     assert found["p_yes"].iloc[:2].tolist() == pytest.approx(
-        result.classifier.predict_proba(result.cohort.X[:2])[:, 1], abs=1e-6
+        result.learner.predict_proba(result.cohort.X[:2])[:, 1], abs=1e-6
     )
     assert "age cannot be 300" in found["note"].iloc[2]
     assert b"SIM-" not in data

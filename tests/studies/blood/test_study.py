@@ -4,14 +4,14 @@ import pytest
 
 from core.data import ReadOptions, read_table
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
-from core.studies.blood import sections
 from core.studies.blood.cohort import Settings, prepare
 from core.studies.blood.example import example
-from core.studies.blood.form import respond
+from core.studies.form_page import answer_to
+from core.studies.opening import load_model
+from core.studies.run import sections_of
 from core.views.downloads import as_csv_file
 from core.views.forms.values_form import fields_of
-from tests.helpers import as_if_real, run, shuffled, table_of, to_model
+from tests.helpers import as_if_real, run, shuffled, table_of
 
 OUTCOME = "organ system"
 PATIENT = {
@@ -32,7 +32,7 @@ def result():
 
 @pytest.fixture(scope="module")
 def model(result):
-    return load_model(to_model(result, "m").to_bytes())
+    return load_model(result.to_model("m").to_bytes())
 
 
 def scored(model, frame):
@@ -41,7 +41,7 @@ def scored(model, frame):
 
 def answer(model, changes=None, **raw):
     keys = {field["label"]: field["key"] for field in fields_of(model)}
-    return respond(
+    return answer_to(
         model, {keys[label]: text for label, text in (PATIENT | (changes or {})).items()} | raw
     )
 
@@ -60,7 +60,7 @@ def test_a_table_with_no_signal_says_so(shared):
         "blood", read_table((shared / "data/blood/nhanes_cbc_men_4_systems.csv").read_bytes())
     )
     assert len(result.values) == 8
-    assert "no better than the base rate" in sections.headline(result)[0].text
+    assert "no better than the base rate" in sections_of(result).headline()[0].text
 
 
 @pytest.mark.slow
@@ -94,7 +94,7 @@ def test_an_analysers_export_gives_the_papers_eight_values(result):
     ours, theirs = (c.X.rename(columns=c.measured.terms) for c in (cohort, result.cohort))
     assert ours.shape[1] == 8
     assert ours.to_numpy() == pytest.approx(theirs[ours.columns].to_numpy(), abs=0.06)
-    model = to_model(result, "m")
+    model = result.to_model("m")
     assert scored(model, export).filter(like="p_").to_numpy() == pytest.approx(
         scored(model, X).filter(like="p_").to_numpy(), abs=0.02
     )
@@ -106,20 +106,18 @@ def test_the_sexes_are_fitted_apart_only_when_every_class_has_ten_of_each(women,
         columns="patient ID"
     )
     result = run("blood", frame, degree=2)
-    assert list(result.classifier.model_.by_level) == fitted
+    assert list(result.learner.model_.by_level) == fitted
     assert any("pooled" in note.text for note in result.cohort.notes) == (fitted == [""])
-    notes = scored(to_model(result, "m"), frame.head(2).assign(sex=["", "female"]))["note"]
+    notes = scored(result.to_model("m"), frame.head(2).assign(sex=["", "female"]))["note"]
     assert ["sex is needed" in note for note in notes] == [len(fitted) == 2, False]
 
 
 def test_a_saved_model_predicts_as_before_and_holds_no_rows(result, model):
     X = result.cohort.X
-    assert model.predictor.predict(X).to_numpy() == pytest.approx(
-        result.classifier.predict_proba(X), abs=1e-12
-    )
+    assert model.predict(X).to_numpy() == pytest.approx(result.learner.predict_proba(X), abs=1e-12)
     marked = example().iloc[:, 2:-1].set_axis([*"abcdefgh", OUTCOME], axis=1)
     marked["a"] = np.random.default_rng(0).uniform(1, 2, 119).round(9)
-    data = to_model(run("blood", marked, degree=3), "m").to_bytes()
+    data = run("blood", marked, degree=3).to_model("m").to_bytes()
     assert sum(str(value).encode() in data for value in marked["a"]) <= 3  # its range and median
 
 
@@ -164,7 +162,7 @@ def test_narrowing_keeps_the_odds_between_the_classes_in_doubt(model):
 @pytest.mark.parametrize("solver", ["exact", "recurrent"])
 def test_the_papers_solutions_can_be_chosen_by_name(solver):
     result = run("blood", example(), model=solver, degree=2)
-    probabilities = result.held_out.probabilities["model"]
+    probabilities = result.held_out.predictions["model"]
     assert probabilities.min() > 0
     assert probabilities.sum(axis=-1) == pytest.approx(1)
     assert "tuned" in result.held_out.labels
@@ -174,7 +172,7 @@ def test_many_rows_of_few_patients_give_no_percentiles():
     patient = np.repeat(np.arange(34), 3)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(102, 2)), columns=["u", "v"])
     frame = frame.assign(MRN=patient, site=np.where(patient < 4, "few", "many"))
-    model = to_model(run("blood", frame, "site", degree=1), "m")
+    model = run("blood", frame, "site", degree=1).to_model("m")
     few, many = model.profiles.by_level[""].percentiles["u"]
     assert few == ()
     assert many[2] == pytest.approx(frame["u"][12:].median(), rel=0.01)

@@ -5,7 +5,6 @@ from core.data import ReadOptions
 from core.scoring.score import read_cases
 from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_file
 from core.studies.bone.example import example
-from core.studies.bone.saved import to_model
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
@@ -15,7 +14,7 @@ CANDIDATES = example().drop_duplicates("material").iloc[:3, :-2].reset_index(dro
 
 @pytest.fixture(scope="module")
 def model():
-    return to_model(run("bone", example().drop(columns="material"), sub_datasets=10), "m")
+    return run("bone", example().drop(columns="material"), sub_datasets=10).to_model("m")
 
 
 def uploaded(model, frame, grid=None):

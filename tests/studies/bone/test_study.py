@@ -5,14 +5,14 @@ from sklearn.metrics import mean_absolute_error, r2_score
 
 from core.data import ReadOptions, read_table
 from core.scoring.score import read_cases, score
-from core.storage.format import load_model
 from core.studies.bone import sections
 from core.studies.bone.candidates import NAME, rank_candidates
 from core.studies.bone.cohort import prepare
 from core.studies.bone.example import attachments, example
 from core.studies.bone.model.replicates import Replicates
-from core.studies.bone.saved import to_model
 from core.studies.bone.settings import Settings
+from core.studies.opening import load_model
+from core.studies.run import sections_of
 from core.views.downloads import as_csv_file
 from tests.helpers import run, shuffled, table_of
 
@@ -115,8 +115,8 @@ def test_tables_with_little_replication_give_a_result(shape):
     result = run("bone", pd.concat([frame] * 3) if shape == "identical" else frame, sub_datasets=5)
     assert np.isfinite(result.held_out.interval).all()
     assert (result.summary()["held_out"]["model"]["js"] is None) == (shape == "once")
-    assert all(section.default_blocks() for section in sections.sections(result))
-    assert sections.headline(result)[2].text == sections.sd_verdict(result)
+    assert all(section.default_blocks() for section in sections_of(result).tabs())
+    assert sections_of(result).headline()[2].text == sections.sd_verdict(result)
 
 
 def test_of_equal_means_the_stable_material_ranks_first():
@@ -129,11 +129,11 @@ def test_of_equal_means_the_stable_material_ranks_first():
     candidates = pd.DataFrame(
         {NAME: ["unstable", "stable", "far"], "dose": [0.6, 0.6, 1.5], "pores": [0.9, 0.1, 0.5]}
     )
-    ranked = rank_candidates(to_model(result, "m"), candidates, 42).set_index("candidate")
+    ranked = rank_candidates(result.to_model("m"), candidates, 42).set_index("candidate")
     assert ranked.at["stable", "chance"] > ranked.at["unstable", "chance"] + 0.1
     assert ranked.at["unstable", "sd"] > 2 * ranked.at["stable", "sd"]
     assert ranked.index[ranked["outside the training range"]].tolist() == ["far"]
-    below = rank_candidates(to_model(result, "m"), candidates, 42, below=True)
+    below = rank_candidates(result.to_model("m"), candidates, 42, below=True)
     assert below["chance"][0] == pytest.approx(1 - ranked["chance"].iloc[-1])
     assert "better than one pooled SD does" in sections.sd_verdict(result)
 
@@ -146,7 +146,7 @@ def test_all_eight_combinations_are_compared(result):
 
 @pytest.mark.slow
 def test_a_saved_model_scores_with_its_files_and_is_less_sure_without(result):
-    model, data = to_model(result, "m"), as_csv_file(example().drop_duplicates("material").tail(20))
+    model, data = result.to_model("m"), as_csv_file(example().drop_duplicates("material").tail(20))
     fresh, reloaded, bare = (
         score(m, read_cases(m, data, ReadOptions(), files)).frame
         for m, files in (
@@ -168,7 +168,7 @@ def test_resamples_without_variance_do_not_blow_up_the_interval():
 
 
 def test_the_key_figures_are_those_of_the_held_out_estimates(result):
-    materials, error, _ = sections.headline(result)[1].figures
+    materials, error, _ = sections_of(result).headline()[1].figures
     assert materials.value == "38"
     expected = mean_absolute_error(result.data.means, result.held_out.model.means)
     assert float(error.value) == pytest.approx(expected, rel=0.005)

@@ -3,11 +3,10 @@
 import pytest
 
 from core.messages.errors import InputError
-from core.storage.format import load_model
 from core.studies.bone import sections
 from core.studies.bone.example import example
 from core.studies.bone.model import one_by_one
-from core.studies.bone.saved import to_model
+from core.studies.opening import load_model
 from tests.helpers import run
 
 
@@ -27,11 +26,11 @@ def test_the_paper_preset_says_what_to_install():
 def test_fast_works_and_a_paper_model_opens_and_says_what_it_needs():
     result = run("bone", example(), sub_datasets=2)
     assert "XGBoost" not in " ".join(sections.methods(result))
-    model = to_model(result, "m")
-    assert model.predictor.predict(result.data.X)["mean"].notna().all()
+    model = result.to_model("m")
+    assert model.predict(result.data.X)["mean"].notna().all()
 
     content = model.model_dump()
     content["parameters"]["choices"] = [["lightgbm", 0], ["ridge", 0]]
     from_paper = load_model(type(model)(**content).to_bytes())
     with pytest.raises(InputError, match=r"LightGBM.*libomp"):
-        from_paper.predictor.predict(result.data.X)
+        from_paper.predict(result.data.X)

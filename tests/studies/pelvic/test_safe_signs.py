@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.storage.format import load_model
-from core.storage.store import why_not_publishable
 from core.studies.form_page import form_of, suggestions_of
+from core.studies.opening import load_model
 from core.studies.pelvic.picture import network_drawing
 from core.studies.pelvic_injury import sort_signs
 from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
-from tests.helpers import run, to_model
+from tests.helpers import run
 from tests.serving import ROOT
 
 SIGNS = ["Lateral compression test", "blood at meatus", "head injury", "FABER test"]
@@ -60,7 +59,7 @@ def test_what_moves_nobody_is_safe_and_a_harmful_sign_cannot_be_ticked():
 
 def test_the_form_the_picture_and_the_dialog_agree():
     result = run("pelvic", injuries(), "Tile", networks=2, safe_signs=["Blood at meatus"])
-    model = load_model(to_model(result, "m").to_bytes())
+    model = load_model(result.to_model("m").to_bytes())
     faber = "Pain with the leg in a figure 4 (FABER test)"
     assert cautions(model) == {SIGNS[0]: NOT_KNOWN_SAFE, faber: DO_NOT_TEST}
     live = json.loads(html.unescape(re.search('data-live="(.*?)"', network_drawing(result))[1]))
@@ -69,7 +68,7 @@ def test_the_form_the_picture_and_the_dialog_agree():
         "May be suggested: Blood at meatus; Head injury.",
         f"Not known to be safe, so marked and never suggested: {SIGNS[0]}.",
     ]
-    assert why_not_publishable(model) is None
+    assert model.why_not_publishable() is None
     assert f"not known to be safe ({SIGNS[0]})" in form_of(model).quality[0]
 
 
@@ -80,7 +79,7 @@ def test_the_form_the_picture_and_the_dialog_agree():
 )
 def test_your_own_study_is_as_careful_if_it_is_of_pelvic_injury(learner, outcome, title, marked):
     settings = {"model": learner, "title": title, "safe_signs": [SIGNS[1]]}
-    model = to_model(run("own", injuries(outcome), outcome, **settings), "m")
+    model = run("own", injuries(outcome), outcome, **settings).to_model("m")
     expected = {SIGNS[0]: NOT_KNOWN_SAFE, "FABER test": DO_NOT_TEST}
     assert cautions(model) == (expected if marked else {})
 
@@ -96,7 +95,7 @@ def test_your_own_study_is_as_careful_if_it_is_of_pelvic_injury(learner, outcome
 )
 def test_any_of_a_tables_names_may_tell_of_pelvic_injury(outcome, sign, is_careful):
     frame = injuries(outcome).iloc[:, [0, 1, -1]].set_axis([sign, "skin abrasion", outcome], axis=1)
-    model = to_model(run("own", frame, outcome, model="naive_bayes"), "m")
+    model = run("own", frame, outcome, model="naive_bayes").to_model("m")
     assert cautions(model) == ({sign: NOT_KNOWN_SAFE} if is_careful else {})
 
 

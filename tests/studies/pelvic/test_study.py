@@ -14,10 +14,13 @@ from core.learners.bayesian.classifiers import (
     NaiveBayesClassifier,
 )
 from core.messages.errors import InputError
-from core.outcomes.classes.results.quality import cautions, verdict_of
-from core.studies.pelvic import figures, picture, sections
+from core.outcomes.classes.measures.by_class import rows_by_class
+from core.outcomes.classes.results.quality import cautions
+from core.studies.pelvic import figures, picture
 from core.studies.pelvic.example import example, template
 from core.studies.pelvic.layout import lay_out
+from core.studies.run import sections_of
+from core.views.quality import verdict_of
 from tests.helpers import against_base_rate, as_if_real, cohort_of, run, shuffled
 
 TUMOURS = "data/signs/primary_tumor_7_sites.csv"
@@ -49,9 +52,9 @@ def test_classes_of_one_patient_give_a_result_and_a_caution(shared):
     result = run(
         "pelvic", read_table((shared / "data/signs/primary_tumor.arff").read_bytes()), networks=5
     )
-    assert all(np.isfinite(p).all() for p in result.held_out.probabilities.values())
+    assert all(np.isfinite(p).all() for p in result.held_out.predictions.values())
     assert "Too few patients" in cautions(result.held_out)[1]
-    for section in sections.sections(result):
+    for section in sections_of(result).tabs():
         for block in section.default_blocks():
             assert "nan" not in str(getattr(block, "frame", "")).lower().split()
 
@@ -76,7 +79,10 @@ def test_the_papers_pictures_keep_a_sign_that_is_too_rare_for_the_model():
 
 def test_the_example_has_the_papers_shape_and_says_simulated():
     result = run("pelvic", example(), networks=2)
-    assert (result.held_out.counts.tolist(), result.cohort.X.shape) == ([9, 118, 45], (172, 18))
+    assert (rows_by_class(result.held_out).tolist(), result.cohort.X.shape) == (
+        [9, 118, 45],
+        (172, 18),
+    )
     assert result.cohort.simulated
     assert "Simulated data" in picture.network_drawing(result)
     assert list(template())[1:-1] == list(result.cohort.X)

@@ -27,7 +27,7 @@ CASES = [
 
 @cache
 def report(key, model):
-    code = STUDIES[key].code
+    code = STUDIES[key]
     table = table_of(code.example.example().head(200))
     chosen = {"model": model, "attachments": code.example_files()}
     settings = code.method.Settings(

@@ -8,12 +8,13 @@ import pandas as pd
 
 from core.data.quantities.units import Conversion
 from core.messages.ranges import outward_text
-from core.storage.format import Profile, SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.outcomes.classes.saved.stored import Profile
 from core.views.forms.values_form import field_label
 from core.views.plotting import class_colour, translucent
 
 
-def profile_of(model: SavedModel, X: pd.DataFrame) -> Profile | None:
+def profile_of(model: SavedClassifier, X: pd.DataFrame) -> Profile | None:
     """That of the patient's level, such as their sex."""
     if model.profiles is None:
         return None
@@ -24,7 +25,7 @@ def profile_of(model: SavedModel, X: pd.DataFrame) -> Profile | None:
 
 
 def values_by_class(
-    model: SavedModel,
+    model: SavedClassifier,
     own: Profile,
     X: pd.DataFrame,
     classes: list[int],

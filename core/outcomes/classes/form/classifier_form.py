@@ -10,14 +10,14 @@ from core.data.frames import known_in
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.outcomes.classes.form.class_profiles import profile_of, values_by_class
+from core.outcomes.classes.form.quality import found_lines, how_it_was_measured, trained_on
 from core.outcomes.classes.form.questions import background_of, findings_of
 from core.outcomes.classes.form.ranges import chances_with_ranges, range_meaning
 from core.outcomes.classes.form.reasons import reasons, without_stand_ins
 from core.outcomes.classes.form.signs_form import signs_form
 from core.outcomes.classes.models.points_card import patients_points
-from core.outcomes.classes.saved.predictor import ClassifierPredictor
-from core.storage.format import SavedModel
-from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured, trained_on
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.views.forms.form import Form, FormText
 from core.views.forms.values_form import (
     field_label,
     fields_of,
@@ -27,14 +27,13 @@ from core.views.forms.values_form import (
 )
 
 
-def classifier_form(model: SavedModel, text: FormText) -> Form:
+def classifier_form(model: SavedClassifier, text: FormText) -> Form:
     """Networks are worked out in the browser, unless values need converting or deriving."""
-    predictor: ClassifierPredictor = model.predictor
-    needs_server = predictor.measured or predictor.derived or model.inapplicable
-    if isinstance(predictor.fitted, NetworksModel) and predictor.fitted.is_an_experts:
-        needs_server = needs_server or predictor.withheld  # its tables cannot be counted again
-    if isinstance(predictor.fitted, NetworksModel) and not needs_server:
-        return signs_form(model, predictor.fitted, text)
+    needs_server = model.measured or model.derived or model.inapplicable
+    if isinstance(model.fitted, NetworksModel) and model.fitted.is_an_experts:
+        needs_server = needs_server or model.withheld  # its tables cannot be counted again
+    if isinstance(model.fitted, NetworksModel) and not needs_server:
+        return signs_form(model, model.fitted, text)
     limits = list(range_meaning(model))
     if not model.profiles:
         limits.append(
@@ -53,6 +52,7 @@ def classifier_form(model: SavedModel, text: FormText) -> Form:
             "has90Range": model.uncertainty is not None,
         },
         class_names=text.class_names or model.classes,
+        base_rates=tuple(rows / model.rows for rows in model.class_counts),
         warning=text.warning,
         quality=_quality(model, text, text.counted_though_not_safe(model, labels)),
         limits=(*text.limits, *limits),
@@ -61,15 +61,14 @@ def classifier_form(model: SavedModel, text: FormText) -> Form:
     )
 
 
-def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
+def respond(model: SavedClassifier, entries: dict[str, Any]) -> dict[str, Any]:
     X, answer = read_entries(model, entries)
     if X is None:
         return answer
     in_doubt = [k for k in range(len(model.classes)) if not entries.get(f"excluded.{k}")]
     if len(in_doubt) < 2:
         return {"refusal": "Leave at least two classes in doubt."}
-    predictor: ClassifierPredictor = model.predictor
-    X = predictor.complete(X)
+    X = model.complete(X)
     if len(in_doubt) < len(model.classes):
         answer["notes"].append(
             "Only the classes in doubt are counted: the others are taken as ruled out."
@@ -94,11 +93,11 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
         )
     ]
     shown = in_doubt[int(np.argmax([own["chance"] for own in chances]))]
-    if model.event is not None and len(model.classes) == 2:
-        shown = model.classes.index(model.event)
+    if model.outcome.event is not None and len(model.classes) == 2:
+        shown = model.classes.index(model.outcome.event)
         chances = [chances[shown]]
     units = given_units(model, entries)
-    if isinstance(predictor.learned, Card):
+    if isinstance(model.learned, Card):
         return answer | {"chances": chances, "details": patients_points(model, X, units)}
     if profile:
         return answer | {
@@ -107,7 +106,7 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
         }
     if len(in_doubt) < len(model.classes):  # the reasons would add up to another figure
         return answer | {"chances": chances}
-    explanation = without_stand_ins(predictor.fitted.explain(X, shown), model, X)
+    explanation = without_stand_ins(model.fitted.explain(X, shown), model, X)
     return answer | {
         "chances": chances,
         "details": reasons(model, known, explanation, shown, units),
@@ -115,29 +114,28 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
 
 
 def _grounds(
-    model: SavedModel, X: pd.DataFrame, known: Collection[str], classes: list[int]
+    model: SavedClassifier, X: pd.DataFrame, known: Collection[str], classes: list[int]
 ) -> list[dict[str, float]]:
     """For each class, what assets/form/actions.js needs to tell whether the entries say enough."""
     background, findings = background_of(model), findings_of(model)
-    predictor = model.predictor
     row = model.blank_row({name: X[name].values for name in background})
-    before = predictor.fitted.predict(predictor.complete(row))[0, classes]
+    before = model.fitted.predict(model.complete(row))[0, classes]
     counts = {"entered": sum(name in known for name in findings), "asked": len(findings)}
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 
 
-def _quality(model: SavedModel, text: FormText, counted: list[str]) -> tuple[str, ...]:
-    if model.event is None or len(model.classes) > 2 or model.never_suggest or counted:
+def _quality(model: SavedClassifier, text: FormText, counted: list[str]) -> tuple[str, ...]:
+    if model.outcome.event is None or len(model.classes) > 2 or model.never_suggest or counted:
         return (
             how_it_was_measured(model, counted),
             *found_lines(model, text.short_names or model.classes),
         )
-    events = model.class_patients[model.classes.index(model.event)]
+    events = model.class_patients[model.classes.index(model.outcome.event)]
     scores = model.held_out
     linear = scores["linear"]["auc"].value if "linear" in scores else None
     beside = "" if linear is None else f" Logistic regression: {linear:.2f}."
     return (
-        f"{trained_on(model)} Of these, {events:,} were in the class “{model.event}”. On held-out "
-        "patients:",
+        f"{trained_on(model)} Of these, {events:,} were in the class “{model.outcome.event}”. On "
+        "held-out patients:",
         f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance.{beside}",
     )

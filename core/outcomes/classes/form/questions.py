@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from core.data.labels import readable
 from core.data.quantities.vocabulary import recognise
-from core.storage.format import SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
 
 _AGE_OR_SEX = re.compile(r"(patient )?(age|sex|gender)\b", re.IGNORECASE)
 
@@ -21,7 +21,7 @@ def is_age_or_sex(words: str) -> bool:
     return bool(_AGE_OR_SEX.match(laboratory_variable(words) or readable(words)))
 
 
-def background_of(model: SavedModel) -> list[str]:
+def background_of(model: SavedClassifier) -> list[str]:
     """Age and sex. An action asks what the other entries add to them."""
     return [
         variable.name
@@ -30,7 +30,7 @@ def background_of(model: SavedModel) -> list[str]:
     ]
 
 
-def findings_of(model: SavedModel) -> list[str]:
+def findings_of(model: SavedClassifier) -> list[str]:
     """The rest of a whole record, as the form was tested. If there is no rest, all of it."""
     left_out = {*model.never_suggest, *model.recorded_flags}
     record = [variable.name for variable in model.variables if variable.name not in left_out]

@@ -8,15 +8,14 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from core.learners.coding import Input
-from core.outcomes.classes.saved.predictor import ClassifierPredictor
-from core.storage.format import SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
 
 _EDGE = 1e-9
 
 
-def range_meaning(model: SavedModel) -> tuple[str, ...]:
+def range_meaning(model: SavedClassifier) -> tuple[str, ...]:
     if model.uncertainty is None:
-        if len(model.predictor.fitted.members(model.blank_row())) == 1:
+        if len(model.fitted.members(model.blank_row())) == 1:
             return ()
         return (
             "The range runs from the lowest to the highest of the model's members. It leaves out "
@@ -33,7 +32,7 @@ def range_meaning(model: SavedModel) -> tuple[str, ...]:
 
 
 def chances_with_ranges(
-    model: SavedModel, X: pd.DataFrame, classes: Sequence[int]
+    model: SavedClassifier, X: pd.DataFrame, classes: Sequence[int]
 ) -> list[dict[str, float]]:
     """For one patient, if the class is one of ``classes``. A format 1 model may have no range."""
 
@@ -41,23 +40,22 @@ def chances_with_ranges(
         own = probabilities[..., 0, classes]
         return np.asarray(own / own.sum(axis=-1, keepdims=True))
 
-    predictor: ClassifierPredictor = model.predictor
-    learned = predictor.learned.predict(X)
+    learned = model.learned.predict(X)
     line = model.recalibration.line if model.recalibration else None
-    figures = {"chance": among(predictor.fitted.predict(X) if line else learned)}
+    figures = {"chance": among(model.fitted.predict(X) if line else learned)}
     if model.uncertainty:
         ends = np.array(model.uncertainty.bounds(X, among(learned), classes))
         if line:
             away = _log_odds(ends) - _log_odds(among(learned))
             ends = expit(_log_odds(figures["chance"]) + line.slope * away)
         figures["low"], figures["high"] = ends
-    elif len(members := among(predictor.fitted.members(X))) > 1:
+    elif len(members := among(model.fitted.members(X))) > 1:
         figures |= {"low": members.min(axis=0), "high": members.max(axis=0)}
     return [{key: float(own[at]) for key, own in figures.items()} for at in range(len(classes))]
 
 
 def range_in_browser(
-    model: SavedModel, states: Mapping[str, Sequence[str]]
+    model: SavedClassifier, states: Mapping[str, Sequence[str]]
 ) -> dict[str, Any] | None:
     """For assets/form/range.js. ``states`` are what can be tapped for each sign."""
     own = model.uncertainty

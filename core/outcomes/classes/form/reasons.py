@@ -10,14 +10,16 @@ import pandas as pd
 from core.data.quantities.units import Conversion
 from core.learners.fitted import Explanation
 from core.messages.wording import quote
-from core.storage.format import SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, NEUTRAL, class_colour
 
 _REASONS_SHOWN = 10
 
 
-def without_stand_ins(explanation: Explanation, model: SavedModel, X: pd.DataFrame) -> Explanation:
+def without_stand_ins(
+    explanation: Explanation, model: SavedClassifier, X: pd.DataFrame
+) -> Explanation:
     """Nobody entered a stand-in, so its effect goes to the answer that called for it."""
     effects = dict(explanation.effects)
     for name, rule in reversed(model.inapplicable.items()):
@@ -27,7 +29,7 @@ def without_stand_ins(explanation: Explanation, model: SavedModel, X: pd.DataFra
 
 
 def reasons(
-    model: SavedModel,
+    model: SavedClassifier,
     values: Mapping[str, Any],
     explanation: Explanation,
     event: int,
@@ -72,7 +74,7 @@ def reasons(
         }
         for at, (name, _) in enumerate(steps)
     ]
-    is_risk = model.classes[event] == model.event
+    is_risk = model.classes[event] == model.outcome.event
     what = "risk" if is_risk else f"probability of {quote(model.classes[event])}"
     return {
         "title": f"What raised and lowered the {what}",

@@ -4,14 +4,16 @@ from typing import Any
 
 from core.data.quantities.vocabulary import terms
 from core.data.rare import FEWEST_ALIKE
+from core.data.variable import Variable
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.networks.inference import plan_elimination
+from core.outcomes.classes.form.quality import found_lines, how_it_was_measured
 from core.outcomes.classes.form.questions import background_of, findings_of
 from core.outcomes.classes.form.ranges import range_in_browser, range_meaning
 from core.outcomes.classes.saved.exposure import fit_to_hand_out
-from core.storage.format import SavedModel, Variable
-from core.views.forms.form import Form, FormText, found_lines, how_it_was_measured
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.views.forms.form import Form, FormText
 from core.views.forms.number_fields import checked_in_browser
 
 _LARGEST_FACTOR = 2**22  # 32 MB, which a phone can hold
@@ -23,7 +25,7 @@ _CONTENTS = (
 )
 
 
-def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form:
+def signs_form(model: SavedClassifier, fitted: NetworksModel, text: FormText) -> Form:
     if not model.is_pooled:
         model, fitted = fit_to_hand_out(model, fitted)
     signs = [_sign(model, variable, fitted) for variable in model.variables]
@@ -56,6 +58,7 @@ def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form
             "has90Range": model.uncertainty is not None,
         },
         class_names=text.class_names or model.classes,
+        base_rates=tuple(rows / model.rows for rows in model.class_counts),
         warning=text.warning,
         quality=(how_it_was_measured(model, counted), *found),
         limits=(*text.limits, *range_meaning(model)),
@@ -65,14 +68,14 @@ def signs_form(model: SavedModel, fitted: NetworksModel, text: FormText) -> Form
     )
 
 
-def _groups(model: SavedModel, text: FormText) -> list[str]:
+def _groups(model: SavedClassifier, text: FormText) -> list[str]:
     """The last takes the signs that have no group."""
     *own, rest = text.groups
     chosen = (variable.group for variable in model.variables if variable.group not in ("", rest))
     return [*dict.fromkeys([*own, *chosen]), rest]
 
 
-def _label(model: SavedModel, variable: Variable) -> str:
+def _label(model: SavedClassifier, variable: Variable) -> str:
     if variable.label:
         return variable.label
     term = terms(model.study).get(variable.term)
@@ -82,7 +85,7 @@ def _label(model: SavedModel, variable: Variable) -> str:
     return words.capitalize() if words.islower() else words
 
 
-def _sign(model: SavedModel, variable: Variable, fitted: NetworksModel) -> dict[str, Any]:
+def _sign(model: SavedClassifier, variable: Variable, fitted: NetworksModel) -> dict[str, Any]:
     is_yes_no = variable.kind == "yes-no"
     term = terms(model.study).get(variable.term) if is_yes_no else None
     states = fitted.binning.states[variable.name]
@@ -95,9 +98,7 @@ def _sign(model: SavedModel, variable: Variable, fitted: NetworksModel) -> dict[
     cuts = fitted.binning.cuts.get(variable.name)
     # A number with few values, such as a grade, has a state for each, and those are tapped.
     if cuts and variable.range and states[0].startswith("<"):
-        sign["typed"] = {"cuts": cuts} | checked_in_browser(
-            model.predictor.quantities[variable.name]
-        )
+        sign["typed"] = {"cuts": cuts} | checked_in_browser(model.quantities[variable.name])
     return sign
 
 

@@ -112,7 +112,7 @@ class Rehearsal:
     @classmethod
     def of_fixed_model(cls, held_out: HeldOut) -> Self:
         """A model that learned from none of these rows needs no refitting."""
-        y, probabilities = held_out.y, held_out.probabilities[MODEL][0]
+        y, probabilities = held_out.y, held_out.predictions[MODEL][0]
         folds = assign_folds(y, held_out.groups, seed=held_out.seed)
         return cls(folds, [(y[folds != k], probabilities[folds != k]) for k in np.unique(folds)])
 
@@ -122,5 +122,5 @@ class Rehearsal:
             [threshold_for(sensitivity, p[y == event, event]) for y, p in self.others]
         )
         own = thresholds[np.unique(self.folds, return_inverse=True)[1]]
-        is_positive = held_out.probabilities[MODEL][:1, :, event] >= own
+        is_positive = held_out.predictions[MODEL][:1, :, event] >= own
         return TwoByTwo.of(is_positive, held_out.y == event, held_out.patients())

@@ -42,10 +42,12 @@ def influence(
     """``model`` was fitted to all of X, and ``held_out`` has kept the folds' models."""
     tested, random = X.loc[held_out.rows], np.random.default_rng(held_out.seed)
     samples = [random.permutation(rows)[:_MOST_SHUFFLED] for _, rows in each_fold(held_out.folds)]
-    y = pd.Index(in_order(held_out.classes)).get_indexer(list(held_out.classes))[held_out.y]
+    classes = held_out.outcome.levels
+    y = pd.Index(in_order(classes)).get_indexer(list(classes))[held_out.y]
     shuffles = [
         partial(_rises, of_fold, tested.iloc[rows], y[rows])
         for of_fold, rows in zip(held_out.models[MODEL], samples, strict=True)
+        if isinstance(of_fold, FittedClassifier)
     ]
     effects, *rises = runner.run(
         [partial(effect_curves, model, X, seed=held_out.seed), *shuffles],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import rankdata
 
-from core.evaluation.estimate import Resamples, ratio
+from core.data.resamples import Resamples, ratio
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
 _MOST_CUTS = 200

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from core.evaluation.estimate import Band, Estimate, Resamples, ratio, widened
+from core.data.resamples import Resamples, ratio
+from core.evaluation.estimate import Band, Estimate, widened
 from core.learners.recalibration import slope_and_intercept
 
 _BINS = 100

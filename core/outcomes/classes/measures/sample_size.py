@@ -1,16 +1,8 @@
 """Riley's criteria for developing a model of a two-class outcome (Stat Med 2019;38:1276)."""
 
 import numpy as np
-import pandas as pd
 
 _SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
-
-
-def parameters_of(X: pd.DataFrame) -> int:
-    """One for a number, and one for each level but the first."""
-    return sum(
-        1 if column.dtype == float else max(column.nunique() - 1, 0) for _, column in X.items()
-    )
 
 
 def largest_r2(share: float) -> float:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from core.data import Cohort
-from core.evaluation.evaluate import YARDSTICKS, Entry, evaluate
+from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.classifier import Classifier, Sample
+from core.outcomes.classes.yardsticks import YARDSTICKS
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
 _ERRORS_IN_AN_INTERVAL = 2 * 1.96

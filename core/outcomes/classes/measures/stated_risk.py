@@ -1,18 +1,16 @@
 """A comparator that is already a risk: telling that it is one, and taking it at its word."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 from scipy.stats import mannwhitneyu
 
+from core.analysis.model_settings import Meaning
 from core.data.cells.names import words_of
 from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
 
-Meaning = Literal["score", "probability", "percentage"]
 CERTAINTY: dict[Meaning, float] = {"probability": 1, "percentage": 100}
 
 _OF_A_RISK = ("risk", "prob", "chance", "likel", "estimat", "predict", "pretest", "gestalt")

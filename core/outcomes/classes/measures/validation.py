@@ -1,20 +1,28 @@
 """One model's risks of one class against the rest, as a clinical journal asks to see them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from core.evaluation.estimate import SHARE, Band, Estimate, Resamples, ratio, widened
+from core.data.outcome import SHARE, Measure
+from core.data.resamples import Resamples, ratio
+from core.evaluation.estimate import Band, Estimate, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.luck import Luck
 from core.learners.losses import log_losses
 from core.outcomes.classes.measures import ranking as metrics
 from core.outcomes.classes.measures.diagnostic import TwoByTwo
 from core.outcomes.classes.measures.reliability import Reliability
+from core.outcomes.classes.outcome import Classes
 
 THRESHOLDS = np.arange(1, 100) / 100
 _ODDS = THRESHOLDS / (1 - THRESHOLDS)
+MEASURES = {
+    "auc": Classes.measures["auc"],
+    "brier": Measure("Brier score", SHARE),
+    "log_loss": Classes.measures["log_loss"],
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class Validation:
     @classmethod
     def of(cls, held_out: HeldOut, event: int, model: str = MODEL) -> "Validation":
         """The same object each time, so that nothing is worked out twice."""
-        return held_out.worked_out.setdefault((cls, event, model), cls(held_out, event, model))
+        return held_out.memo.of(("validation", event, model), partial(cls, held_out, event, model))
 
     @cached_property
     def events(self) -> np.ndarray:
@@ -44,7 +52,7 @@ class Validation:
     @property
     def risks(self) -> np.ndarray:
         """(repeats, rows)."""
-        return self.held_out.probabilities[self.model][..., self.event]
+        return self.held_out.predictions[self.model][..., self.event]
 
     @property
     def usual_threshold(self) -> float:
@@ -56,17 +64,19 @@ class Validation:
     def score_draws(self) -> dict[str, np.ndarray]:
         squares = ((self.risks - self.events) ** 2).mean(axis=0)
         brier, loss = self.held_out.resamples.means(np.column_stack([squares, self._losses])).T
-        auc = self.held_out.class_auc(self.model, self.event)
+        auc = self.held_out.draws[self.model]["auc_by_class"][self.event]
         return {"auc": auc, "brier": brier, "log_loss": loss}
 
     def score(self, metric: str) -> Estimate:
-        return self.held_out.luck.estimate(self.score_draws[metric], metric, self.model)
+        return self.held_out.luck.estimate(self.score_draws[metric], MEASURES[metric], self.model)
 
     def difference(self, other: "Validation", metric: str) -> Estimate:
         draws = self.score_draws[metric] - other.score_draws[metric]
         # One that is kept from a preview knows only the models that had been tested by then.
-        luck = Luck({**self.held_out.luck.probed, **other.held_out.luck.probed})
-        return luck.estimate(draws, metric, self.model, other.model)
+        luck = Luck(
+            self.held_out.outcome, {**self.held_out.luck.probed, **other.held_out.luck.probed}
+        )
+        return luck.estimate(draws, MEASURES[metric], self.model, other.model)
 
     @cached_property
     def reliability(self) -> Reliability:
@@ -123,10 +133,13 @@ class Validation:
             resamples, self.risks[:, rows], self.events[rows], self.held_out.folds[:, rows]
         )
         return Subgroup(
-            luck.estimate(metrics.mean_of_known(aucs), "auc", self.model),
+            luck.estimate(metrics.mean_of_known(aucs), MEASURES["auc"], self.model),
             self._observed_over_expected(rows),
             luck.estimate(
-                resamples.means(excess[rows, None])[:, 0], "log_loss", self.model, BASE_RATE
+                resamples.means(excess[rows, None])[:, 0],
+                MEASURES["log_loss"],
+                self.model,
+                BASE_RATE,
             ),
         )
 

@@ -36,7 +36,7 @@ def curve_sections(learner: Additive, cohort: Cohort) -> list[Section]:
     def ranks(page: int) -> str:
         return f"{page * _AT_ONCE + 1} to {page * _AT_ONCE + len(pages[page])} of {len(curves)}"
 
-    event = cohort.event if cohort.event in seen else seen[-1]
+    event = cohort.outcome.event if cohort.outcome.event in seen else seen[-1]
     offered = picked_from(learner, cohort)
     choices = {}
     if len(seen) > 2:

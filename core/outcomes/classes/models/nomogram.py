@@ -71,7 +71,7 @@ def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
         )
         for name, own in effects.items()
     ]
-    event = class_name(cohort, list(cohort.y.cat.categories).index(cohort.event))
+    event = class_name(cohort, list(cohort.y.cat.categories).index(cohort.outcome.event))
     lowest = intercept + sum(min(own.values()) for own in effects.values())
     return [
         Scale("Points", {str(points): points for points in range(0, 101, 10)}),

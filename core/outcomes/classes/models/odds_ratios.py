@@ -57,7 +57,7 @@ def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, A
     by_class = {
         one.of: dict(_as_json(own, one.has_intervals) for own in one.coefficients) for one in found
     }
-    main = next((one for one in found if one.of == cohort.event), found[-1])
+    main = next((one for one in found if one.of == cohort.outcome.event), found[-1])
     summary: dict[str, Any] = {
         "odds_ratios": by_class[main.of],
         "logistic": {
@@ -77,7 +77,9 @@ def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
     """Each class against the reference class, which is never the event."""
     classes = list(cohort.y.cat.categories)
     is_chosen = is_order_chosen(cohort.sources.get(cohort.y.name))
-    against = classes.index(reference_of(cohort.y[cohort.y != cohort.event], is_chosen=is_chosen))
+    against = classes.index(
+        reference_of(cohort.y[cohort.y != cohort.outcome.event], is_chosen=is_chosen)
+    )
     has_intervals = not picked_from(learner, cohort)
     found = []
     for k, name in enumerate(classes):

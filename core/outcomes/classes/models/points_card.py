@@ -15,7 +15,7 @@ from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
 from core.outcomes.classes.models.scales import conversion_of
 from core.outcomes.classes.results.headline import class_name
-from core.storage.format import SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
 from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, wrap
@@ -51,10 +51,11 @@ def card_summary(learner: PointsScore, cohort: Cohort) -> dict[str, Any]:
 
 
 def patients_points(
-    model: SavedModel, X: pd.DataFrame, units: Mapping[str, Conversion]
+    model: SavedClassifier, X: pd.DataFrame, units: Mapping[str, Conversion]
 ) -> dict[str, Any]:
     """For a form: the card, filled in for one patient."""
-    card = _towards_event(model.predictor.learned, model.classes, model.event)
+    assert isinstance(model.learned, Card)
+    card = _towards_event(model.learned, model.classes, model.outcome.event)
     variables = {variable.name: variable for variable in model.variables}
     most = max((max(item.points) for item in card.items), default=1)
     rows, lowest, highest = [], 0, 0
@@ -105,7 +106,7 @@ def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
 
 
 def _oriented(learner: PointsScore, cohort: Cohort) -> Card:
-    return _towards_event(learner.model_, list(cohort.y.cat.categories), cohort.event)
+    return _towards_event(learner.model_, list(cohort.y.cat.categories), cohort.outcome.event)
 
 
 def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
@@ -116,7 +117,7 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
     if not card.items:
         return [Text("No predictor earned a point.")]
     classes = list(cohort.y.cat.categories)
-    shown = [cohort.event] if len(classes) == 2 else classes
+    shown = [cohort.outcome.event] if len(classes) == 2 else classes
     risks = {str(name): list(map(percent, card.risks[:, classes.index(name)])) for name in shown}
     titles = [class_name(cohort, classes.index(name)) for name in shown]
     items = [

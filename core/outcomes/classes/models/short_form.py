@@ -1,13 +1,13 @@
 """A short form: how few predictors will do, and which they are."""
 
 from functools import partial
-from typing import Any
 
 import plotly.graph_objects as go
 
 from core.data import Cohort
 from core.evaluation.held_out import BASE_RATE, MODEL
 from core.evaluation.splits import Splits
+from core.execution.memo import Memo
 from core.learners.classifier import Classifier
 from core.messages.wording import count, listing
 from core.outcomes.classes.measures.short_forms import Curve, Picks, sizes_to_try
@@ -28,7 +28,7 @@ _RUNNERS_UP = 8
 
 
 def short_form_sections(
-    study: str, learner: Classifier, cohort: Cohort, splits: Splits, memory: dict[Any, Any]
+    study: str, learner: Classifier, cohort: Cohort, splits: Splits, memo: Memo
 ) -> list[Section]:
     """A report has it if the model is a short form, or if the curve has been worked out."""
     sizes = sizes_to_try(learner, cohort)
@@ -44,13 +44,13 @@ def short_form_sections(
             offer = Offer("Use all predictors", study, {"keep": 0})
         return [
             offer,
-            Later(memory, _PICKS, picks, partial(_pick_blocks, cohort, size, learner.keep)),
-            Later(memory, _CURVE, curve, partial(_curve_blocks, size), button="Test every size"),
+            Later(memo, _PICKS, picks, partial(_pick_blocks, cohort, size, learner.keep)),
+            Later(memo, _CURVE, curve, partial(_curve_blocks, size), button="Test every size"),
         ]
 
     default = learner.keep if is_short else min(_USUAL_SIZE, sizes[-1])
     choice = Choice("Predictors", sizes, default, is_scale=True)
-    return [Section("Short form", build, [choice], is_in_report=is_short or _CURVE in memory)]
+    return [Section("Short form", build, [choice], is_in_report=is_short or _CURVE in memo)]
 
 
 def short_form_methods(learner: Classifier, cohort: Cohort) -> list[str]:

@@ -7,9 +7,11 @@ from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Way
 from core.messages.wording import count, percent, quote, rounded
+from core.outcomes.classes.measures.by_class import patients_by_class, recalls
 from core.outcomes.classes.measures.validation import Validation
-from core.outcomes.classes.results.quality import among_whom, verdict_blocks
+from core.outcomes.classes.results.quality import cautions
 from core.views.blocks import KeyFigure, KeyFigures, Text
+from core.views.quality import among_whom, verdict_block
 
 # A fault in calibration is named when it is both clear and at least this large.
 _SLOPE_OFF, _INTERCEPT_OFF = 0.1, 0.2
@@ -17,21 +19,21 @@ _SLOPE_OFF, _INTERCEPT_OFF = 0.1, 0.2
 
 def headline_blocks(held_out: HeldOut, cohort: Cohort) -> list[Text | KeyFigures]:
     """Worked out once, since a page asks on every click."""
-    key = KeyFigures, tuple(held_out.labels)
-    if key not in held_out.worked_out:
-        verdict, *cautions = verdict_blocks(held_out)
-        held_out.worked_out[key] = [verdict, key_figures(held_out, cohort), *cautions]
-    return list(held_out.worked_out[key])
+
+    def blocks() -> list[Text | KeyFigures]:
+        return [verdict_block(held_out), key_figures(held_out, cohort), *cautions(held_out)]
+
+    return list(held_out.memo.of((KeyFigures, tuple(held_out.labels)), blocks))
 
 
 def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
-    if cohort.event is None:
-        detail = f"In {len(held_out.classes)} classes."
+    if cohort.outcome.event is None:
+        detail = f"In {len(held_out.outcome.levels)} classes."
         own = [_first_choice(held_out), _found_by_class(held_out)]
     else:
-        event = held_out.classes.index(cohort.event)
+        event = held_out.outcome.levels.index(cohort.outcome.event)
         name, validation = class_name(cohort, event), Validation.of(held_out, event)
-        detail = f"{held_out.class_patients[event]:,} with {name}."
+        detail = f"{patients_by_class(held_out)[event]:,} with {name}."
         own = [_calibration(validation), _found(validation, name)]
     if held_out.patients() < len(held_out.y):
         detail += f" They have {count(len(held_out.y), 'row')}."
@@ -92,7 +94,7 @@ def _found(validation: Validation, name: str) -> KeyFigure:
 
 def _first_choice(held_out: HeldOut) -> KeyFigure:
     right, base_rate = (held_out.score(key, "accuracy").value or 0 for key in (MODEL, BASE_RATE))
-    claimed = held_out.probabilities[MODEL].max(axis=-1).mean()
+    claimed = held_out.predictions[MODEL].max(axis=-1).mean()
     return KeyFigure(
         "First choice right",
         percent(right),
@@ -101,8 +103,8 @@ def _first_choice(held_out: HeldOut) -> KeyFigure:
 
 
 def _found_by_class(held_out: HeldOut) -> KeyFigure:
-    found = np.array([recall.value for recall in held_out.recall(MODEL)], float)
-    worst, best = (held_out.classes[at] for at in (np.nanargmin(found), np.nanargmax(found)))
+    found = np.array([recall.value for recall in recalls(held_out, MODEL)], float)
+    worst, best = (held_out.outcome.levels[at] for at in (np.nanargmin(found), np.nanargmax(found)))
     return KeyFigure(
         "Found, of 100 in a class",
         f"{100 * np.nanmin(found):.0f} to {100 * np.nanmax(found):.0f}",

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.data import Cohort
+from core.execution.memo import Memo
 from core.learners.classifier import Classifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
 from core.outcomes.classes.results.headline import class_name
@@ -20,7 +21,7 @@ _BANDS = 12
 _RISK_AXIS = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2, "zeroline": False}
 
 
-def instability_section(learner: Classifier, cohort: Cohort, memory: dict[Any, Any]) -> Section:
+def instability_section(learner: Classifier, cohort: Cohort, memo: Memo) -> Section:
     """A report has it only if it has been worked out, since it takes many fits."""
 
     def build(event: int) -> list[Block]:
@@ -31,7 +32,7 @@ def instability_section(learner: Classifier, cohort: Cohort, memory: dict[Any, A
                 "aside",
             ),
             Later(
-                memory,
+                memo,
                 _KEY,
                 partial(Instability.of, learner, cohort),
                 partial(_blocks, event, class_name(cohort, event)),
@@ -39,7 +40,7 @@ def instability_section(learner: Classifier, cohort: Cohort, memory: dict[Any, A
             ),
         ]
 
-    return Section("Stability", build, [class_choice(cohort)], is_in_report=_KEY in memory)
+    return Section("Stability", build, [class_choice(cohort)], is_in_report=_KEY in memo)
 
 
 def _blocks(k: int, name: str, found: Instability) -> list[Block]:

@@ -9,11 +9,12 @@ from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import NOT_KNOWN
 from core.messages.wording import quote, rounded
+from core.outcomes.classes.measures.by_class import patients_by_class
 from core.outcomes.classes.measures.validation import Validation
 from core.outcomes.classes.results.headline import class_name
-from core.outcomes.classes.results.quality import among_whom, model_colour
 from core.views.blocks import Block, Chart, Listing, Row
 from core.views.plotting import ACCENT, forest_figure
+from core.views.quality import among_whom, model_colour
 
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
 _MOST_NUMBERS_AS_LEVELS = 5
@@ -78,12 +79,12 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     table.insert(0, "Held out", names)
     for key, title in titles.items():
         table["AUC" if key == MODEL else f"AUC, {title}"] = [auc.cell(".2f") for auc in aucs[key]]
-    if cohort.event is not None:
-        event = held_out.classes.index(cohort.event)
+    if cohort.outcome.event is not None:
+        event = held_out.outcome.levels.index(cohort.outcome.event)
         ratios = [Validation.of(part, event).observed_over_expected for part in parts]
         charts.append(_ratio_chart(names, ratios, by))
         charts[1].figure.update_layout(height=charts[0].figure.layout.height)
-        table.insert(2, "With the event", [part.class_patients[event] for part in parts])
+        table.insert(2, "With the event", [patients_by_class(part)[event] for part in parts])
         table[_RATIO] = [ratio.cell(".2f") for ratio in ratios]
     table[_EXCESS] = [part.difference(MODEL, BASE_RATE).cell("+.3f") for part in parts]
     return [Row(charts), Listing(f"Results with each {by} held out", table)]

@@ -7,10 +7,11 @@ import plotly.graph_objects as go
 
 from core.evaluation.held_out import BOOSTING, LINEAR, MODEL, HeldOut
 from core.messages.wording import count
+from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.ranking import FALSE_POSITIVE_RATES
 from core.outcomes.classes.measures.validation import THRESHOLDS, Validation
-from core.outcomes.classes.results.quality import model_colour
 from core.views.plotting import ACCENT, NEUTRAL, add_band, class_colour, framed, label, translucent
+from core.views.quality import model_colour
 
 _HEIGHT = 400
 _SPREAD_BINS = 40
@@ -32,7 +33,7 @@ def compared_apart(held_out: HeldOut, event: int) -> dict[str, list[Validation]]
     pairs = {}
     for key in held_out.columns_compared:
         part = held_out.having(key)
-        if part and part is not held_out and 0 < part.counts[event] < len(part.y):
+        if part and part is not held_out and 0 < rows_by_class(part)[event] < len(part.y):
             whom = f"among the {count(part.patients(), 'patient')} with {part.labels[key]}"
             pairs[whom] = [Validation.of(part, event, model) for model in (MODEL, key)]
     return pairs
@@ -45,7 +46,7 @@ def roc_figure(curves: list[Validation]) -> go.Figure:
         x=[0, 1], y=[0, 1], mode="lines", line=_GUIDE, showlegend=False, hoverinfo="skip"
     )
     for curve in curves:
-        auc = curve.held_out.class_auc(curve.model, curve.event)[0]
+        auc = curve.held_out.draws[curve.model]["auc_by_class"][curve.event][0]
         rates = np.append(0, FALSE_POSITIVE_RATES), np.append(0, curve.roc.value)
         _add_line(figure, curve, *rates, suffix="" if np.isnan(auc) else f", AUC {auc:.2f}")
     axis = {"range": _UNIT_RANGE, "zeroline": False, "dtick": 0.2}

@@ -3,35 +3,37 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from core.data import Cohort
+from core.data.cohort import parameters_of
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Way
 from core.execution.runner import Runner
 from core.messages.wording import rounded
+from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.diagnostic import Rehearsal
-from core.outcomes.classes.measures.sample_size import largest_r2, parameters_of, patients_needed
-from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
+from core.outcomes.classes.measures.validation import MEASURES, Validation
 from core.outcomes.classes.results import validation_figures as figures
 from core.outcomes.classes.results.headline import class_name
-from core.outcomes.classes.results.quality import averaged_over, in_a_sentence
 from core.outcomes.classes.results.subgroups import first_subgroup, subgroup_blocks
 from core.outcomes.classes.results.threshold import at_threshold, for_sensitivity
 from core.views.blocks import Block, Chart, Choice, Group, Later, Listing, Row, Section, Text
+from core.views.quality import averaged_over, in_a_sentence
 
+T = TypeVar("T")
 _MOST_PREDICTIONS_AT_ONCE = 30_000  # with more, a page works the views out in a job
-_SCORES = {"auc": "AUC", "brier": "Brier score", "log_loss": "Log-loss"}
 
 
 def class_choice(cohort: Cohort) -> Choice:
     """Of two classes there is only the event to choose."""
     classes = list(cohort.y.cat.categories)
-    event = classes.index(cohort.event or classes[-1])
+    event = classes.index(cohort.outcome.event or classes[-1])
     options = range(len(classes)) if len(classes) > 2 else [event]
     return Choice("Class, against the rest", options, event, classes.__getitem__)
 
@@ -69,7 +71,7 @@ def threshold_tab(
 
         if held_out.scheme.way is Way.EXTERNAL:  # nothing is refitted
             return _when_ready(held_out, Rehearsal, rehearse, then)
-        return [Later(held_out.worked_out, Rehearsal, rehearse, then)]
+        return [Later(held_out.memo, Rehearsal, rehearse, then)]
 
     which = class_choice(cohort)
     usual = round(100 * Validation.of(held_out, which.default).usual_threshold, 10)
@@ -96,15 +98,12 @@ def threshold_tab(
 def _when_ready(
     held_out: HeldOut,
     key: Hashable,
-    work: Callable[[Runner], Any],
-    then: Callable[[Any], list[Block]],
+    work: Callable[[Runner], T],
+    then: Callable[[T], list[Block]],
 ) -> list[Block]:
     """A small table's views are quick, and must not queue behind other people's runs."""
-    later = Later(held_out.worked_out, key, work, then)
-    if held_out.folds.size > _MOST_PREDICTIONS_AT_ONCE:
-        return [later]
-    later.work_out(Runner())
-    return later.blocks()
+    later = Later(held_out.memo, key, work, then)
+    return [later] if held_out.folds.size > _MOST_PREDICTIONS_AT_ONCE else later.blocks()
 
 
 def _with_curves(
@@ -114,7 +113,7 @@ def _with_curves(
     blocks: Callable[[list[Validation], str], list[Block]],
 ) -> list[Block]:
     name = class_name(cohort, event)
-    if not 0 < held_out.counts[event] < len(held_out.y):
+    if not 0 < rows_by_class(held_out)[event] < len(held_out.y):
         return [Text(f"This takes patients with {name} and patients without.", "caution")]
 
     def work(runner: Runner) -> list[Validation]:
@@ -170,7 +169,9 @@ def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
 
 def _scores_table(validations: list[Validation]) -> pd.DataFrame:
     def row(title: str, figure: Callable[[str], Estimate], spec: str) -> dict[str, object]:
-        return {"Model": title} | {_SCORES[key]: figure(key).cell(spec) for key in _SCORES}
+        return {"Model": title} | {
+            own.title: figure(key).cell(spec) for key, own in MEASURES.items()
+        }
 
     chosen, *others = validations
     rows = [row(each.held_out.labels[each.model], each.score, ".3f") for each in validations]

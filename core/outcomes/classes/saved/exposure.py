@@ -5,12 +5,14 @@ but its counts and means do.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from core.data.rare import FEWEST_ALIKE
+from core.data.variable import without_withheld
 from core.learners.bayesian.model import NetworksModel
 from core.learners.binned_networks import BinnedNetworks
 from core.learners.coding import Coding
@@ -18,14 +20,15 @@ from core.learners.combined import CombinedModel
 from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
 from core.learners.gaussian import Gaussian
-from core.storage.format import SavedModel, Variable
+from core.outcomes.classes.saved.stored import StoredClassifier
 
+M = TypeVar("M", bound=StoredClassifier)
 Withheld = dict[str, frozenset[str]]  # variable -> its rare levels; with none, all of it
 Sizes = Iterator[tuple[str, str | None, float]]  # a variable, a level or None, and its rows
 _FEW = FEWEST_ALIKE - 0.5  # sizes from a mean are not whole
 
 
-def withheld(model: SavedModel, fitted: FittedClassifier) -> Withheld:
+def withheld(model: StoredClassifier, fitted: FittedClassifier) -> Withheld:
     if model.is_pooled:
         return {}
     patients = model.recalibration.trained_on if model.recalibration else model.patients
@@ -42,7 +45,7 @@ def withheld(model: SavedModel, fitted: FittedClassifier) -> Withheld:
     return found
 
 
-def fit_to_hand_out(model: SavedModel, fitted: NetworksModel) -> tuple[SavedModel, NetworksModel]:
+def fit_to_hand_out(model: M, fitted: NetworksModel) -> tuple[M, NetworksModel]:
     """For a form that carries the whole model: without what is withheld, and so without a range.
 
     The range also knows the predictors that a short form dropped, and not how rare they were.
@@ -52,23 +55,14 @@ def fit_to_hand_out(model: SavedModel, fitted: NetworksModel) -> tuple[SavedMode
         return model, fitted
     fitted = fitted.without(rare)
     return model.changed(
-        variables=without(model.variables, rare),
+        variables=without_withheld(model.variables, rare),
         parameters=fitted.model_dump(mode="json"),
         uncertainty=None,
         is_pooled=True,
     ), fitted
 
 
-def without(variables: Iterable[Variable], rare: Withheld) -> tuple[Variable, ...]:
-    def narrowed(variable: Variable) -> Variable:
-        levels = tuple(level for level in variable.levels if level not in rare[variable.name])
-        return variable.model_copy(update={"levels": levels})
-
-    kept = (v for v in variables if v.name not in rare or rare[v.name])
-    return tuple(narrowed(v) if v.name in rare else v for v in kept)
-
-
-def _sizes(model: SavedModel, fitted: FittedClassifier, patients: int) -> Sizes:
+def _sizes(model: StoredClassifier, fitted: FittedClassifier, patients: int) -> Sizes:
     parts = list(fitted.parts.values()) if isinstance(fitted, CombinedModel) else [fitted]
     for part in parts:
         if isinstance(part, BinnedNetworks):
@@ -90,7 +84,9 @@ def _counted(networks: NetworksModel) -> Sizes:
                 yield name, None if name in networks.binning.cuts else state, rows
 
 
-def _from_means(model: SavedModel, coding: Coding, gaussian: Gaussian, patients: int) -> Sizes:
+def _from_means(
+    model: StoredClassifier, coding: Coding, gaussian: Gaussian, patients: int
+) -> Sizes:
     """A mean that lies a 300th of the way from one end to the other is owed to one in 300."""
     ranges = {variable.name: variable.range for variable in model.variables}
     for at, entry in enumerate(coding.inputs):

@@ -12,7 +12,7 @@ from scipy.stats import chi2, poisson
 
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.estimate import Estimate, Z
-from core.storage.format import Means, SavedModel, Seen
+from core.outcomes.classes.saved.stored import Means, Seen, StoredClassifier
 
 _BY_CHANCE = 1e-3
 _FEWEST_FOR_A_MEAN = 15  # patients
@@ -45,7 +45,7 @@ def class_means(X: pd.DataFrame, y: pd.Series, patients: np.ndarray) -> Means:
     }
 
 
-def is_seen_table(model: SavedModel, X: pd.DataFrame, y: np.ndarray) -> bool:
+def is_seen_table(model: StoredClassifier, X: pd.DataFrame, y: np.ndarray) -> bool:
     """The same number of rows in each class, and the same extremes or means."""
     counts = tuple(np.bincount(y, minlength=len(model.classes)))
     ends = [np.allclose(X[v.name].agg(["min", "max"]), v.range) for v in model.variables if v.range]
@@ -56,7 +56,7 @@ def is_seen_table(model: SavedModel, X: pd.DataFrame, y: np.ndarray) -> bool:
     )
 
 
-def sign_of_overlap(model: SavedModel, X: pd.DataFrame, y: np.ndarray, auc: Estimate) -> str:
+def sign_of_overlap(model: StoredClassifier, X: pd.DataFrame, y: np.ndarray, auc: Estimate) -> str:
     """Why the file seems to hold such patients; empty if it does not."""
     chances = {
         "its averages are closer to theirs than those of other patients would be": min(
@@ -119,7 +119,7 @@ def _varies(values: np.ndarray) -> bool:
     return len(known) >= 2 * FEWEST_ALIKE and (known != np.median(known)).sum() >= FEWEST_ALIKE
 
 
-def _chance_of_extremes(model: SavedModel, X: pd.DataFrame) -> float:
+def _chance_of_extremes(model: StoredClassifier, X: pd.DataFrame) -> float:
     """That other patients have as many of the training table's extremes, to the last digit."""
     holders, expected = set(), 0.0
     for variable in model.variables:
@@ -141,7 +141,7 @@ def _chance_of_extremes(model: SavedModel, X: pd.DataFrame) -> float:
     return float(poisson.sf(len(holders) - 1, expected)) if holders else 1
 
 
-def _chance_of_staying_within(model: SavedModel, X: pd.DataFrame) -> float:
+def _chance_of_staying_within(model: StoredClassifier, X: pd.DataFrame) -> float:
     """Of two samples, each holds an extreme with a chance that is its share of the rows."""
     holders = set()
     for variable in (v for v in model.variables if v.range and X[v.name].count()):

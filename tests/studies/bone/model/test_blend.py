@@ -7,14 +7,13 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from sklearn.linear_model import GammaRegressor
 
 from core.evaluation.held_out import LINEAR
-from core.storage.format import load_model
 from core.studies.bone.held_out import ridge_yardstick
 from core.studies.bone.model import matern, methods
 from core.studies.bone.model.ensemble import mean_of_ensemble
 from core.studies.bone.model.filling import MixtureFiller, Probes
 from core.studies.bone.model.gamma import gamma_regression
 from core.studies.bone.model.methods import METHODS
-from core.studies.bone.saved import to_model
+from core.studies.opening import load_model
 from tests.helpers import run
 
 
@@ -109,7 +108,7 @@ def ordered_for_the_cases(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_blanking_a_useless_test_moves_no_estimate(seed):
-    predictor = to_model(run("bone", ordered_for_the_cases(seed), sub_datasets=2), "m").predictor
+    predictor = run("bone", ordered_for_the_cases(seed), sub_datasets=2).to_model("m")
     tested = ordered_for_the_cases(100).dropna().drop(columns="score")
     blanked = tested.assign(test=np.nan)
     for estimate in (
@@ -129,9 +128,9 @@ def test_a_held_out_interval_widens_for_a_blank_as_a_saved_models_does():
     assert widths[0] > 1.5 * np.median(widths)  # the material whose dose is blank
     assert result.held_out.agreements[LINEAR].r2.value > 0.5
 
-    model = to_model(result, "m")
+    model = result.to_model("m")
     reloaded = load_model(model.to_bytes())
-    assert reloaded.predictor.predict(result.data.X).equals(model.predictor.predict(result.data.X))
+    assert reloaded.predict(result.data.X).equals(model.predict(result.data.X))
 
 
 def test_the_papers_ensemble_can_be_the_model():

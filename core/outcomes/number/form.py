@@ -1,4 +1,4 @@
-"""The form for one candidate material."""
+"""The form of a model of a number."""
 
 from typing import Any
 
@@ -6,25 +6,24 @@ import numpy as np
 
 from core.messages.errors import InputError
 from core.messages.wording import rounded
-from core.storage.format import SavedModel
-from core.views.forms.form import Form
+from core.scoring.model import SavedModel
+from core.views.forms.form import Form, FormText
 from core.views.forms.values_form import fields_of, read_entries
 
 
-def form(model: SavedModel) -> Form:
+def number_form(model: SavedModel, text: FormText) -> Form:
     scores = model.held_out["model"]
     return Form(
         scripts=("numbers.js", "values.js"),
         data={"outcome": model.outcome.title, "fields": fields_of(model)},
-        class_names=(),
-        subject="material",
-        warning="The interval is for one new measurement.",
+        subject=text.subject,
+        warning=text.warning,
         quality=(
-            f"Trained on {model.rows:,} measurements. On held-out materials:",
+            f"Trained on {model.rows:,} measurements. On held-out {text.subject}s:",
             f"r² {scores['r2']:.2f}.",
             f"The 90% interval held {scores['coverage']:.0%} of the measurements.",
         ),
-        limits=("It knows only materials like those that it was trained on.",),
+        limits=text.limits,
         works_offline=False,
     )
 
@@ -34,7 +33,7 @@ def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
     if X is None:
         return answer
     try:
-        [(mean, sd, lower, upper)] = model.predictor.predict(X).to_numpy()
+        [(mean, sd, lower, upper)] = model.predict(X).to_numpy()
     except InputError as error:  # a library that the model needs cannot be loaded
         return {"refusal": str(error)}
     lines = [

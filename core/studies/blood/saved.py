@@ -3,23 +3,23 @@
 import numpy as np
 import pandas as pd
 
+from core.data.variable import Variable
 from core.learners.polynomial.model import Polynomials
-from core.outcomes.classes.saved.predictor import ClassifierPredictor
-from core.scoring.predictor import RowNotes
-from core.storage.format import Variable
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.scoring.new_cases import RowNotes
 
 _FAR = 0.2  # of the training range
 
 
-class Predictor(ClassifierPredictor):
+class BloodModel(SavedClassifier):
     @property
     def values(self) -> list[Variable]:
-        return [variable for variable in self.model.variables if variable.kind == "number"]
+        return [variable for variable in self.variables if variable.kind == "number"]
 
     def check(self, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame:
         X = super().check(X, rows)
-        if self.model.profiles and (sex := self.model.profiles.by) and X[sex].hasnans:
-            sexes = list(self.model.profiles.by_level)
+        if self.profiles and (sex := self.profiles.by) and X[sex].hasnans:
+            sexes = list(self.profiles.by_level)
             for row in X.index[X[sex].isna()].difference(list(rows.refused)):
                 if len(sexes) == 1:
                     rows.note(row, f"the model is for {sex} “{sexes[0]}” only")

@@ -13,7 +13,7 @@ PERCENTS = range(1, 100)
 
 
 class Thresholds(Record):
-    """One class against the rest, acting at each of ``PERCENTS`` or above."""
+    """One level of the outcome against the rest, acting at each of ``PERCENTS`` or above."""
 
     sensitivities: tuple[float, ...] = Field(min_length=len(PERCENTS))
     specificities: tuple[float, ...] = Field(min_length=len(PERCENTS))
@@ -27,7 +27,7 @@ class Thresholds(Record):
             return None
 
         def share_below(rows: np.ndarray) -> np.ndarray:
-            risks = np.sort(held_out.probabilities[model][:, rows, event], axis=None)
+            risks = np.sort(held_out.predictions[model][:, rows, event], axis=None)
             return np.searchsorted(risks, np.array(PERCENTS) / 100) / len(risks)
 
         return cls(

@@ -4,19 +4,18 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
-from core.data.rare import FEWEST_ALIKE
-from core.data.records import Record
 from core.messages.errors import InputError
-from core.messages.wording import listing, quote
+from core.scoring.model import SavedModel
 from core.storage.files import data_folder, move, reading, remove, write
-from core.storage.format import SUFFIX, SavedModel, load_model
+from core.storage.format import SUFFIX
 from core.storage.owners import LOCAL_USER, Owner, User, belongs_to, read_owner, record_first_owner
+from core.storage.publication import Action, Publication, title_of
+from core.studies.opening import load_model
 
 _ID = re.compile(r"[0-9a-f]{16}")
 # A model and its publication record each move between two folders, so that both can come back.
@@ -28,69 +27,6 @@ _SUFFIXES = {
     "owners": ".json",
 }
 _COPIED_IN = "It was copied into the folder. Import it under Saved models instead."
-
-
-class Action(Record):
-    """What the publisher wants done when a class is this probable or more. Bedside has none."""
-
-    when: str  # the class
-    percent: int = Field(ge=1, le=99)
-    text: str = Field(min_length=1, max_length=120)
-
-
-class Publication(Record):
-    audience: str = Field(min_length=1)  # whom the model is for
-    published: date = Field(default_factory=date.today)
-    title: str = ""  # in place of the model's name
-    wording: dict[str, str] = Field(default_factory=dict)  # a phrase of the form -> the publisher's
-    actions: tuple[Action, ...] = ()
-
-    @classmethod
-    def as_typed(
-        cls,
-        audience: str,
-        title: str = "",
-        wording: Mapping[str, str] | None = None,
-        actions: Sequence[Action] = (),
-    ) -> "Publication":
-        """A title or phrase that is left blank stays as Bedside has it."""
-        if not audience.strip():
-            raise InputError(
-                "Say whom the model is for. The form shows it to everyone who uses it."
-            )
-        own = {phrase: text.strip() for phrase, text in (wording or {}).items() if text.strip()}
-        return cls(
-            audience=audience.strip(), title=title.strip(), wording=own, actions=tuple(actions)
-        )
-
-
-def title_of(model: SavedModel, publication: Publication | None) -> str:
-    return publication.title if publication and publication.title else model.name
-
-
-def rare_classes(model: SavedModel) -> dict[str, int]:
-    """The classes that are too small to publish, each with its patients."""
-    by_class = zip(model.classes, model.class_patients, strict=True)
-    return {name: patients for name, patients in by_class if patients < FEWEST_ALIKE}
-
-
-def why_not_publishable(model: SavedModel) -> str | None:
-    if model.simulated:
-        return "It was made from simulated data."
-    if rare := rare_classes(model):
-        sizes = listing(f"{quote(name)} ({patients})" for name, patients in rare.items())
-        remedy = (
-            "Merge the rare classes on the study's Export step, and save the model again."
-            if len(model.classes) > 2
-            else "Train it on more patients."
-        )
-        return (
-            f"A form needs {FEWEST_ALIKE} patients in every class, or it could give away a "
-            f"patient's record. Too few are in {sizes}. {remedy}"
-        )
-    if not model.use.loss_against_base_rate.is_below_zero:
-        return "On held-out cases, as its form would be used, it does not beat the base rate."
-    return None
 
 
 class ModelStore:
@@ -166,7 +102,7 @@ class ModelStore:
     ) -> None:
         """Publish a model, or change the words of one that is published."""
         self._check_owner(model_id)
-        if reason := why_not_publishable(self.load(model_id)):
+        if reason := self.load(model_id).why_not_publishable():
             raise InputError(f"This model cannot be published. {reason}")
         publication = Publication.as_typed(audience, title, wording, actions)
         if earlier := self.record(model_id):
@@ -197,7 +133,7 @@ class ModelStore:
             model = self.load(model_id)
         except InputError:
             return None
-        return None if why_not_publishable(model) else (model, publication)
+        return None if model.why_not_publishable() else (model, publication)
 
     def publication(self, model_id: str) -> Publication | None:
         """The record of a model whose form is served."""

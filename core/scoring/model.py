@@ -1,74 +1,24 @@
-"""What every study's saved model can do with new cases."""
+"""What any saved model can do with new cases."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from core.data import Table
 from core.data.frames import column_arrays
 from core.data.quantities.units import Conversion
-from core.messages.errors import InputError
+from core.data.variable import Variable
+from core.evaluation.held_out import BASE_RATE, MODEL
+from core.execution.runner import Runner
+from core.scoring.external import External
+from core.scoring.new_cases import NewCases, RowNotes
 from core.scoring.quantities import Quantity
-from core.storage.format import SavedModel, Variable
+from core.storage.format import StoredModel
 
 
-class RowNotes:
-    """What there is to say about each row, and which rows cannot be scored."""
-
-    def __init__(self, *, is_public: bool = False) -> None:
-        self.is_public = is_public  # so a range's ends, which are patients' values, are rounded
-        self.units: dict[str, Conversion] = {}  # variable -> what it was given in, to show it in
-        self.notes: dict[int, list[str]] = defaultdict(list)
-        self.reasons: dict[int, list[str]] = defaultdict(list)
-        self.outside: set[int] = set()  # of the training range
-
-    @property
-    def refused(self) -> set[int]:
-        return set(self.reasons)
-
-    def note(self, row: int, text: str) -> None:
-        self.notes[row].append(text)
-
-    def refuse(self, row: int, reason: str) -> None:
-        self.reasons[row].append(reason)
-
-    def text(self, row: int) -> str:
-        if row in self.reasons:
-            return "Not scored: " + "; ".join(self.reasons[row])
-        return "; ".join(self.notes.get(row, ()))
-
-
-@dataclass(frozen=True)
-class Spelling:
-    text: str  # in the file
-    level: str | None  # of the model; empty for unknown, and None while it is unmatched
-
-
-@dataclass(frozen=True)
-class NewCases:
-    table: Table
-    columns: dict[str, str]  # the model's variable, or a helper -> its column in the file
-    terms: dict[str, str]  # column -> the paper's variable
-    attachments: Mapping[str, bytes]
-    units: dict[str, Conversion]  # the model's variable -> from its column's unit
-    levels: dict[str, list[Spelling]] = field(default_factory=dict)  # by the model's variable
-    scans: tuple[str, ...] = ()  # the columns that the outcome is derived from
-    refusal: InputError | None = None  # kept until scoring, as other matches may lift it
-
-    @property
-    def used(self) -> list[str]:
-        return [*self.columns.values(), *self.scans]
-
-
-class BasePredictor:
+class SavedModel(StoredModel):
     """X has the model's variables as columns: floats, or categoricals of the model's levels."""
-
-    def __init__(self, model: SavedModel) -> None:
-        self.model = model
 
     @cached_property
     def withheld(self) -> dict[str, frozenset[str]]:
@@ -87,8 +37,46 @@ class BasePredictor:
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        variables = [*self.model.variables, *self.helper_variables]
-        return {v.name: Quantity(v, self.model.study) for v in variables if v.kind == "number"}
+        variables = [*self.variables, *self.helper_variables]
+        return {v.name: Quantity(v, self.study) for v in variables if v.kind == "number"}
+
+    def is_worked_out(self, term: str) -> bool:
+        """Whether its own variables give this one of the paper's."""
+        return False
+
+    @property
+    def learned_from(self) -> int:
+        """In patients. They differ from ``patients`` once it is recalibrated to others."""
+        return self.patients
+
+    @property
+    def may_hold_rare_values(self) -> bool:
+        return False
+
+    def quality(self) -> str:
+        """Its held-out result, in a few words."""
+        loss, scores = self.outcome.loss, self.held_out
+        return (
+            f"{self.outcome.measures[loss].title.lower()} {scores[MODEL][loss]:.2f}, base rate "
+            f"{scores[BASE_RATE][loss].value:.2f}"
+        )
+
+    def why_not_publishable(self) -> str | None:
+        if self.simulated:
+            return "It was made from simulated data."
+        if not self.use.loss_against_base_rate.is_below_zero:
+            return "On held-out cases, as its form would be used, it does not beat the base rate."
+        return None
+
+    def blank_row(self, known: Mapping[str, object] | None = None) -> pd.DataFrame:
+        """But for the ``known`` columns, each an array of one value."""
+
+        def blank(variable: Variable) -> object:
+            if variable.levels:
+                return pd.Categorical.from_codes([-1], dtype=variable.dtype, validate=False)
+            return np.array([np.nan])
+
+        return pd.DataFrame({v.name: blank(v) for v in self.variables} | dict(known or {}))
 
     def unit_of(self, name: str, rows: RowNotes) -> Conversion:
         return rows.units.get(name) or self.quantities[name].as_trained
@@ -116,11 +104,21 @@ class BasePredictor:
         return X
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
+        """With the outcome's ``outputs`` as columns."""
         raise NotImplementedError
+
+    def for_a_file(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        return predictions
+
+    def tested_on(
+        self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
+    ) -> tuple[External | None, list[str]]:
+        """What a file that has the outcome shows of the model: a validation, and notes."""
+        return None, []
 
     def note_extremes(self, X: pd.DataFrame, rows: RowNotes, skip: Collection[str] = ()) -> None:
         numbers = column_arrays(X)
-        for variable in self.model.variables:
+        for variable in self.variables:
             if variable.range and variable.name not in skip:
                 quantity, values = self.quantities[variable.name], numbers[variable.name]
                 low, high = self.training_range(variable, rows)
@@ -143,6 +141,3 @@ class BasePredictor:
             return f"{said} far below all training values"
         how = "far outside" if is_far or quantity.is_far(value) else "outside"
         return f"{said} {how} the training range, {unit.show_range(low, high)}"
-
-    def as_probabilities(self, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
-        return pd.DataFrame(probabilities, index, [f"p_{name}" for name in self.model.classes])

@@ -1,0 +1,90 @@
+"""The order of a run: the chosen model is tested and shown first, and its rivals after it."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from core.analysis.analysis import Analysis
+from core.analysis.holding_out import identifiers, splits_for
+from core.analysis.model_settings import ModelSettings
+from core.data import Cohort, Table
+from core.data.orders import is_order_chosen
+from core.evaluation.evaluate import Entry, cohort_key, evaluate, fit_identity
+from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, LINEAR, MODEL
+from core.execution.runner import Runner
+from core.learners.base import Learner
+
+A = TypeVar("A", bound=Analysis)
+
+
+def analyse(
+    kind: type[A],
+    study: str,
+    cohort: Cohort,
+    settings: ModelSettings,
+    chosen: Entry,
+    rivals: Mapping[str, Entry],
+    runner: Runner,
+    *,
+    span: tuple[float, float],
+    terms: Mapping[str, str],
+    table: Table,
+    never_suggest: tuple[str, ...] = (),
+    never_kept: tuple[str, ...] = (),  # by a short form or a points score, besides those
+) -> A:
+    start, early, tested, end = (span[0] + (span[1] - span[0]) * at for at in (0, 0.2, 0.5, 1))
+    facts = {
+        "conversions": cohort.measured.conversions if cohort.measured else {},
+        "groups_are_patients": cohort.groups_are_patients,
+        "ordered": tuple(name for name in cohort.X if is_order_chosen(cohort.sources.get(name))),
+        "inapplicable": cohort.inapplicable,
+        "is_reported": False,
+        "never_kept": never_suggest + never_kept,
+    }
+    chosen = replace(chosen, learner=chosen.learner.given(**facts))
+    rivals = {key: replace(e, learner=e.learner.given(**facts)) for key, e in rivals.items()}
+    first = {MODEL: chosen}
+    if never_suggest:
+        label = f"{chosen.label}, without the unsafe signs"
+        first[AS_ON_FORM] = Entry(label, chosen.learner, unassessed=never_suggest)
+    taken = [*first, *rivals, *kind.yardsticks]
+    first |= kind.comparators(cohort, table, settings, taken)
+    alone = first | {BASE_RATE: kind.yardsticks[BASE_RATE]}
+    splits = splits_for(table, cohort, settings)
+
+    final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
+    final_fit: dict[Hashable, Callable[[], Learner]] = {
+        final: partial(
+            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.y, cohort.groups
+        )
+    }
+    held_out = evaluate(alone, cohort, splits.first_repeat, runner, (start, early), final_fit)
+    [learner] = runner.run_once(final_fit, "Fitting the final model", (early, early))
+    analysis = kind(
+        study=study,
+        cohort=cohort,
+        settings=settings,
+        terms=terms,
+        learner=learner,
+        chosen=chosen,
+        splits=splits,
+        identifiers=identifiers(table, cohort, settings),
+        never_suggest=never_suggest,
+        held_out=held_out,
+    )
+    _preview(analysis, runner)
+    if len(splits.folds) > 1:
+        held_out = evaluate(alone, cohort, splits, runner, (early, tested))
+        _preview(replace(analysis, held_out=held_out), runner)
+    entries = {**first, **rivals, **kind.yardsticks}
+    if entries[LINEAR].label == chosen.label:
+        entries[LINEAR] = replace(entries[LINEAR], label="The linear yardstick, which is the same")
+    everyone = evaluate(entries, cohort, splits, runner, (tested, end))
+    held_out = replace(everyone, memo=held_out.memo)
+    return replace(analysis, rivals=rivals, held_out=held_out)
+
+
+def _preview(analysis: Analysis, runner: Runner) -> None:
+    analysis.work_out_headline()
+    runner.preview(analysis)

@@ -1,0 +1,165 @@
+"""Learners on splits -> a result, for any kind of outcome."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+import pandas as pd
+from typing_extensions import TypeVar
+
+from core.analysis.findings import Findings, describe_test
+from core.analysis.holding_out import notes_on_splits, splits_for
+from core.analysis.model_settings import ModelSettings
+from core.data import Cohort, Table
+from core.data.cohort import AnyCohort, parameters_of
+from core.data.explained_blanks import with_inapplicable_blanks
+from core.data.folds import check_enough
+from core.data.quantities.terms import terms as vocabulary
+from core.data.rare import with_rare_values_pooled
+from core.data.recording import with_informative_blanks
+from core.data.repeats import with_equal_rows_together
+from core.data.variable import Variable, describe_variable, without_rare_levels
+from core.evaluation.estimate import summarise
+from core.evaluation.evaluate import Entry
+from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL
+from core.evaluation.splits import Splits, Way
+from core.learners.base import Learner
+from core.messages.errors import InputError
+from core.messages.notes import Note, Topic
+from core.scoring.learned import LearnedModel
+from core.storage.format import Use
+
+MOST_INPUTS = 4000
+S = TypeVar("S", bound=ModelSettings, default=ModelSettings, covariant=True)
+C = TypeVar("C", bound=Cohort, default=Cohort, covariant=True)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Analysis(Findings[S, C]):
+    """A kind of outcome extends this with its yardsticks, and a study with its experiments."""
+
+    learner: Learner  # the chosen one, fitted to all rows
+    chosen: Entry
+    rivals: Mapping[str, Entry] = field(default_factory=dict)
+    splits: Splits
+    identifiers: pd.DataFrame  # of the cohort's rows
+    never_suggest: tuple[str, ...] = ()
+
+    yardsticks: ClassVar[Mapping[str, Entry]]  # ``BASE_RATE`` and ``LINEAR``
+    saved: ClassVar[type[LearnedModel]]
+
+    @classmethod
+    def finish_cohort(cls, cohort: AnyCohort, table: Table, settings: ModelSettings) -> AnyCohort:
+        """Apply the choices that all these studies take, and refuse what cannot be learned."""
+        if settings.equal_rows == "together":
+            cohort = with_equal_rows_together(cohort, table)
+        cohort = cls.with_outcome_settled(cohort, settings)
+        cohort = with_informative_blanks(cohort, settings.informative_blanks)
+        check_enough(cohort.outcome, cohort.y, cohort.groups)
+        if not settings.levels_are_given:
+            cohort = with_rare_values_pooled(cohort)
+        cohort = with_inapplicable_blanks(cohort, settings.does_not_apply)
+        _check_width(cohort)
+        notes = cls.checked(cohort, table, settings)
+        if settings.hold_out_by or settings.hold_out_where:
+            texts = notes_on_splits(splits_for(table, cohort, settings))
+            notes += [Note(Topic.PATIENTS, text) for text in texts]
+        return replace(cohort, notes=(*cohort.notes, *notes))
+
+    @classmethod
+    def with_outcome_settled(cls, cohort: AnyCohort, settings: ModelSettings) -> AnyCohort:
+        return cohort
+
+    @classmethod
+    def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
+        """Refuse what the chosen model cannot learn, and note what the user should know."""
+        return []
+
+    @classmethod
+    def comparators(
+        cls, cohort: Cohort, table: Table, settings: ModelSettings, taken: Collection[str]
+    ) -> dict[str, Entry]:
+        return {}
+
+    def work_out_headline(self) -> None:
+        """The figures that a page opens with are worked out in the run, not on its thread."""
+        self.held_out.by_level()
+
+    def summary(self) -> dict[str, Any]:
+        summary = {
+            "rows": len(self.cohort.y),
+            "patients": self.held_out.patients(),
+            "predictors": list(self.cohort.X),
+            "held_out": self.held_out.summary(),
+        }
+        if self.cohort.outcome.event is not None:
+            summary["event"] = self.cohort.outcome.event
+        if len(self.learner.kept_) < self.cohort.X.shape[1]:
+            summary["kept"] = self.learner.kept_
+        if self.splits.scheme.way is Way.RULE:
+            summary["held_out_rows"] = len(self.held_out.y)
+        if levels := self.held_out.by_level():
+            summary["held_out_by"] = {
+                level: {"rows": len(own.y), **summarise(own.scores())}
+                for level, own in levels.items()
+            }
+        return summary
+
+    def held_out_frame(self) -> pd.DataFrame:
+        """Means over the repeats. They are blank for a row that a rule left to be learned from."""
+        held_out = self.held_out
+        means = pd.DataFrame(
+            held_out.predictions[MODEL].mean(axis=0), held_out.rows, held_out.outcome.outputs
+        )
+        frame = pd.concat([self.identifiers, self.cohort.y, means], axis="columns")
+        return frame.loc[self.cohort.X.index].reset_index(drop=True)
+
+    def to_model(self, name: str) -> LearnedModel:
+        cohort, measured = self.cohort, self.cohort.measured
+        file_units = measured.file_units if measured else {}
+
+        def describe(values: pd.Series) -> Variable:
+            column = values.name
+            term, file_unit = self.terms.get(column, ""), file_units.get(column)
+            unit = "" if file_unit is None else vocabulary(self.study)[term].unit
+            variable = describe_variable(values, cohort.sources.get(column), term, unit, file_unit)
+            recorded = cohort.as_recorded.get(column, values)
+            return (
+                variable
+                if recorded.dtype == values.dtype
+                else without_rare_levels(variable, recorded)
+            )
+
+        model = self.saved(
+            study=self.study,
+            name=name,
+            simulated=cohort.simulated,
+            outcome=cohort.outcome.model_copy(update=dict(describe(cohort.y))),
+            variables=tuple(describe(values) for _, values in cohort.X.items()),
+            criteria=cohort.criteria,
+            recorded_flags=dict(cohort.recorded_flags),
+            inapplicable=dict(cohort.inapplicable),
+            consistent=tuple(sorted(measured.consistent)) if measured else (),
+            settings=self.settings.method(),
+            learner=self.settings.learner_key(self.settings.model),
+            parameters=self.learner.model_.model_dump(mode="json"),
+            never_suggest=self.never_suggest,
+            is_pooled=True,
+            **describe_test(cohort, self.held_out),
+            **self.describe_use(AS_ON_FORM if self.never_suggest else MODEL),
+        )
+        return model.asking_only(self.learner.kept_)
+
+    def describe_use(self, as_used: str) -> dict[str, Any]:
+        """The saved model's ``use``, and any fields that its kind adds."""
+        return {"use": Use(loss_against_base_rate=self.held_out.difference(as_used, BASE_RATE))}
+
+
+def _check_width(cohort: Cohort) -> None:
+    """The yardstick, like most learners, holds a matrix of every level against every other."""
+    inputs = parameters_of(cohort.X)
+    if inputs > MOST_INPUTS:
+        raise InputError(
+            f"The predictors have {inputs:,} numbers and levels in all, and the limit is "
+            f"{MOST_INPUTS:,}. Merge levels, or leave columns out."
+        )

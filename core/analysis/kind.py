@@ -1,0 +1,31 @@
+"""The contract of a kind of outcome: all that the shared code needs of its folder."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from core.analysis.analysis import Analysis
+from core.analysis.external import ExternalSections
+from core.analysis.sections import Sections
+from core.data import Cohort, Table
+from core.data.doubts.doubt import Doubt
+from core.data.outcome import Outcome
+from core.scoring.model import SavedModel
+from core.views.forms.form import Form, FormText
+
+M = TypeVar("M", bound=SavedModel)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutcomeKind(Generic[M]):
+    outcome: type[Outcome]
+    doubts: Callable[[Table, Cohort, Collection[str]], list[Doubt]]  # that must stop a run
+    saved: type[M]
+    form: Callable[[M, FormText], Form]
+    respond: Callable[[M, dict[str, Any]], dict[str, Any]]  # to a form's entries
+    sections: type[Sections] = Sections
+    analysis: type[Analysis] | None = None  # without one, only a study with its own methods has it
+    rivals: tuple[str, ...] = ()  # the learners that a researcher's own study also tests
+    external: type[ExternalSections] | None = None
+    why_not_saveable: Callable[[Cohort], str] = lambda cohort: ""  # ``merge_rare`` may mend it
+    decimals: int | None = None  # of predictions on a page; or else four significant digits

@@ -1,0 +1,25 @@
+"""Classes, as a kind of outcome."""
+
+from core.analysis.kind import OutcomeKind
+from core.data.doubts import doubts_about_classes
+from core.outcomes.classes.analysis import Classification
+from core.outcomes.classes.form.classifier_form import classifier_form, respond
+from core.outcomes.classes.merging import why_not_saveable
+from core.outcomes.classes.outcome import Classes
+from core.outcomes.classes.results.external import ClassExternalSections
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.outcomes.classes.sections import READABLE, ClassSections
+
+CLASSES = OutcomeKind(
+    outcome=Classes,
+    doubts=doubts_about_classes,
+    saved=SavedClassifier,
+    form=classifier_form,
+    respond=respond,
+    sections=ClassSections,
+    analysis=Classification,
+    rivals=READABLE,
+    external=ClassExternalSections,
+    why_not_saveable=why_not_saveable,
+    decimals=4,
+)

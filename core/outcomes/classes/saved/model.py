@@ -1,0 +1,114 @@
+"""A saved classifier of any learner, ready for new patients."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from core.data.events import with_event
+from core.data.patients import FEWEST_PATIENTS
+from core.data.rare import FEWEST_ALIKE
+from core.evaluation.held_out import BASE_RATE, MODEL, assess
+from core.evaluation.splits import Scheme, Way
+from core.execution.runner import Runner
+from core.learners.catalogue import LEARNERS
+from core.learners.fitted import FittedClassifier
+from core.learners.recalibration import Recalibrated
+from core.messages.wording import count, listing, quote
+from core.outcomes.classes.saved.exposure import withheld
+from core.outcomes.classes.saved.overlap import is_seen_table, sign_of_overlap
+from core.outcomes.classes.saved.stored import StoredClassifier
+from core.scoring.external import External, cohort_of_file
+from core.scoring.learned import LearnedModel
+from core.scoring.new_cases import NewCases
+
+
+class SavedClassifier(StoredClassifier, LearnedModel):
+    learners: ClassVar = LEARNERS
+
+    @cached_property
+    def learned(self) -> FittedClassifier:
+        """Before any recalibration."""
+        learned = self._stored()
+        assert isinstance(learned, FittedClassifier)
+        return learned
+
+    @cached_property
+    def fitted(self) -> FittedClassifier:
+        if not self.recalibration:
+            return self.learned
+        fitted = Recalibrated(model=self.learned, line=self.recalibration.line)
+        if not self.recalibration.is_anchored:
+            return fitted
+        return fitted.anchored(np.divide(self.class_counts, self.rows), self.blank_row())
+
+    def check_parts(self) -> None:
+        self.learned.check()
+        [chances] = self.predict(self.blank_row()).to_numpy()
+        if self.uncertainty:
+            self.uncertainty.bounds(self.blank_row(), chances, range(len(chances)))
+
+    @cached_property
+    def withheld(self) -> dict[str, frozenset[str]]:
+        return withheld(self, self.learned)
+
+    @property
+    def learned_from(self) -> int:
+        return self.recalibration.trained_on if self.recalibration else self.patients
+
+    def asking_only(self, kept: Collection[str]) -> Self:
+        means = {name: own for name, own in self.class_means.items() if name in kept}
+        return super().asking_only(kept).changed(class_means=means)
+
+    def why_not_publishable(self) -> str | None:
+        by_class = zip(self.classes, self.class_patients, strict=True)
+        rare = [f"{quote(name)} ({size})" for name, size in by_class if size < FEWEST_ALIKE]
+        if self.simulated or not rare:
+            return super().why_not_publishable()
+        remedy = (
+            "Merge the rare classes on the study's Export step, and save the model again."
+            if len(self.classes) > 2
+            else "Train it on more patients."
+        )
+        return (
+            f"A form needs {FEWEST_ALIKE} patients in every class, or it could give away a "
+            f"patient's record. Too few are in {listing(rare)}. {remedy}"
+        )
+
+    def for_a_file(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        classes = dict(zip(predictions, self.classes, strict=True))
+        most_probable = predictions.dropna().idxmax(axis="columns").map(classes)
+        # Rounded, so that the smallest can be written without an exponent like the rest.
+        return predictions.round(15).assign(most_probable=most_probable)
+
+    def tested_on(
+        self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
+    ) -> tuple[External | None, list[str]]:
+        """The model beside the base rate of its training table."""
+        cohort = cohort_of_file(self, cases, predictions.index)
+        if cohort is None:
+            takes = f"it takes {FEWEST_PATIENTS} scored rows with a known outcome"
+            return None, [f"No external validation: {takes}."]
+        rows, y = cohort.y.index, self.outcome.targets(cohort.y)
+        base_rate = np.tile(np.divide(self.class_counts, sum(self.class_counts)), (1, len(y), 1))
+        held_out = assess(
+            {MODEL: predictions.loc[rows].to_numpy()[None], BASE_RATE: base_rate},
+            {MODEL: "As saved", BASE_RATE: "Base rate in training"},
+            self.outcome,
+            y,
+            cohort.groups,
+            np.zeros((1, len(y)), int),
+            seed=0,
+            runner=runner,
+        )
+        held_out, X = replace(held_out, rows=rows, scheme=Scheme(Way.EXTERNAL)), X.loc[rows]
+        is_training_table = cohort.sha256 == self.table_sha256 or is_seen_table(self, X, y)
+        overlap = sign_of_overlap(self, X, y, held_out.score(MODEL, "auc"))
+        cohort = with_event(cohort, self.outcome.event or "")
+        external = External(self, cohort, held_out, is_training_table, X, overlap)
+        lacking = len(predictions) - len(y)
+        note = f"The validation leaves out {count(lacking, 'scored row')} whose outcome is unknown."
+        return external, [note] if lacking else []

@@ -1,0 +1,89 @@
+"""A saved classifier, recalibrated to a file that has the outcome."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from core.analysis.findings import describe_test
+from core.data.rare import FEWEST_ALIKE
+from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL, HeldOut, assess
+from core.evaluation.splits import Splits
+from core.execution.runner import Runner
+from core.learners.base_rate import class_shares
+from core.learners.recalibration import CalibrationLine
+from core.messages.errors import InputError
+from core.messages.wording import listing, quote, shorten
+from core.outcomes.classes.measures.by_class import patients_by_class
+from core.outcomes.classes.saved.describe import describe_classes
+from core.outcomes.classes.saved.model import SavedClassifier
+from core.outcomes.classes.saved.overlap import class_means
+from core.outcomes.classes.saved.stored import Recalibration
+from core.scoring.external import External
+
+BEFORE = "before"
+
+
+def why_not_recalibrate(model: SavedClassifier, external: External) -> str:
+    if external.is_training_table:
+        return "A model cannot be recalibrated to the patients that it learned from."
+    if external.doubt:
+        return str(external.doubt)
+    sizes = zip(model.classes, patients_by_class(external.held_out), strict=True)
+    if few := [quote(name) for name, patients in sizes if patients < FEWEST_ALIKE]:
+        return (
+            f"Recalibration takes {FEWEST_ALIKE} patients of each class, and this file "
+            f"has fewer of {listing(few)}."
+        )
+    # Else the new model would pass for publishable, and its parts describe those few.
+    if min(model.class_patients) < FEWEST_ALIKE:
+        return (
+            f"A model that learned from fewer than {FEWEST_ALIKE} patients of a class "
+            "cannot be recalibrated. Merge its rare classes first."
+        )
+    return ""
+
+
+def recalibrate(
+    model: SavedClassifier, external: External, runner: Runner
+) -> tuple[SavedClassifier, HeldOut]:
+    """A new model for these patients, and its quality, cross-validated among them."""
+    if reason := why_not_recalibrate(model, external):
+        raise InputError(reason)
+    cohort, y = external.cohort, external.held_out.y
+    before = external.held_out.predictions[MODEL][0]
+    moved, labels = {MODEL: before}, {MODEL: "Recalibrated"}
+    if model.never_suggest:
+        unsafe = np.tile(external.X.columns.isin(model.never_suggest), (len(y), 1))
+        moved[AS_ON_FORM] = model.predict(external.X.mask(unsafe)).to_numpy()
+        labels[AS_ON_FORM] = "Recalibrated, without the unsafe signs"
+    labels |= {BEFORE: "As it was", BASE_RATE: "Base rate here"}
+
+    splits = Splits.stratified(cohort, seed=0)
+    probabilities = {key: np.tile(before, (len(splits.folds), 1, 1)) for key in labels}
+    for repeat, train, test in splits.plan:
+        line = CalibrationLine.fit(before[train], y[train])
+        for key, own in moved.items():
+            probabilities[key][repeat, test] = line.apply(own[test])
+        probabilities[BASE_RATE][repeat, test] = class_shares(y[train], len(model.classes))
+    held_out = assess(
+        probabilities, labels, model.outcome, y, cohort.groups, splits.folds, seed=0, runner=runner
+    )
+
+    line = CalibrationLine.fit(before, y)
+    if earlier := model.recalibration:
+        line = line.after(earlier.line)
+    recalibration = Recalibration(
+        line=line, trained_on=model.learned_from, earlier=model.tables_seen, is_anchored=True
+    )
+    as_used = AS_ON_FORM if model.never_suggest else MODEL
+    new = model.changed(
+        name=f"{shorten(model.name, 100)}, recalibrated",
+        created=date.today(),
+        simulated=external.is_simulated,
+        recalibration=recalibration,
+        class_means=class_means(external.X, cohort.y, cohort.patients),
+        **describe_test(cohort, held_out),
+        **describe_classes(cohort, held_out, as_used),
+    )
+    return new, replace(held_out, rows=cohort.y.index)

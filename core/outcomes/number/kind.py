@@ -1,0 +1,15 @@
+"""A number, as a kind of outcome."""
+
+from core.analysis.kind import OutcomeKind
+from core.data.doubts import doubts_about_a_number
+from core.outcomes.number.form import number_form, respond
+from core.outcomes.number.outcome import Number
+from core.outcomes.number.saved import SavedRegression
+
+NUMBER = OutcomeKind(
+    outcome=Number,
+    doubts=doubts_about_a_number,
+    saved=SavedRegression,
+    form=number_form,
+    respond=respond,
+)

@@ -1,0 +1,68 @@
+"""A saved model on a file that has the outcome."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.data import Cohort, Role, suggest_roles
+from core.data.cohort import join_rows
+from core.data.labels import labels_of
+from core.data.patients import FEWEST_PATIENTS, links
+from core.data.roles import having
+from core.evaluation.held_out import HeldOut
+from core.messages.errors import InputError
+from core.scoring.new_cases import NewCases
+from core.storage.format import StoredModel
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    """The scored rows whose outcome is known."""
+
+    model: StoredModel
+    cohort: Cohort  # with the file's own names and units
+    held_out: HeldOut
+    is_training_table: bool  # by all that a saved model can tell
+    X: pd.DataFrame  # as the model reads it
+    overlap: str  # why some of the patients seem to be those that the model has seen
+    are_new: bool = False  # the user's word against that
+
+    @property
+    def doubt(self) -> InputError | None:
+        """While there is one, there is no verdict."""
+        if self.is_training_table or self.are_new or not self.overlap:
+            return None
+        return InputError(
+            "No verdict: this file seems to overlap with the patients that the model learned "
+            f"from, since {self.overlap}. They would flatter it. Take them out of the file, or say "
+            "that all of these are new patients.",
+            "If they are, give --new-patients.",
+        )
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.model.simulated or self.cohort.simulated
+
+
+def cohort_of_file(model: StoredModel, cases: NewCases, scored: pd.Index) -> Cohort | None:
+    """None with too few patients."""
+    table = cases.table
+    outcome = table[cases.columns[model.outcome.name]]
+    classes = outcome.values.loc[scored].astype(object).replace(model.outcome.merged)
+    y = classes[classes.isin(model.outcome.levels)].astype(model.outcome.dtype).rename(outcome.name)
+    if len(y) < FEWEST_PATIENTS:
+        return None
+    patients = having(table, suggest_roles(table, outcome.name), Role.PATIENT)
+    ties = [links(c.values)[c.values.index.get_indexer(y.index)] for c in patients]
+    columns = [table[name] for name in cases.columns.values() if name != outcome.name]
+    return Cohort(
+        X=pd.DataFrame({column.name: column.values.loc[y.index] for column in columns}),
+        y=y,
+        outcome=model.outcome,
+        groups=join_rows(ties, len(y)),
+        sources={column.name: column for column in [*columns, outcome]},
+        rows_read=len(table),
+        simulated=table.simulated,
+        notes=(),
+        labels=labels_of(table.columns),
+    )

@@ -1,0 +1,175 @@
+"""How the models compare on held-out rows: in a sentence, as figures and as tables."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.data.folds import FOLDS
+from core.data.outcome import Measure
+from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
+from core.evaluation.splits import Way
+from core.messages.wording import count, quote
+from core.views.blocks import Block, Chart, Listing, Row, Text
+from core.views.plotting import ACCENT, CONTRAST, NEUTRAL, forest_figure
+from core.views.verdict import standing, verdict
+
+_COMPARATOR_COLOURS = (CONTRAST, "#7F6FD0", "#E69F00", "#CC79A7")
+
+
+def model_colour(held_out: HeldOut, model: str) -> str:
+    if model in held_out.comparators:
+        column = held_out.comparators[model].beside or model
+        return _COMPARATOR_COLOURS[held_out.columns_compared.index(column)]
+    return ACCENT if model == MODEL else NEUTRAL
+
+
+def in_a_sentence(title: str) -> str:
+    return title[:1].lower() + title[1:]
+
+
+def among_whom(held_out: HeldOut, model: str) -> str:
+    """To follow the name of a comparator that has blanks."""
+    own = held_out.comparators.get(model)
+    if own is None or own.has_it.all():
+        return ""
+    return f", among the {count(held_out.patients(own.has_it), 'patient')} with it"
+
+
+def verdict_of(held_out: HeldOut) -> str:
+    by = quote(held_out.scheme.by)
+    where = {
+        Way.FOLDS: "On held-out patients",
+        Way.LEVELS: f"With each {by} held out in turn",
+        Way.RULE: f"On the held-out patients, with {by}",
+        Way.EXTERNAL: "On these patients",
+    }[held_out.scheme.way]
+    sentences = [
+        verdict(
+            f"{where}, the model",
+            held_out.difference(MODEL, BASE_RATE),
+            held_out.outcome.baseline,
+            "",
+            advice=held_out.outcome.advice,
+        )
+    ]
+    if held_out.beats(MODEL, BASE_RATE):
+        sentences += _standings(held_out)
+    return " ".join(sentences)
+
+
+def _standings(held_out: HeldOut) -> Iterator[str]:
+    """A recalibrated risk is named only where it changes the answer."""
+
+    def against(rival: str, name: str = "") -> str:
+        return standing(held_out.difference(MODEL, rival), name)
+
+    for key, own in held_out.comparators.items():
+        if not own.beside or against(key) != against(own.beside):
+            yield against(key, held_out.labels[key] + among_whom(held_out, key))
+    if LINEAR in held_out.labels and held_out.difference(MODEL, LINEAR).value != 0:
+        yield against(LINEAR, in_a_sentence(held_out.labels[LINEAR]))
+
+
+def verdict_block(held_out: HeldOut) -> Text:
+    if not held_out.beats(MODEL, BASE_RATE):
+        return Text(verdict_of(held_out), "bad")
+    is_beaten = any(held_out.beats(key, MODEL) for key in held_out.comparators)
+    return Text(verdict_of(held_out), "caution" if is_beaten else "good")
+
+
+def splitting(held_out: HeldOut) -> str:
+    """How the quality was measured, to follow "by"."""
+    by, repeats = quote(held_out.scheme.by, longest=200), len(held_out.folds)
+    times = f", repeated {count(repeats, 'time')}" if repeats > 1 else ""
+    return {
+        Way.FOLDS: f"{FOLDS}-fold stratified cross-validation{times}, with a patient's rows in "
+        "one fold",
+        Way.LEVELS: f"holding out each of the {len(held_out.scheme.levels)} levels of {by} in "
+        "turn, and learning from the others",
+        Way.RULE: f"holding out the {count(len(held_out.y), 'row')} that meet {by}, and learning "
+        "from the others",
+        Way.EXTERNAL: f"applying the saved model, unchanged, to {count(len(held_out.y), 'row')}",
+    }[held_out.scheme.way]
+
+
+def averaged_over(held_out: HeldOut) -> str:
+    """The parts whose ROC curves and AUCs are averaged, if there are several."""
+    levels = f"the levels of {quote(held_out.scheme.by)}"
+    return {Way.FOLDS: "the held-out folds", Way.LEVELS: levels}.get(held_out.scheme.way, "")
+
+
+def models_compared(held_out: HeldOut, notes: Sequence[Text] = ()) -> list[Block]:
+    measures = held_out.outcome.measures
+    loss = in_a_sentence(measures[held_out.outcome.loss].title)
+    return [
+        Row([_chart(held_out, key, own) for key, own in measures.items() if own.meaning]),
+        *notes,
+        Listing(
+            "Quality of each model",
+            scores_table(held_out),
+            f"Measured by {splitting(held_out)}. Brackets are 95% intervals.",
+        ),
+        *(Text(f"Left out: {name}. {why}", "aside") for name, why in held_out.left_out.items()),
+        Listing(
+            "Differences from the other models",
+            differences_table(held_out),
+            "The model less each of the others, on the same patients. One model beats another "
+            f"only if the whole interval of the difference in {loss} is on its side.",
+        ),
+    ]
+
+
+def _side_by_side(held_out: HeldOut) -> Iterator[tuple[str, HeldOut, str]]:
+    """A title, the rows and the model. A comparator with blanks has the model on its rows."""
+    for model, name in held_out.labels.items():
+        yield name + among_whom(held_out, model), held_out, model
+        if model in held_out.columns_compared and among_whom(held_out, model):
+            part = held_out.among(held_out.comparators[model].has_it)
+            yield f"The model, on the same patients as {name}", part, MODEL
+
+
+def _chart(held_out: HeldOut, key: str, measure: Measure) -> Chart:
+    axis = f"{measure.title} ({'lower' if key == held_out.outcome.loss else 'higher'} is better)"
+    return Chart(
+        f"{measure.title} of each model", models_figure(held_out, key, axis), measure.meaning
+    )
+
+
+def models_figure(held_out: HeldOut, metric: str, title: str) -> go.Figure:
+    rows = list(_side_by_side(held_out))
+    colours = [model_colour(held_out, model) for _, _, model in rows]
+    scores = [part.score(model, metric) for _, part, model in rows]
+    base_rate = held_out.score(BASE_RATE, metric).value
+    return forest_figure([name for name, _, _ in rows], [("", colours, scores)], title, base_rate)
+
+
+def scores_table(held_out: HeldOut) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Model": name}
+        | {
+            own.title: part.score(model, key).cell(own.spec)
+            for key, own in held_out.outcome.measures.items()
+        }
+        for name, part, model in _side_by_side(held_out)
+    )
+
+
+def differences_table(held_out: HeldOut) -> pd.DataFrame:
+    def judged(other: str) -> str:
+        if held_out.beats(MODEL, other):
+            return "better"
+        return "worse" if held_out.beats(other, MODEL) else "no clear difference"
+
+    return pd.DataFrame(
+        {
+            "Against": name + among_whom(held_out, other),
+            "The model is": judged(other),
+            **{
+                own.title: held_out.difference(MODEL, other, key).cell(own.difference_spec)
+                for key, own in held_out.outcome.measures.items()
+            },
+        }
+        for other, name in held_out.labels.items()
+        if other != MODEL
+    )
