@@ -20,7 +20,7 @@ _MOST_DRAFTS = 12
 
 
 @dataclass(eq=False)
-class Tab:
+class BrowserTab:
     """One browser tab's desks, by page. No other tab ever changes them."""
 
     session: str
@@ -30,7 +30,7 @@ class Tab:
 
 @dataclass(eq=False)
 class Workspace:
-    tabs: list[Tab] = field(default_factory=list)  # the one used last is last
+    tabs: list[BrowserTab] = field(default_factory=list)  # the one used last is last
     drafts: dict[str, "SavedModel"] = field(default_factory=dict)  # unsaved, by id
     previews: dict[str, "Publication"] = field(default_factory=dict)  # unsaved, by model id
     last_seen: float = 0
@@ -40,12 +40,12 @@ class Workspace:
     def desks(self) -> list[Desk]:
         return [desk for tab in list(self.tabs) for desk in list(tab.desks.values())]
 
-    def new_tab(self, session: str, was: str | None, is_open: Callable[[str], bool]) -> Tab:
+    def new_tab(self, session: str, was: str | None, is_open: Callable[[str], bool]) -> BrowserTab:
         """Takes over from the tab that it ``was`` before a reload, or else from one now closed.
 
         Beside tabs that are all open, it starts as a copy of the one used last.
         """
-        tab = Tab(session)
+        tab = BrowserTab(session)
         with self._lock:
             named = [other for other in self.tabs if other.id == was]
             closed = [other for other in self.tabs if not is_open(other.session)]
@@ -57,7 +57,7 @@ class Workspace:
                     self.tabs.remove(source)
         return tab
 
-    def use(self, tab: Tab) -> None:
+    def use(self, tab: BrowserTab) -> None:
         with self._lock:
             self.tabs = [*(other for other in self.tabs if other is not tab), tab][-_MOST_TABS:]
 

@@ -17,7 +17,7 @@ _OPTIONS = {"missing": "missing codes", "level_names": "names of the levels"}
 
 
 @dataclass(frozen=True)
-class Gap:
+class Withheld:
     """A choice that must be made again, or given up, before the study can run."""
 
     setting: str  # or an option of ``column``
@@ -44,15 +44,15 @@ def without_identifiers(specification: Specification, table: Table) -> Specifica
     return _with_columns(_with_rules(specification, rules), columns)
 
 
-def gaps_in(specification: Specification) -> list[Gap]:
+def gaps_in(specification: Specification) -> list[Withheld]:
     rules = [
-        Gap(setting, rule=rule)
+        Withheld(setting, rule=rule)
         for setting, given in _rules(specification).items()
         for rule in given
         if rule.endswith(GAP)
     ]
     return rules + [
-        Gap(option, column=name)
+        Withheld(option, column=name)
         for name, own in specification.reading.columns.items()
         for option in _OPTIONS
         if _WITHHELD in getattr(own, option)
@@ -66,7 +66,7 @@ def require_no_gaps(specification: Specification) -> None:
         )
 
 
-def filled(specification: Specification, gap: Gap, rule: str = "") -> Specification:
+def filled(specification: Specification, gap: Withheld, rule: str = "") -> Specification:
     """With ``rule`` in the place of the gap, or with nothing there."""
     if gap.column:
         own = specification.reading.columns[gap.column]

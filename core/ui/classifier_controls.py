@@ -17,7 +17,7 @@ from core.outcomes.classes.merging import can_merge, rare_classes
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 _KINDS_OF_SCORE = (Kind.NUMBER, Kind.YES_NO, Kind.CATEGORY)
 _WAYS = {
@@ -161,7 +161,7 @@ def _meanings(page: StudyPage, settings: ModelSettings) -> None:
             guess = f"{MEANINGS[column.guess]} (a guess)" if column else "for Bedside to guess"
             options = {"": guess} | {it: MEANINGS[it] for it in MEANINGS if it in [*possible, said]}
             st.selectbox(
-                f"{plain(quote(name))} is",
+                f"{escaped(quote(name))} is",
                 options,
                 format_func=options.__getitem__,
                 help="A risk is judged as it is stated. A score is first turned into a risk.",
@@ -175,7 +175,7 @@ def _hold_out_rule(page: StudyPage, rule: str) -> None:
     keep = partial(page.desk.choices.__setitem__, "hold_out_where")
     if rule:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Held out: **{plain(rule)}**")
+            st.markdown(f"Held out: **{escaped(rule)}**")
             st.button("Change the rule", type="tertiary", on_click=keep, args=("",))
         return
     new = rule_builder(page.upload.table, f"{page.study.key}.hold_out", "Hold out the rows where")

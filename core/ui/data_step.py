@@ -15,7 +15,7 @@ from core.ui.page import Parts, StudyPage
 from core.ui.question import show_question
 from core.ui.rules import inclusion_rules
 from core.ui.show import table_downloads
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.variables.grid import variables_grid
 from core.ui.variables.sheet import Sheet
 
@@ -26,7 +26,7 @@ def data_step(page: StudyPage, parts: Parts) -> None:
     if page.desk.upload is None:
         return
     desk, file, table = page.desk, page.upload, page.upload.table
-    st.subheader(plain(file.name), anchor=False)
+    st.subheader(escaped(file.name), anchor=False)
     say(
         f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}, read as "
         f"{table.source}.",

@@ -9,7 +9,7 @@ from core.data import Role
 from core.data.doubts import Answer, Doubt
 from core.messages.wording import count, listing, quote
 from core.server.intake import NEW_COLUMNS
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.variables.sheet import Field, Sheet
 
 _SHOWN = 3
@@ -57,7 +57,7 @@ def _ask(key: str, text: str, answers: Mapping[str, Callable[[], None]]) -> None
         say(text, "caution")
         with st.container(horizontal=True):
             for at, (label, settle) in enumerate(answers.items()):
-                st.button(plain(label), key=f"{key}.answer{at}", on_click=settle)
+                st.button(escaped(label), key=f"{key}.answer{at}", on_click=settle)
 
 
 def _settle(sheet: Sheet, doubt: Doubt, answer: Answer) -> None:

@@ -12,7 +12,7 @@ from core.ui.memory import remembered
 from core.ui.page import StudyPage
 from core.ui.rows import show_rows
 from core.ui.show import show_section
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.variables.sheet import Field, Sheet
 from core.views.blocks import Block, Row
 from core.views.exploring.associations import leak_text, with_outcome_chart
@@ -80,7 +80,7 @@ def _overview(page: StudyPage, exploration: Exploration, *, can_run: bool) -> No
         with st.container(horizontal=True, vertical_alignment="center"):
             say(leak_text(explored, leak).text, "caution")
             st.button(
-                plain(f"Leave out {quote(explored.labels[leak.name], longest=30)}"),
+                escaped(f"Leave out {quote(explored.labels[leak.name], longest=30)}"),
                 key=f"{page.study.key}.leak.{leak.name}",
                 on_click=Sheet(page).change,
                 args=([(leak.name, Field.USE, False)],),

@@ -11,7 +11,7 @@ from core.server import sign_in
 from core.server.access import Access
 from core.studies import STUDIES
 from core.ui.session import name_tab, tab, workspace
-from core.ui.text import plain
+from core.ui.text import escaped
 from core.views.templates import asset
 
 # Streamlit would log an exception's message, which may quote a patient's cell.
@@ -37,7 +37,7 @@ def admit() -> None:
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         leave = st.components.v2.component("leave_in_time", js=str(asset("page/leave.js")))
         leave(data=sign_in.seconds_left(st.user), width="content")
-        st.caption(plain(name), width="content")
+        st.caption(escaped(name), width="content")
         if st.button("Sign out", type="tertiary"):
             workspace().clear()
             st.logout()

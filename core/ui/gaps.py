@@ -6,9 +6,9 @@ from core.data.rules import parse_rule
 from core.messages.errors import InputError
 from core.messages.wording import listing
 from core.studies.specification import Specification
-from core.studies.withholding import GAP, Gap, filled, gaps_in
+from core.studies.withholding import GAP, Withheld, filled, gaps_in
 from core.ui.page import StudyPage
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 
 def ask_again(page: StudyPage) -> None:
@@ -28,7 +28,7 @@ def ask_again(page: StudyPage) -> None:
         _ask(page, gaps[0], f"{page.study.key}.gap.{len(gaps)}")
 
 
-def _ask(page: StudyPage, gap: Gap, key: str) -> None:
+def _ask(page: StudyPage, gap: Withheld, key: str) -> None:
     def fill(rule: str = "") -> None:
         if gap in gaps_in(specification := page.specification()):  # not after a double click
             page.adopt(filled(specification, gap, rule))
@@ -46,7 +46,7 @@ def _ask(page: StudyPage, gap: Gap, key: str) -> None:
         if gap.column:
             say(f"Give {gap} in the grid of variables, or:")
         else:
-            st.text_input(plain(gap.rule), key=key, width=300, autocomplete="off")
+            st.text_input(escaped(gap.rule), key=key, width=300, autocomplete="off")
             st.button("Put the rule back", on_click=put_back)
         st.button("Go on without it", type="tertiary", on_click=fill)
     if refusal := page.desk.view.pop("gap_refused", None):

@@ -15,7 +15,7 @@ from core.scoring.matching import Matches, wanted_by
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases, Spelling
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 _ROW_HEIGHT, _MOST_ROWS = 35, 12
 _COLUMN, _UNIT = "column", "unit"
@@ -148,7 +148,7 @@ def _levels(matching: Matching, variables: list[Variable], key: str) -> None:
     with st.container(horizontal=True):
         for at, one in enumerate(matching.cases.levels[name]):
             st.selectbox(
-                plain(f"{quote(one.text)} is"),
+                escaped(f"{quote(one.text)} is"),
                 [*by_name[name].levels, *merged, ""],
                 index=None if one.level is None else 0,
                 format_func=lambda level: level or "(unknown)",

@@ -21,7 +21,7 @@ from core.studies.form_page import form_of, form_page
 from core.studies.model_store import ModelStore
 from core.ui.publishing import edit_form, publish_form
 from core.ui.show import model_download
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.views.tables import file_stem
 
 _COPIES_LIVE_ON = (
@@ -35,7 +35,7 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
     obstacle = model.why_not_publishable()
     with st.container(border=True, key=f"model-{model.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(plain(model.name), anchor=False, width="content")
+            st.subheader(escaped(model.name), anchor=False, width="content")
             if model.simulated:
                 st.badge("Simulated", color="orange")
             if not record:

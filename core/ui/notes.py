@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, quote
-from core.ui.text import bullets, plain, say
+from core.ui.text import bullets, escaped, say
 from core.ui.variables.levels import ask_for_names
 from core.ui.variables.sheet import Sheet
 
@@ -35,7 +35,7 @@ def show_notes(notes: Sequence[Note]) -> None:
         own = [note for note in notes if note.topic is topic]
         if not own or topic is Topic.DECISION:
             continue
-        st.markdown(f"**{plain(topic)}**")
+        st.markdown(f"**{escaped(topic)}**")
         bullets(map(str, own[:_SHOWN]))
         if rest := own[_SHOWN:]:
             with st.expander(count(len(rest), "more note")):
@@ -48,5 +48,5 @@ def _show_decision(sheet: Sheet, note: Note, place: int) -> None:
     columns = cast(tuple[str, ...], note.values.get("columns", ()))
     if note.values.get("unnamed"):
         for name in columns:
-            label = plain(f"Name the levels of {quote(name)}")
+            label = escaped(f"Name the levels of {quote(name)}")
             st.button(label, key=f"{key}.{name}", on_click=ask_for_names, args=(sheet, name))

@@ -10,7 +10,7 @@ from core.execution.runner import Runner
 from core.server.desk import Desk
 from core.server.state import jobs
 from core.ui.session import workspace
-from core.ui.text import plain
+from core.ui.text import escaped
 
 
 def start(desk: Desk, name: str, work: Callable[[Runner], Any]) -> None:
@@ -39,7 +39,7 @@ def follow(job: Job, name: str, preview: Callable[[Any], None] | None = None) ->
         if left > 90
         else f", about {5 * (left // 5 + 1):.0f} s left"
     )
-    st.progress(min(job.share_done, 1.0), plain(f"{job.doing}{remaining}"))
+    st.progress(min(job.share_done, 1.0), escaped(f"{job.doing}{remaining}"))
     st.button("Cancel", key=f"cancel.{name}", on_click=job.cancel)
     if preview and job.preview is not None:
         preview(job.preview)

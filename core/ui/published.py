@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.storage.publication import title_of
 from core.studies.model_store import ModelStore
-from core.ui.text import plain
+from core.ui.text import escaped
 
 _MOST = 5
 
@@ -14,7 +14,7 @@ def list_published() -> None:
     st.caption("The newest forms" if forms else "No model has been published yet.")
     for model, publication in forms[:_MOST]:
         st.link_button(
-            plain(f"{title_of(model, publication)}, {model.created:%d %b %Y}"),
+            escaped(f"{title_of(model, publication)}, {model.created:%d %b %Y}"),
             f"/form/{model.id}/",
             icon=":material/open_in_new:",
         )

@@ -16,7 +16,7 @@ from core.studies.form_page import action_classes, contents_of, phrases_of, sugg
 from core.studies.model_store import ModelStore
 from core.ui.predict_step import embed_form
 from core.ui.session import workspace
-from core.ui.text import bullets, plain, say
+from core.ui.text import bullets, escaped, say
 
 
 @st.dialog("Publish the form", width="medium")
@@ -102,13 +102,13 @@ def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> dict[str, tupl
         for at, name in enumerate(action_classes(model)):
             old = by_class.get(name)
             text = st.text_input(
-                plain(f"Action for {name}"),
+                escaped(f"Action for {name}"),
                 old.text if old else "",
                 max_chars=120,
                 key=f"action.{model.id}.{at}",
             ).strip()
             percent = st.selectbox(
-                plain(f"Threshold for {name}"),
+                escaped(f"Threshold for {name}"),
                 PERCENTS,
                 PERCENTS.index(old.percent) if old else None,
                 placeholder="Choose one. Its figures are for whole records",
@@ -143,7 +143,10 @@ def _ask_wording(model: SavedModel, wording: dict[str, str]) -> dict[str, str]:
     with st.container(height=320, border=False):
         return {
             phrase: st.text_input(
-                plain(phrase), wording.get(phrase, ""), max_chars=300, key=f"words.{model.id}.{at}"
+                escaped(phrase),
+                wording.get(phrase, ""),
+                max_chars=300,
+                key=f"words.{model.id}.{at}",
             )
             for at, phrase in enumerate(phrases_of(model))
         }

@@ -13,7 +13,7 @@ from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 from core.ui.page import StudyPage
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.variables.sheet import Edit, Field, Sheet
 
 _MOST_NAMED = 12
@@ -139,7 +139,7 @@ def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
             )
     if by_reason:
         parts = (f"{listing(names, most=4)} ({reason})" for reason, names in by_reason.items())
-        st.markdown(f"**Left out** {plain('; '.join(parts))}.")
+        st.markdown(f"**Left out** {escaped('; '.join(parts))}.")
     if refusal := sheet.page.desk.view.pop(_REFUSAL, None):
         say(refusal, "bad")
 
@@ -154,7 +154,7 @@ def _change(sheet: Sheet, edits: list[Edit]) -> None:
 def _line(lead: str, text: str, action: str) -> DeltaGenerator:
     """Returns the place for the control that changes it."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{lead}** {plain(text)}", width="content")
+        st.markdown(f"**{lead}** {escaped(text)}", width="content")
         return st.popover(action, type="tertiary")
 
 

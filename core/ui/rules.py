@@ -11,7 +11,7 @@ from core.data.rules import ORDERINGS, WITHOUT_VALUE, Relation, Rule
 from core.messages.errors import InputError
 from core.messages.wording import count
 from core.ui.page import StudyPage
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 _WORDS = {
     Relation.AT_LEAST: "is at least",
@@ -45,7 +45,7 @@ def inclusion_rules(page: StudyPage) -> None:
     with st.container():
         for at, (rule, effect) in enumerate(zip(rules, _effects(page), strict=True)):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{plain(rule)}** {plain(effect)}")
+                st.markdown(f"**{escaped(rule)}** {escaped(effect)}")
                 st.button(
                     "Remove",
                     key=f"{key}.remove.{at}",
@@ -108,7 +108,7 @@ def _rule_about(column: Column, key: str) -> Rule | None:
         if len(values) == 1:
             relation = Relation.IS if relation is Relation.AMONG else Relation.IS_NOT
     elif read.kind is Kind.NUMBER:
-        label = plain(f"Value in {unit}" if (unit := unit_of(read)) else "Value")
+        label = escaped(f"Value in {unit}" if (unit := unit_of(read)) else "Value")
         number = st.number_input(
             label, value=None, step=1.0, format="%g", width=_WIDTH, key=f"{key}.number"
         )

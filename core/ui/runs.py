@@ -10,7 +10,7 @@ from core.studies.run import Run
 from core.ui.page import StudyPage
 from core.ui.saved_studies import study_store
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.views.blocks import Block
 from core.views.runs import runs_blocks
 
@@ -47,7 +47,7 @@ def earlier_runs(page: StudyPage) -> None:
     say(opened.verdict)
     for record in records:
         with st.container(horizontal=True, vertical_alignment="center"):
-            name = plain(f"{record.name}, {record.made:%d %b %Y %H:%M}")
+            name = escaped(f"{record.name}, {record.made:%d %b %Y %H:%M}")
             st.markdown(f"**{name}**" if record is opened else name, width=300)
             if desk.saved_as and study_store().has_report(desk.saved_as, record.id):
                 st.link_button("Open its report", f"/report/{desk.saved_as}/{record.id}")

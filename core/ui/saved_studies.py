@@ -11,7 +11,7 @@ from core.server.keeping import reopen
 from core.storage.studies import SUFFIX, RunRecord, SavedStudy, StudyStore
 from core.studies import STUDIES
 from core.ui.session import desk_of
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.upload import file_input
 from core.views.tables import file_stem
 
@@ -47,7 +47,7 @@ def list_saved_studies() -> None:
 def _card(store: StudyStore, study_id: str, study: SavedStudy, runs: list[RunRecord]) -> None:
     with st.container(border=True, key=f"saved-{study_id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{plain(study.name)}**", width="content")
+            st.markdown(f"**{escaped(study.name)}**", width="content")
             if any(run.simulated for run in runs):
                 st.badge("Simulated", color="orange")
         last = f", the last on {runs[-1].made:%d %b %Y}. {runs[-1].verdict}" if runs else "."

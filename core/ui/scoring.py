@@ -21,7 +21,7 @@ from core.ui import progress, upload
 from core.ui.external import show_external
 from core.ui.matching import Matching, matching_grid
 from core.ui.show import show
-from core.ui.text import bullets, plain, say
+from core.ui.text import bullets, escaped, say
 from core.views.blocks import Listing
 
 
@@ -98,7 +98,7 @@ def _read_and_score(
 
 def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope: str) -> None:
     st.markdown(
-        f"**{plain(name)}**: scored {scores.scored:,} of {count(len(scores.frame), 'row')}."
+        f"**{escaped(name)}**: scored {scores.scored:,} of {count(len(scores.frame), 'row')}."
     )
     if scores.notes:
         bullets(scores.notes)

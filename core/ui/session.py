@@ -11,7 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core.server.desk import Desk
 from core.server.gate import COOKIE, workspace_key
 from core.server.state import STARTED, WORKSPACES
-from core.server.workspace import Tab, Workspace
+from core.server.workspace import BrowserTab, Workspace
 from core.views.templates import asset
 
 
@@ -21,7 +21,7 @@ def workspace() -> Workspace:
     return WORKSPACES.open(workspace_key(str(st.context.cookies.get(COOKIE)), st.user) or fallback)
 
 
-def tab() -> Tab:
+def tab() -> BrowserTab:
     if "tab" not in st.session_state:
         context = get_script_run_ctx()
         started, _, was = st.query_params.get("tab", STARTED).partition("-")

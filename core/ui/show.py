@@ -11,7 +11,7 @@ from core.scoring.model import SavedModel
 from core.storage.format import SUFFIX
 from core.ui import progress
 from core.ui.session import desk_of, kept
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.views.blocks import (
     Block,
     Chart,
@@ -52,7 +52,7 @@ def show(blocks: Iterable[Block], *, key: str, simulated: bool = False) -> None:
             if _is_worked_out(block, own_key):
                 show(block.blocks(), key=own_key, simulated=simulated)
         elif isinstance(block, Offer):
-            st.button(plain(block.label), key=own_key, on_click=_take_up, args=(block,))
+            st.button(escaped(block.label), key=own_key, on_click=_take_up, args=(block,))
         else:
             _show_titled(block, key=own_key, simulated=simulated)
 
@@ -116,7 +116,7 @@ def _show_row(row: Row, *, key: str, simulated: bool) -> None:
 
 def _show_titled(block: Chart | Drawing | Listing, *, key: str, simulated: bool) -> None:
     with st.container(gap="xsmall"):
-        st.subheader(plain(block.title), anchor=False)
+        st.subheader(escaped(block.title), anchor=False)
         if isinstance(block, Chart):  # above its caption, so that charts in a row line up
             show_chart(block, key=key, simulated=simulated)
         if block.caption:

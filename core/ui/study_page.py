@@ -23,7 +23,7 @@ from core.ui.predict_step import predict_step
 from core.ui.saved_studies import study_store
 from core.ui.session import name_tab
 from core.ui.show import show_section
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 STEPS = ("Data", "Explore", "Results", "Predict", "Export")
 _RUNS = "Runs"
@@ -34,7 +34,7 @@ def study_page(key: str, parts: Parts) -> None:
     desk = page.desk
     _catch_up(page)
     problem = saving.keep_up_to_date(desk)
-    st.title(plain(desk.choices.get("title") or page.study.title), anchor=False)
+    st.title(escaped(desk.choices.get("title") or page.study.title), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         step = st.segmented_control(
             "Step",

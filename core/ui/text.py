@@ -26,7 +26,7 @@ _ALWAYS_ESCAPED = re.compile(
 _PAIRED = [re.compile(mark) for mark in ("`", "~", r"\$", r"(?<![^\W_])_|_(?![^\W_])")]
 
 
-def plain(text: object) -> str:
+def escaped(text: object) -> str:
     one_line = " ".join(str(text).split())
     safe = _ALWAYS_ESCAPED.sub(r"\\\g<0>", _PARTED_AT.sub(_JOINER, one_line))
     for mark in _PAIRED:
@@ -38,16 +38,16 @@ def plain(text: object) -> str:
 def say(text: str, tone: str = "plain") -> None:
     match tone:
         case "good":
-            st.success(plain(text), icon=":material/check_circle:")
+            st.success(escaped(text), icon=":material/check_circle:")
         case "caution":
-            st.warning(plain(text), icon=":material/warning:")
+            st.warning(escaped(text), icon=":material/warning:")
         case "bad":
-            st.error(plain(text), icon=":material/error:")
+            st.error(escaped(text), icon=":material/error:")
         case "aside":
-            st.caption(plain(text))
+            st.caption(escaped(text))
         case _:
-            st.markdown(plain(text))
+            st.markdown(escaped(text))
 
 
 def bullets(lines: Iterable[str]) -> None:
-    st.markdown("\n".join(f"- {plain(line)}" for line in lines))
+    st.markdown("\n".join(f"- {escaped(line)}" for line in lines))

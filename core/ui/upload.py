@@ -22,7 +22,7 @@ from core.server.state import jobs
 from core.ui import progress
 from core.ui.loading import load
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 
 
 @dataclass
@@ -185,6 +185,6 @@ def ask_questions(
                 # A capital would make mg/dL another unit.
                 label = meaning if question.option == "unit" else meaning[0].upper() + meaning[1:]
                 st.button(
-                    plain(label), key=f"{scope}.answer.{value}", on_click=reread, args=(answered,)
+                    escaped(label), key=f"{scope}.answer.{value}", on_click=reread, args=(answered,)
                 )
     return True

@@ -12,7 +12,7 @@ from core.execution.jobs import Jobs
 from core.execution.local import LocalWorkers
 from core.execution.runner import Runner
 from core.server.desk import Desk
-from core.server.workspace import IDLE_HOURS, MOST_WORKSPACES, Tab, Workspaces
+from core.server.workspace import IDLE_HOURS, MOST_WORKSPACES, BrowserTab, Workspaces
 from tests.serving import wait_for
 
 
@@ -115,7 +115,7 @@ def test_idle_workspaces_expire_and_their_number_is_bounded():
     store = Workspaces()
     first = store.open("first")
     desk = Desk(upload="a table")
-    first.use(Tab("session", desks={"pelvic": desk}))
+    first.use(BrowserTab("session", desks={"pelvic": desk}))
     store.expire(time.monotonic() + IDLE_HOURS * 3500)
     assert store.open("first") is first
     store.expire(time.monotonic() + IDLE_HOURS * 3700)

@@ -83,8 +83,8 @@ def test_any_text_reads_as_it_was_typed(new_page, tmp_path):
     texts = MARKUP + ["".join(choose(MARKUP, k=2 + at % 5)) for at in range(400)]
     texts = [" ".join(text.split()) for text in texts if text.strip()]
     (tmp_path / "app.py").write_text(
-        "import streamlit as st\nfrom core.ui.text import plain\n"
-        f"for text in {texts!a}: st.markdown(plain(text))"
+        "import streamlit as st\nfrom core.ui.text import escaped\n"
+        f"for text in {texts!a}: st.markdown(escaped(text))"
     )
     port = free_port()
     options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]

@@ -10,7 +10,7 @@ from core.server.desk import Upload
 from core.server.state import jobs
 from core.studies import STUDIES
 from core.studies.model_store import ModelStore
-from core.ui.text import plain
+from core.ui.text import escaped
 from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real
 from tests.serving import ROOT
@@ -82,14 +82,14 @@ def test_saved_models_are_listed_and_withdrawn(pelvic_model, home):
 
 
 def test_markdown_is_undone():
-    assert plain("*a*\n[b](c)") == "\\*a\\* [b]\u2060(c)"
+    assert escaped("*a*\n[b](c)") == "\\*a\\* [b]\u2060(c)"
 
 
 @pytest.mark.parametrize(
     "label", ["Target for rate (%), 1.5-2", "Age [years]: <65", "x_1 and x_2, at 10:30", "Cost ($)"]
 )
 def test_an_everyday_label_reaches_a_screen_reader_as_it_is(label):
-    assert plain(label) == label
+    assert escaped(label) == label
 
 
 def test_a_page_that_runs_out_of_memory_says_so():

@@ -27,7 +27,7 @@ from core.studies.bone.saved import BoneModel
 from core.studies.bone.settings import Settings
 from core.ui.page import StudyPage
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.upload import file_input
 from core.views.blocks import Chart
 from core.views.tables import table_html
@@ -66,7 +66,7 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
         ),
     )
     if told := st.session_state.pop(notice, None):
-        st.toast(plain(told))
+        st.toast(escaped(told))
     if files := store.get("attachments"):
         st.button(
             f"Remove all {len(files)} files" if len(files) > 1 else "Remove the file",

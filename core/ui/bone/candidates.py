@@ -25,7 +25,7 @@ from core.ui.page import StudyPage
 from core.ui.predict_step import draft_model
 from core.ui.session import desk_of, kept
 from core.ui.show import table_downloads
-from core.ui.text import bullets, plain, say
+from core.ui.text import bullets, escaped, say
 from core.views.blocks import Chart
 from core.views.tables import file_stem, marked, table_html
 
@@ -60,7 +60,7 @@ def rank_materials(page: StudyPage, run: Run) -> None:
     with st.container(horizontal=True):
         usual = float(f"{np.median(run.result_as(Result).data.values):.2g}")
         target = st.number_input(
-            plain(f"Target for {outcome}"),
+            escaped(f"Target for {outcome}"),
             format="%.8g",
             width=300,
             **kept(store, f"target.{outcome}", usual, _SCOPE),
@@ -159,7 +159,7 @@ def _ask_conditions(
         if variable.term not in CONDITIONS or cells[variable.name].notna().all():
             continue
         usual = training[variable.name].mode().tolist()[0]
-        label = plain(f"{variable.title}, where blank")
+        label = escaped(f"{variable.title}, where blank")
         arguments = page.viewing(f"condition.{variable.name}", usual)
         arguments |= {"placeholder": "not known", "width": 280}
         if variable.levels:

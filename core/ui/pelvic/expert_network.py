@@ -16,7 +16,7 @@ from core.ui.page import StudyPage
 from core.ui.pelvic.network import network_downloads, show_workbench
 from core.ui.safe_signs import tick_safe
 from core.ui.session import bound
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.upload import file_input
 
 _USUAL_WEIGHT = 10.0
@@ -33,7 +33,7 @@ def expert_panel(page: StudyPage) -> None:
             if offer.open:  # until then, the table's is the page's only uploader
                 _offer_file(page)
             if name:
-                st.button(f"Go on without {plain(name)}", on_click=_close, args=(page,))
+                st.button(f"Go on without {escaped(name)}", on_click=_close, args=(page,))
         return
     try:
         network = expert_network(name, choices["attachments"], choices.get("expert_tables", {}))
@@ -42,7 +42,7 @@ def expert_panel(page: StudyPage) -> None:
         st.button("Close this network", on_click=_close, args=(page,))
         return
     is_simulated = b"bedside_simulated" in choices["attachments"][name]
-    st.subheader(plain(f"The expert's network: {name}"), anchor=False)
+    st.subheader(escaped(f"The expert's network: {name}"), anchor=False)
     edited = list(choices.get("expert_tables", {}))
     say(
         f"{count(len(network.names), 'node')} and {count(len(arcs_of(network.parents)), 'arc')}. "
@@ -73,7 +73,7 @@ def expert_panel(page: StudyPage) -> None:
             return
         node = show_workbench(svg, network, key="pelvic.expert", simulated=is_simulated)
     if node is not None:
-        st.dialog(plain(network.names[node]), width="large")(_edit_table)(page, network, node)
+        st.dialog(escaped(network.names[node]), width="large")(_edit_table)(page, network, node)
     network_downloads(network, key="pelvic.expert.download", simulated=is_simulated)
 
 

@@ -16,7 +16,7 @@ from core.studies.run import Run
 from core.ui.page import StudyPage
 from core.ui.pelvic import network_rules
 from core.ui.show import show_listing
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.views.blocks import Listing
 from core.views.tables import file_stem
 from core.views.templates import asset, render
@@ -42,7 +42,7 @@ def explore_network(page: StudyPage, run: Run) -> None:
             pending=network_rules.unmet(page, result.network),
         )
     if node is not None:
-        st.dialog(plain(names[node]), width="medium")(_node_table)(result, node)
+        st.dialog(escaped(names[node]), width="medium")(_node_table)(result, node)
     if not result.is_an_experts:
         with st.container():
             network_rules.offer_run(page, run)

@@ -8,7 +8,7 @@ from core.data.cells.kinds import MAX_LEVELS
 from core.data.cells.recoding import unnamed_levels
 from core.data.words import fold, trim
 from core.messages.wording import count, quote
-from core.ui.text import plain, say
+from core.ui.text import escaped, say
 from core.ui.variables.sheet import Field, Sheet
 
 _MOST_FIELDS = 4 * MAX_LEVELS  # more than a model takes, so that merging can bring them under
@@ -35,7 +35,7 @@ def _dialog(sheet: Sheet, name: str) -> None:
     with st.form("variables.levels", border=False):
         typed = {
             level: st.text_input(
-                f"{plain(level)} ({count(size, 'row')})",
+                f"{escaped(level)} ({count(size, 'row')})",
                 column.options.level_names.get(level, ""),
                 max_chars=60,
                 placeholder="as it is",

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.data import Role
-from core.ui.text import plain
+from core.ui.text import escaped
 from core.ui.variables.sheet import KINDS, Edit, Field, Sheet
 
 _MOST_PILLS = 80
@@ -23,7 +23,7 @@ def _dialog(sheet: Sheet, names: list[str]) -> None:
     with st.form("variables.several", border=False, enter_to_submit=False):
         if len(names) <= _MOST_PILLS:
             chosen = st.pills(
-                "Columns", names, selection_mode="multi", format_func=plain, wrap=True
+                "Columns", names, selection_mode="multi", format_func=escaped, wrap=True
             )
         else:
             chosen = st.multiselect("Columns", names, placeholder="Type part of a name")
