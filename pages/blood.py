@@ -13,7 +13,7 @@ from core.ui.study_page import study_page
 def settings(page: StudyPage) -> None:
     model_settings(page)
     table = page.upload.table
-    ways = {APART: "FittedClassifier apart, where each class has 10 of each", POOLED: "Pooled"}
+    ways = {APART: "Fitted apart, where each class has 10 of each", POOLED: "Pooled"}
     for name in columns_for(page.settings().terms_in(table, "blood"), ["sex"]):
         levels = table[name].values.dropna().unique()[:5]
         ways |= {
