@@ -1,0 +1,1 @@
+"""A toy kind of outcome: a count, predicted by Poisson regression. This folder is all of it."""
