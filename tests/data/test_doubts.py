@@ -8,6 +8,7 @@ from core.cli import main
 from core.data import ReadOptions, read_table
 from core.data.doubts.doubt import rank_lead
 from core.studies import STUDIES
+from core.studies.run import open_doubts
 from core.views.downloads import as_csv_file
 
 ROWS = 400
@@ -18,7 +19,8 @@ def asked(data, outcome, study="own", reading=None, **choices):
     table = read_table(as_csv_file(data) if isinstance(data, pd.DataFrame) else data, reading)
     settings = method.Settings(outcome=outcome or method.default_outcome(table), **choices)
     return {
-        doubt.column: doubt for doubt in settings.doubts(table, method.prepare(table, settings))
+        doubt.column: doubt
+        for doubt in open_doubts(table, method.prepare(table, settings), settings)
     }
 
 

@@ -7,6 +7,7 @@ from core.data import ReadOptions, Role, read_table, suggest_roles
 from core.data.patients import patient_columns
 from core.data.rules import parse_rule
 from core.studies import STUDIES
+from core.studies.run import open_doubts
 from core.views.downloads import as_csv_file
 from tests.helpers import cohort_of, run, table_of
 
@@ -44,7 +45,7 @@ def visits(random, labels="names", patients=40):
 def prepared(frame, outcome="relapse", reading=None):
     table, settings = read_table(as_csv_file(frame), reading), OWN.Settings(outcome=outcome)
     cohort = OWN.prepare(table, settings)
-    return cohort, {doubt.column: doubt for doubt in settings.doubts(table, cohort)}
+    return cohort, {doubt.column: doubt for doubt in open_doubts(table, cohort, settings)}
 
 
 @pytest.mark.parametrize("labels", LABELS)

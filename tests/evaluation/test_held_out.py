@@ -23,6 +23,7 @@ from core.execution.runner import Runner
 from core.learners.base_rate import BaseRate
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.by_class import recalls
 from core.outcomes.classes.measures.ranking import auc, each_fold
 from core.outcomes.classes.results.quality import cautions, recall_table
 from core.outcomes.classes.yardsticks import YARDSTICKS
@@ -48,8 +49,10 @@ def test_scores_equal_scikit_learns(pelvic_result):
     assert {metric: held_out.score(MODEL, metric).value for metric in expected} == pytest.approx(
         expected
     )
-    recalls = np.mean([recall_score(y, p.argmax(1), average=None) for p, _ in repeats], axis=0)
-    assert [recall.value for recall in recalls(held_out, MODEL)] == pytest.approx(recalls)
+    expected_recalls = np.mean(
+        [recall_score(y, p.argmax(1), average=None) for p, _ in repeats], axis=0
+    )
+    assert [recall.value for recall in recalls(held_out, MODEL)] == pytest.approx(expected_recalls)
     assert held_out.score("base_rate", "auc").value == 0.5
 
 
@@ -171,7 +174,7 @@ def test_several_visits_do_not_pass_for_several_patients():
     visits["pulse"] = np.random.default_rng(0).uniform(60, 120, len(visits)).round(1)
     result = run("pelvic", visits, "Tile type", networks=3)
 
-    assert cautions(result.held_out)[0].startswith("Fewer than 20 patients in “A” (9)")
+    assert cautions(result.held_out)[0].text.startswith("Fewer than 20 patients in “A” (9)")
     sizes = recall_table(result.held_out)[["Patients", "Rows"]]
     assert sizes.to_numpy().tolist() == [[9, 27], [118, 354], [45, 135]]
     trained, type_a, type_b, _ = form_of(result.to_model("m")).quality[:4]

@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.evaluation.luck import Luck
+from core.execution.memo import Memo
 from core.outcomes.classes.measures.validation import Validation
 from tests.evaluation.simulation import SIGNALS, coverage
-from tests.helpers import run
+from tests.helpers import outcome_of, run
 
 
 @pytest.mark.slow
@@ -51,7 +52,7 @@ def figures(held_out):
 @pytest.mark.parametrize("settings", [{}, {"hold_out_by": "site"}])
 def test_a_model_of_noise_gets_wider_intervals_about_the_same_figures(settings):
     held_out = noise(**settings)
-    plain = replace(held_out, luck=Luck(), worked_out={})
+    plain = replace(held_out, luck=Luck(held_out.outcome), memo=Memo())
     for found, unwidened in zip(figures(held_out), figures(plain), strict=True):
         assert found.value == unwidened.value
         assert 1.15 < width(found) / width(unwidened) < 1.75
@@ -64,7 +65,7 @@ def test_one_split_has_no_luck_to_allow_for():
 
 def test_folds_that_agree_on_the_order_leave_the_auc_alone():
     risks = expit(np.linspace(0.5, 1.5, 5)[None, :, None] * np.linspace(-2, 3, 60))
-    luck = Luck({MODEL: np.stack([1 - risks, risks], axis=-1)})
+    luck = Luck(outcome_of("no", "yes"), {MODEL: np.stack([1 - risks, risks], axis=-1)})
     assert luck.inflation(MODEL, of_ranks=True) == pytest.approx(1)
     assert luck.inflation(MODEL) > 1.2
     assert luck.inflation(MODEL, MODEL) == 1

@@ -9,6 +9,7 @@ import pytest
 from core.cli import main
 from core.data import ReadOptions
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.by_class import rows_by_class
 from core.scoring.matching import Matches
 from core.scoring.score import read_cases, score
 from core.studies.atherosclerosis.example import example
@@ -144,7 +145,7 @@ def test_the_outcome_is_derived_from_a_second_clinics_scans():
     second["IMT (cm)"] = (second.pop("CIMT") / 10).round(3)
     scores = scored(model, second)
     assert (scores.frame["subclinical atherosclerosis"] == "yes").tolist() == truth.tolist()
-    assert scores.validation.counts[1] == truth.sum()
+    assert rows_by_class(scores.validation)[1] == truth.sum()
 
 
 BIF = """network expert {}

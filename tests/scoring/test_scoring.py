@@ -5,6 +5,7 @@ from sklearn.metrics import log_loss
 
 from core.data import ColumnOptions, ReadOptions, read_table
 from core.messages.errors import InputError
+from core.outcomes.classes.measures.by_class import rows_by_class
 from core.scoring.score import read_cases, score
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
@@ -123,4 +124,8 @@ def test_classes_that_were_merged_in_training_are_merged_in_validation():
         {"age": np.random.default_rng(0).normal(size=46).round(2), "site": classes}
     )
     model = run("own", frame, "site", merge_rare=True).to_model("m")
-    assert scored(model, frame.to_csv(index=False)).validation.counts.tolist() == [20, 20, 6]
+    assert rows_by_class(scored(model, frame.to_csv(index=False)).validation).tolist() == [
+        20,
+        20,
+        6,
+    ]

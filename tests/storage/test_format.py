@@ -10,8 +10,9 @@ import pytest
 
 from core.data import ReadOptions
 from core.messages.errors import InputError
-from core.scoring.model import SavedModel
+from core.outcomes.classes.saved.model import SavedClassifier
 from core.scoring.score import read_cases, score
+from core.storage import format_2
 from core.storage.format_1 import upgraded
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
@@ -54,7 +55,7 @@ def test_format_1_keeps_reading_a_column_against_the_coding_in_its_name():
     file = json.loads((FIXTURES / "atherosclerosis.bedside.json").read_bytes())
     name = "smoking history (0=yes, 1=no)"
     old = json.loads(json.dumps(file["model"]).replace("smoking history", name))
-    model = SavedModel.model_validate(upgraded(old))
+    model = SavedClassifier.model_validate(format_2.upgraded(upgraded(old)))
     cases = read_cases(model, f'"{name}",age\n1,60\n0,50\n'.encode(), ReadOptions())
     assert cases.table[name].values.tolist() == ["yes", "no"]
 
@@ -114,7 +115,8 @@ def test_a_process_killed_while_saving_leaves_earlier_models_whole(pelvic_model,
     ModelStore().save(pelvic_model)
     # The child stalls with the new bytes written and not yet in place.
     script = (
-        "import os, time; from core.storage.store import ModelStore; store = ModelStore();"
+        "import os, time; from core.studies.model_store import ModelStore;"
+        "store = ModelStore();"
         "os.fsync = lambda _: time.sleep(60); store.save(store.contents()[0][0])"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as child:

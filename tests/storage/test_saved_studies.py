@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.evaluation.luck import ALL_CHANCE
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.server import intake, keeping
@@ -168,10 +169,13 @@ def test_each_researcher_has_their_own_and_a_broken_one_is_named(files):
 def test_runs_on_one_cohort_are_paired_whatever_their_predictors():
     full, short = ward_run(), ward_run(roles={"confused": "left out"}, bins=4)
     records = [run.record("") for run in (short, full, ward_run(seed=1))]
-    paired = paired_difference(records[0], records[1], "log_loss")
-    draws = short.result.held_out.draws["model"][:, 0] - full.result.held_out.draws["model"][:, 0]
+    paired = paired_difference(records[0], records[1], "log_loss", ALL_CHANCE)
+    draws = (
+        short.result.held_out.draws["model"]["log_loss"]
+        - full.result.held_out.draws["model"]["log_loss"]
+    )
     reach = 1.5 * (np.percentile(draws[1:], [2.5, 97.5]) - draws[0])
     expected = [draws[0], *(draws[0] + reach)]
     assert [paired.value, paired.low, paired.high] == pytest.approx(expected, abs=1e-5)
     assert differences(*records[:2]) == ["without confused", "bins: 4"]
-    assert paired_difference(records[1], records[2], "log_loss") is None
+    assert paired_difference(records[1], records[2], "log_loss", ALL_CHANCE) is None

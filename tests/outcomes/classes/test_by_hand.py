@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.events import with_event
 from core.learners.logistic import ReportedLogistic
 from core.learners.points.classifier import PointsScore
 from core.outcomes.classes.models.by_hand import usable_for
@@ -22,7 +23,7 @@ def cohort():
     frame = pd.DataFrame(random.normal(size=(400, 3)).round(2), columns=["a", "b", "noise"])
     frame["ill"] = np.where(frame["a"] + frame["b"] > random.logistic(size=400) / 2, "yes", "no")
     frame.loc[:59, "a"] = frame.loc[40:99, "b"] = frame.loc[300:, "noise"] = np.nan
-    return replace(cohort_of(frame, "ill"), event="yes")
+    return with_event(cohort_of(frame, "ill"), "yes")
 
 
 def test_the_equation_the_nomogram_and_the_card_count_those_with_all_their_values(cohort):

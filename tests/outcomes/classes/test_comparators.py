@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss
 
 from core.evaluation.held_out import MODEL
 from core.messages.errors import InputError
-from core.outcomes.classes.comparators import entries_of
+from core.outcomes.classes.comparators import comparator_columns, entries_of
 from core.outcomes.classes.measures.stated_risk import guess_meaning, short_of_certain
 from core.studies import STUDIES
 from core.studies.run import sections_of
@@ -27,7 +27,7 @@ def prepared(frame, **settings):
     code, table = STUDIES["own"].method, table_of(frame)
     chosen = code.Settings(outcome="ill", compare_with=("physician",), **settings)
     cohort = code.prepare(table, chosen)
-    return cohort, entries_of(chosen.comparators(table, cohort), ())
+    return cohort, entries_of(comparator_columns(table, cohort, chosen), ())
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +108,9 @@ def test_a_risk_is_of_the_class_that_it_rises_with(event, values, of):
 def test_a_measurement_in_percent_is_no_risk():
     code, table = STUDIES["own"].method, table_of(WARD.assign(**{"HbA1c (%)": 5 + 5 * RISK}))
     chosen = code.Settings(outcome="ill", compare_with=("HbA1c (%)",))
-    assert [own.meaning for own in chosen.comparators(table, code.prepare(table, chosen))] == [
-        "score"
-    ]
+    assert [
+        own.meaning for own in comparator_columns(table, code.prepare(table, chosen), chosen)
+    ] == ["score"]
 
 
 def test_the_user_can_say_otherwise():

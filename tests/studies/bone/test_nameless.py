@@ -6,6 +6,7 @@ import pytest
 
 from core.studies.bone.instruments.matching import Matcher
 from core.studies.bone.study import Settings, default_outcome, prepare
+from core.studies.run import open_doubts
 from tests.data.test_patients import nonsense
 from tests.helpers import table_of
 from tests.studies.bone.test_sheets import ANIMAL, LONG, PREDICTORS, cohort_of, wide
@@ -39,7 +40,7 @@ def test_replicates_without_a_mean_or_a_name_are_asked_about(seed):
     results = wide([nonsense(random) for _ in range(6)]).iloc[:, : 2 + seed % 2]
     table = table_of(results.reset_index())
     settings = Settings(outcome=default_outcome(table))
-    doubts = settings.doubts(table, prepare(table, settings))
+    doubts = open_doubts(table, prepare(table, settings), settings)
     assert {doubt.column for doubt in doubts} == set(results) - {settings.outcome}
 
 

@@ -103,7 +103,7 @@ def test_any_of_a_tables_names_may_tell_of_pelvic_injury(outcome, sign, is_caref
 def test_a_short_form_asks_for_a_sign_only_once_it_is_ticked(study):
     for ticked, kept in (([], SIGNS[2]), (SIGNS[:1], SIGNS[0])):
         settings = {"model": "naive_bayes", "networks": 2, "keep": 1, "safe_signs": ticked}
-        assert run(study, injuries(), "Tile", **settings).classifier.kept_ == [kept]
+        assert run(study, injuries(), "Tile", **settings).learner.kept_ == [kept]
 
 
 def test_a_saved_model_is_judged_by_what_is_known_today(pelvic_model):
