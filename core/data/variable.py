@@ -16,6 +16,8 @@ from core.data.records import Record
 from core.data.table import Column
 from core.messages.ranges import round_below
 
+LARGEST_FRACTION = 1.5
+
 
 @lru_cache(maxsize=1024)
 def _categorical(levels: tuple[str, ...]) -> pd.CategoricalDtype:
@@ -54,6 +56,9 @@ class Variable(Record):
     missing_codes: tuple[str, ...] = ()
     blank_means_no: bool = False
     follows_coding: bool = True  # whether "(0=yes, 1=no)" in its name was applied
+    unit_in_name: str = ""  # taken for its unit, though training read none
+    may_be_a_fraction: bool = False  # it may have learned 0.317 from a cell that showed 31.7%
+    takes_bare_numbers: bool = False  # as being in ``file_unit``, wherever they can be
     label: str = ""  # without a unit; empty where the paper's wording serves
     group: str = ""  # the heading on a form that the user chose for it
     recoding: Recoding | None = None

@@ -25,11 +25,12 @@ from core.data.quantities.units import (
     strangeness,
 )
 from core.data.table import Column, Question
+from core.data.variable import LARGEST_FRACTION
 from core.data.words import loose
 from core.messages.errors import InputError
 from core.messages.notes import Topic
 from core.messages.wording import quote
-from core.scoring.quantities import LARGEST_FRACTION, Quantity
+from core.scoring.quantities import Quantity
 
 _ENOUGH_TO_TELL_BY_SIZE = 20
 _LIKE_THE_TRAINING_MEDIAN = np.log(1.5)
@@ -44,7 +45,7 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
     is_namesake = loose(column.name) == loose(variable.name) and variable.range is not None
     # The same heading means what it meant in training, where it may not have been read as a unit.
     is_only_in_name = stated == split_unit(column.name)[1] and not column.options.unit
-    if quantity.may_be_a_fraction and stated == "%" and column.values.median() > LARGEST_FRACTION:
+    if variable.may_be_a_fraction and stated == "%" and column.values.median() > LARGEST_FRACTION:
         return Conversion("%", 0.01)
     # Earlier versions read a duration as its bare ticks, so a model of theirs may be in those.
     bare_top = variable.range[1] if variable.range and variable.stated_unit is None else 0
@@ -79,9 +80,7 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
         if is_namesake:
             return quantity.as_trained
         return ask_unit(column, [quantity.as_trained], or_none=False)
-    # Format 1 derived BMI from a weight without a unit as if it were in kg, in training too.
-    is_old_helper = not variable.follows_coding and variable.range is None
-    if is_old_helper and fits(term, written, quantity.as_trained, is_confirmed=True):
+    if variable.takes_bare_numbers and fits(term, written, quantity.as_trained, is_confirmed=True):
         return quantity.as_trained
     if not (is_namesake or quantity.papers_term or term.typical) and term.rare_units:
         # Nothing but the usual range tells such a measurement's units apart.

@@ -44,7 +44,7 @@ class MeasuredModel(SavedModel):
                 term=part,
                 unit=unit,
                 file_unit=unit,
-                follows_coding=self.outcome.follows_coding,
+                takes_bare_numbers=self.helpers_take_bare_numbers,
             )
             for part, unit in units.items()
         ]

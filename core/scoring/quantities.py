@@ -23,7 +23,6 @@ from core.data.variable import Variable
 from core.messages.ranges import outward, round_below
 
 _AROUND_THE_MEDIAN = 1.5
-LARGEST_FRACTION = 1.5
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,6 @@ class Quantity:
     def is_inferred(self) -> bool:
         """Whether the unit was told from the training values, as the table stated none."""
         return bool(self.unit and self.variable.range and not self._stated_unit)
-
-    @property
-    def may_be_a_fraction(self) -> bool:
-        """A model of format 1 learned 0.317 from an Excel cell that showed 31.7%."""
-        variable = self.variable
-        if variable.follows_coding or self.papers_term or not variable.range:
-            return False
-        return variable.range[1] <= LARGEST_FRACTION
 
     @cached_property
     def label(self) -> str:
@@ -157,10 +148,10 @@ class Quantity:
     @cached_property
     def _stated_unit(self) -> str:
         variable = self.variable
-        stated, in_name = variable.stated_unit or "", split_unit(variable.name)[1]
-        # Format 1 did not keep a unit that only the heading stated.
-        if not (stated or variable.follows_coding or (in_name == "%" and self.may_be_a_fraction)):
-            stated = in_name or ""
+        stated, in_name = (
+            variable.stated_unit or variable.unit_in_name,
+            split_unit(variable.name)[1],
+        )
         return symbol(in_name if in_name and same_unit(in_name, stated) else stated)
 
     @cached_property

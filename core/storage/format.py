@@ -53,6 +53,7 @@ class StoredModel(Record):
     recorded_flags: dict[str, str] = Field(default_factory=dict)  # variable -> of which other
     inapplicable: dict[str, Inapplicable] = Field(default_factory=dict)  # by variable
     consistent: tuple[str, ...] = ()  # the terms that followed their formulas in training
+    helpers_take_bare_numbers: bool = False  # as a variable may; a weight is then in kg
     never_suggest: tuple[str, ...] = ()  # signs left unassessed in ``use``
     is_pooled: bool = False  # nothing in it rests on a value that a few patients have
 

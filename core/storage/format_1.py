@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from core.data.quantities.unit_names import split_unit
+from core.data.variable import LARGEST_FRACTION
+
 Json = dict[str, Any]
 
 
@@ -13,6 +16,34 @@ def upgraded(model: Json) -> Json:
         "variables": [variable | {"follows_coding": False} for variable in model["variables"]],
     }
     return model | upgrade[model["study"]](model) if model["study"] in upgrade else model
+
+
+def with_its_reading_stated(model: Json) -> Json:
+    """How a model of format 1 reads numbers, in the fields of format 3.
+
+    Format 2 had only ``follows_coding`` to tell such a model by, and wrote it into the files of
+    those that it recalibrated.
+    """
+
+    def stated(variable: Json) -> Json:
+        if variable.get("follows_coding", True):
+            return variable
+        ends, in_name = variable.get("range"), split_unit(variable["name"])[1] or ""
+        # It read Excel's percentages as they are stored, and kept no unit that a heading stated.
+        is_small = ends is not None and ends[1] <= LARGEST_FRACTION
+        may_be_a_fraction = is_small and variable.get("file_unit") is None
+        return variable | {
+            "may_be_a_fraction": may_be_a_fraction,
+            "unit_in_name": "" if may_be_a_fraction and in_name == "%" else in_name,
+            "takes_bare_numbers": not ends,
+        }
+
+    return model | {
+        "outcome": stated(model["outcome"]),
+        "variables": list(map(stated, model["variables"])),
+        # It derived BMI from a weight without a unit as if that were in kg, in training too.
+        "helpers_take_bare_numbers": not model["outcome"].get("follows_coding", True),
+    }
 
 
 def _pelvic(model: Json) -> Json:

@@ -2,7 +2,7 @@
 
 import re
 
-from core.storage.format_1 import Json
+from core.storage.format_1 import Json, with_its_reading_stated
 
 # Format 2 kept a rule's values unless its column was an identifier, and not the column's kind.
 _MAY_NAME_A_PATIENT = re.compile(r"[12]\d{3}-\d\d?-\d| (!=|not in) ")
@@ -17,6 +17,7 @@ def upgraded(model: Json) -> Json:
         for rule in model.get("criteria", ())
         if rule.startswith(predictors) or not _MAY_NAME_A_PATIENT.search(rule)
     ]
+    model = with_its_reading_stated(model)
     upgraded = model | {"criteria": criteria}
     outcome = model["outcome"] | {
         key: upgraded.pop(key) for key in ("event", "merged") if key in model

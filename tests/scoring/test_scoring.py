@@ -7,6 +7,7 @@ from core.data import ColumnOptions, ReadOptions, read_table
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.by_class import rows_by_class
 from core.scoring.score import read_cases, score
+from core.storage.format_1 import with_its_reading_stated
 from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
 from tests.helpers import run
@@ -49,7 +50,9 @@ def test_months_are_converted_for_a_model_of_bare_ages(model):
 def test_a_model_of_format_1_takes_percentages_as_the_fractions_that_it_learned():
     share = np.linspace(0.2, 0.6, 60).round(3)
     new = run("pelvic", pd.DataFrame({"EF": share, "ill": share < 0.4}), networks=1).to_model("m")
-    old = new.changed(variables=[new.variables[0].model_copy(update={"follows_coding": False})])
+    content = new.model_dump(mode="json")
+    content["variables"][0]["follows_coding"] = False
+    old = new.model_validate(with_its_reading_stated(content))
     shown, stored = (scored(old, f"EF,ward\n{cell},a\n").frame for cell in ("25%", "0.25"))
     assert shown["p_yes"].item() == stored["p_yes"].item() > 0.8
 
