@@ -28,15 +28,14 @@ def analyse(
     runner: Runner,
     *,
     span: tuple[float, float],
-    terms: Mapping[str, str],
     table: Table,
     never_suggest: tuple[str, ...] = (),
     never_kept: tuple[str, ...] = (),  # by a short form or a points score, besides those
 ) -> A:
     start, early, tested, end = (span[0] + (span[1] - span[0]) * at for at in (0, 0.2, 0.5, 1))
     facts = {
-        "conversions": cohort.measured.conversions if cohort.measured else {},
-        "groups_are_patients": cohort.groups_are_patients,
+        "conversions": cohort.conversions,
+        "groups_are_patients": cohort.grouped_by == "patient",
         "ordered": tuple(name for name in cohort.X if is_order_chosen(cohort.sources.get(name))),
         "inapplicable": cohort.inapplicable,
         "is_reported": False,
@@ -65,7 +64,6 @@ def analyse(
         study=study,
         cohort=cohort,
         settings=settings,
-        terms=terms,
         learner=learner,
         chosen=chosen,
         splits=splits,

@@ -14,11 +14,9 @@ from core.data import Cohort, Table
 from core.data.cohort import AnyCohort, parameters_of
 from core.data.explained_blanks import with_inapplicable_blanks
 from core.data.folds import check_enough
-from core.data.quantities.terms import terms as vocabulary
 from core.data.rare import with_rare_values_pooled
 from core.data.recording import with_informative_blanks
 from core.data.repeats import with_equal_rows_together
-from core.data.variable import Variable, describe_variable, without_rare_levels
 from core.evaluation.estimate import summarise
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL
@@ -116,26 +114,12 @@ class Analysis(Findings[S, C]):
 
     def to_model(self, name: str) -> LearnedModel:
         cohort, measured = self.cohort, self.cohort.measured
-        file_units = measured.file_units if measured else {}
-
-        def describe(values: pd.Series) -> Variable:
-            column = values.name
-            term, file_unit = self.terms.get(column, ""), file_units.get(column)
-            unit = "" if file_unit is None else vocabulary(self.study)[term].unit
-            variable = describe_variable(values, cohort.sources.get(column), term, unit, file_unit)
-            recorded = cohort.as_recorded.get(column, values)
-            return (
-                variable
-                if recorded.dtype == values.dtype
-                else without_rare_levels(variable, recorded)
-            )
-
         model = self.saved(
             study=self.study,
             name=name,
             simulated=cohort.simulated,
-            outcome=cohort.outcome.model_copy(update=dict(describe(cohort.y))),
-            variables=tuple(describe(values) for _, values in cohort.X.items()),
+            outcome=cohort.outcome,
+            variables=tuple(cohort.variables.values()),
             criteria=cohort.criteria,
             recorded_flags=dict(cohort.recorded_flags),
             inapplicable=dict(cohort.inapplicable),

@@ -22,7 +22,6 @@ class Findings(Generic[S, C]):
     study: str
     settings: S
     cohort: C
-    terms: Mapping[str, str]  # column -> the paper's variable
     held_out: HeldOut
 
     def summary(self) -> dict[str, Any]:

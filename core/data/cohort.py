@@ -1,9 +1,10 @@
 """Table -> the rows and columns that a study learns from."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from core.data.roles import FAMILY, Role, Roles, having
 from core.data.rules import Exclusion, Relation, Rule, Selection, select
 from core.data.sizes import absurd_size
 from core.data.table import Column, Table
+from core.data.variable import Variable, describe_variable, without_rare_levels
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
@@ -41,8 +43,9 @@ class Cohort:
     notes: tuple[Note, ...]
     exclusions: tuple[Exclusion, ...] = ()  # the steps from the rows read to these rows
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
-    groups_are_patients: bool = True  # or else equal rows or a family, of which each is a patient
-    groups_are_equal_rows: bool = False
+    terms: Mapping[str, str] = field(default_factory=dict)  # column -> the paper's variable
+    # Each row of a family, and each of several equal rows, is a patient.
+    grouped_by: Literal["patient", "family", "equal rows"] = "patient"
     is_event_a_guess: bool = False  # neither the user nor the names tell
     recorded_flags: Mapping[str, str] = field(default_factory=dict)  # predictor -> of which column
     explained_blanks: tuple[str, ...] = ()  # the predictors of which another tells where blank
@@ -56,20 +59,33 @@ class Cohort:
         """The predictors to describe and to draw. No model is to learn from them."""
         return self.X if self.unpooled is None else self.unpooled
 
-    def as_given(self, name: str) -> tuple[str, Callable[[Any], Any]]:
-        """A predictor's title, and what turns its values back into the unit that the user gave.
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        """The predictors, as a saved model and its form get them. Only those need the medians."""
+        return {name: self.describe(values) for name, values in self.X.items()}
 
-        That may add an offset, so it is for values and not for differences.
-        """
-        return self.label(name), (self._conversion(name) or Conversion("")).undo
+    def describe(self, values: pd.Series) -> Variable:
+        name = values.name
+        source, term = self.sources.get(name), self.terms.get(name, "")
+        variable = describe_variable(values, source, term, self.measured)
+        recorded = self.as_recorded.get(name, values)
+        is_pooled = recorded.dtype != values.dtype
+        return without_rare_levels(variable, recorded) if is_pooled else variable
 
-    def _conversion(self, name: str) -> Conversion | None:
-        return self.measured.conversions.get(name) if self.measured else None
+    @property
+    def conversions(self) -> Mapping[str, Conversion]:
+        """Column -> from the unit that the user gave to that of ``X``."""
+        return self.measured.conversions if self.measured else {}
+
+    def conversion(self, name: str) -> Conversion:
+        """Its ``undo`` gives values as the user gave them. It may add an offset."""
+        source = self.sources.get(name)
+        return self.conversions.get(name) or Conversion((source and unit_of(source)) or "")
 
     @property
     def patients(self) -> np.ndarray:
         """Each row's patient, by number."""
-        return self.groups if self.groups_are_patients else np.arange(len(self.groups))
+        return self.groups if self.grouped_by == "patient" else np.arange(len(self.groups))
 
     @property
     def criteria(self) -> tuple[str, ...]:
@@ -86,13 +102,8 @@ class Cohort:
         """What a reader sees for a column: "Age (years)". The unit is the one the user gave."""
         if name in self.recorded_flags:
             return f"{self.label(self.recorded_flags[name], unit=False)} recorded"
-        label, source = self.labels.get(name, name), self.sources.get(name)
-        given_in = unit_of(source) if source else None
-        if self.measured and (conversion := self._conversion(name)):
-            if not self.measured.table[name].options.label:
-                label = readable(self.measured.terms[name])
-            given_in = conversion.unit
-        return with_unit(label, given_in) if unit else label
+        label = self.labels.get(name, name)
+        return with_unit(label, self.conversion(name).unit) if unit else label
 
     @property
     def source_rows(self) -> int:
@@ -144,7 +155,11 @@ def refuse_many_levels(X: pd.DataFrame, most: int) -> None:
 
 
 def make_cohort(
-    table: Table, roles: Roles, kind: type[Outcome], selection: Selection | None = None
+    table: Table,
+    roles: Roles,
+    kind: type[Outcome],
+    selection: Selection | None = None,
+    terms: Mapping[str, str] | None = None,
 ) -> Cohort:
     """``selection`` is made apart, since ``table`` may no longer be in the user's units."""
     [target] = having(table, roles, Role.OUTCOME)
@@ -153,7 +168,7 @@ def make_cohort(
     if not predictors:
         raise InputError("No column is left to predict from. Make at least one a predictor.")
 
-    selection = selection or select(table, ())
+    selection, terms = selection or select(table, ()), terms or {}
     has_rules = bool(selection.exclusions)
     has_outcome = target.values.notna().to_numpy()
     notes = set_aside_notes(table, roles, has_outcome | ~selection.kept)
@@ -183,15 +198,31 @@ def make_cohort(
     return Cohort(
         X=X,
         y=y,
-        outcome=kind.of(y, target),
+        outcome=kind.of(y, target, terms.get(target.name, "")),
         groups=groups,
-        groups_are_patients=not families,
+        grouped_by="family" if families else "patient",
         sources={c.name: c for c in [*predictors, target]},
         rows_read=len(table),
         simulated=table.simulated,
         notes=tuple(notes),
         exclusions=selection.exclusions,
         labels=labels_of(table.columns),
+        terms=terms,
+    )
+
+
+def cohort_of_measured(
+    measured: Measured, roles: Roles, kind: type[Outcome], selection: Selection
+) -> Cohort:
+    """A converted column goes by the paper's name for it, unless the user gave it a label."""
+    table, terms = measured.table, measured.terms
+    cohort = make_cohort(table, roles, kind, selection, terms)
+    unlabelled = (name for name in measured.conversions if not table[name].options.label)
+    return replace(
+        cohort,
+        labels={**cohort.labels, **{name: readable(terms[name]) for name in unlabelled}},
+        notes=measured.all_notes + cohort.notes,
+        measured=measured,
     )
 
 

@@ -76,7 +76,7 @@ def stand_in_sentence(cohort: Cohort, name: str, rule: Inapplicable) -> str:
     if isinstance(rule.stand_in, str):
         value = quote(rule.stand_in)
     else:
-        value = rounded(float(cohort.as_given(name)[1](rule.stand_in)))
+        value = rounded(float(cohort.conversion(name).undo(rule.stand_in)))
     return f"Where {_condition(rule)}, {quote(name)} does not apply, and counts as {value}."
 
 

@@ -53,8 +53,8 @@ class Outcome(Variable):
         raise NotImplementedError
 
     @classmethod
-    def of(cls, y: pd.Series, source: Column | None, **fields: object) -> Self:
-        return cls.model_validate(dict(describe_variable(y, source)) | fields)
+    def of(cls, y: pd.Series, source: Column | None, term: str = "", **fields: object) -> Self:
+        return cls.model_validate(dict(describe_variable(y, source, term)) | fields)
 
     @property
     def outputs(self) -> list[str]:

@@ -51,8 +51,7 @@ def with_equal_rows_together(cohort: AnyCohort, table: Table) -> AnyCohort:
     return replace(
         cohort,
         groups=groups,
-        groups_are_patients=False,
-        groups_are_equal_rows=True,
+        grouped_by="equal rows",
         notes=(*cohort.notes, Note(Topic.PATIENTS, note)),
     )
 

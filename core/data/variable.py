@@ -12,6 +12,8 @@ from core.data.labels import label_of, with_unit
 from core.data.options import ColumnOptions, Kind
 from core.data.orders import pool_of
 from core.data.quantities.column_units import UNKNOWN, stated_unit
+from core.data.quantities.measures import Measured
+from core.data.quantities.terms import terms
 from core.data.records import Record
 from core.data.table import Column
 from core.messages.ranges import round_below
@@ -83,12 +85,12 @@ class Variable(Record):
 
 
 def describe_variable(
-    values: pd.Series,
-    source: Column | None,
-    term: str = "",
-    unit: str = "",
-    file_unit: str | None = None,
+    values: pd.Series, source: Column | None, term: str = "", measured: Measured | None = None
 ) -> Variable:
+    """``measured`` has the conversion, if the values are in a paper's unit."""
+    unit, file_unit = "", None
+    if measured and values.name in measured.conversions:
+        unit, file_unit = terms(measured.study)[term].unit, measured.conversions[values.name].unit
     reading = source.options if source else ColumnOptions()
     is_number = values.dtype == float
     levels = () if is_number else tuple(values.cat.categories)

@@ -85,7 +85,7 @@ def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
             help="Such as cigarettes a day of those who never smoked. They are then not guessed.",
             **page.setting("does_not_apply", taken),
         )
-    if settings.equal_rows == "apart" or (cohort and cohort.groups_are_equal_rows):
+    if settings.equal_rows == "apart" or (cohort and cohort.grouped_by == "equal rows"):
         st.checkbox(
             "Keep equal rows in one fold, in case they are double entries",
             **bound(

@@ -205,5 +205,6 @@ def test_bare_weights_are_told_by_the_build_or_asked_about(weight, others, unit)
         name: (size * spread).round(1) for name, size in {"weight": weight, **others}.items()
     }
     found = measure(table_of(columns), "atherosclerosis", {name: name for name in columns}, [], [])
-    assert found.file_units.get("weight") == unit
+    given = found.conversions.get("weight")
+    assert (given and given.unit) == unit
     assert bool(found.table["weight"].question) == (unit is None)

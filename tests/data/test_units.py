@@ -6,7 +6,7 @@ from core.data.labels import titles_of
 from core.data.quantities.measures import measure
 from core.data.quantities.terms import terms
 from core.data.quantities.unit_names import same_unit, split_unit, symbol
-from core.data.quantities.units import conversion, offered
+from core.data.quantities.units import Conversion, conversion, offered
 from core.data.quantities.vocabulary import recognise, recognise_columns
 from tests.helpers import read
 
@@ -102,7 +102,7 @@ def test_an_analysers_tens_and_tenths(shared):
     found = measure(table, "blood", recognise_columns("blood", table), [], [])
     means = {term: found.table[name].values.mean() for name, term in found.terms.items()}
     assert (means["WBC"], means["lymphocyte %"]) == pytest.approx((18.2, 11.875))
-    assert found.file_units["WBC(10/uL)"] == "10/µL"
+    assert found.conversions["WBC(10/uL)"].unit == "10/µL"
 
 
 @pytest.mark.parametrize(
@@ -120,13 +120,13 @@ def test_a_unit_in_doubt_is_asked_and_any_answer_settles_it(name, cells, answers
     for unit in question.answers:
         found = measured(name, *cells, unit=unit)
         assert found.table[name].question is None
-        assert found.file_units.get(name, "unknown") == unit
+        assert found.conversions.get(name, Conversion("unknown")).unit == unit
         assert found.table[name].values.count() == 3
 
 
 def test_a_stated_unit_that_cannot_be_converted_is_never_replaced_by_a_guess():
     found = measured("Hb", 13, 14, 12, unit="Sahli")
-    assert (found.file_units, titles_of(found.table.columns)["Hb"]) == ({}, "Hb (Sahli)")
+    assert (found.conversions, titles_of(found.table.columns)["Hb"]) == ({}, "Hb (Sahli)")
 
 
 @pytest.mark.parametrize(

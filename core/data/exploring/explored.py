@@ -39,7 +39,7 @@ class Explored:
         predictors = [name for name in cohort.as_recorded if name in cohort.sources]
         columns = {cohort.y.name: cohort.y}
         for name in predictors:
-            columns[name] = cohort.as_given(name)[1](cohort.as_recorded[name])
+            columns[name] = cohort.conversion(name).undo(cohort.as_recorded[name])
         labels = {name: cohort.label(name) for name in columns}
         for name in _described(table):
             if name not in columns:

@@ -25,16 +25,13 @@ _TOLERANCE = 0.12
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Measured:
+    study: str
     table: Table  # converted, and with a column for each derived term
     terms: dict[str, str]  # column -> term
     conversions: dict[str, Conversion]  # column -> from the unit it was in, where that is known
     derived: frozenset[str]  # columns in which some value was derived
     consistent: frozenset[str]  # terms that follow their formulas in this table
     all_notes: tuple[Note, ...]
-
-    @property
-    def file_units(self) -> dict[str, str]:
-        return {name: given.unit for name, given in self.conversions.items()}
 
 
 def by_term(study: str, known: Mapping[str, np.ndarray], rows: int) -> Measures:
@@ -129,6 +126,7 @@ def measure(
             Note(Topic.UNITS, f"Derived {quote(name)} from {parts} in {count(new, 'row')}.")
         )
     return Measured(
+        study=study,
         table=replace(table, columns=tuple(columns.values())),
         terms=terms,
         conversions=conversions,

@@ -81,7 +81,7 @@ def with_rare_classes_merged(cohort: AnyCohort) -> AnyCohort:
     values = pd.Categorical.from_codes(classes.get_indexer(names)[cohort.y.cat.codes], classes)
     y = pd.Series(values, cohort.y.index, name=cohort.y.name)
     note = Note(Topic.PATIENTS, f"Merged {_in_words(merges)}.")
-    outcome = Classes.of(y, cohort.sources.get(y.name), merged=merged)
+    outcome = Classes.of(y, cohort.sources.get(y.name), cohort.outcome.term, merged=merged)
     return replace(cohort, y=y, outcome=outcome, notes=(*cohort.notes, note))
 
 

@@ -1,24 +1,14 @@
 """The table in the paper's units, with BMI, the lipid ratios and the outcome derived."""
 
 import re
-from dataclasses import replace
 
 import pandas as pd
 
 from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
-from core.data import (
-    Cohort,
-    Kind,
-    Role,
-    Roles,
-    Table,
-    make_cohort,
-    suggest_outcome,
-    suggest_roles,
-)
+from core.data import Cohort, Kind, Role, Roles, Table, suggest_outcome, suggest_roles
 from core.data.cells.kinds import MAX_LEVELS
-from core.data.cohort import refuse_many_levels, without_flat_columns
+from core.data.cohort import cohort_of_measured, refuse_many_levels, without_flat_columns
 from core.data.quantities.formulas import FORMULAS
 from core.data.quantities.measures import Measured, measure
 from core.data.quantities.ultrasound import OUTCOME as OUTCOME
@@ -67,7 +57,7 @@ def assign_roles(table: Table, settings: ModelSettings) -> Roles:
 def prepare(table: Table, settings: ModelSettings) -> Cohort:
     found = measured(table, settings)
     cohort = without_flat_columns(
-        make_cohort(found.table, _roles(found, settings), Classes, settings.included(table))
+        cohort_of_measured(found, _roles(found, settings), Classes, settings.included(table))
     )
     sizes = pd.Series(cohort.groups, cohort.y.index).groupby(cohort.y).nunique()
     if len(sizes) != 2:
@@ -86,7 +76,7 @@ def prepare(table: Table, settings: ModelSettings) -> Cohort:
             "Leave some out."
         )
     refuse_many_levels(cohort.X, MAX_LEVELS)
-    return replace(cohort, notes=found.all_notes + cohort.notes, measured=found)
+    return cohort
 
 
 def _roles(found: Measured, settings: ModelSettings) -> Roles:

@@ -64,11 +64,9 @@ def prepare(table: Table, settings: Settings) -> Cohort:
 
 
 def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Result:
-    found = cohort.measured
-    assert found
     chosen = replace(settings.entry(settings.model), keeps_models=True)
     rivals = {}
-    ultrasound = [name for name in columns_for(found.terms, ULTRASOUND_INPUTS) if name in cohort.X]
+    ultrasound = [name for name in columns_for(cohort.terms, ULTRASOUND_INPUTS) if name in cohort.X]
     if 0 < len(ultrasound) < cohort.X.shape[1]:
         rivals[WITHOUT_ULTRASOUND] = replace(
             chosen,
@@ -87,7 +85,6 @@ def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Res
         rivals,
         runner,
         span=(0, 0.75),
-        terms=found.terms,
         table=table,
     )
 

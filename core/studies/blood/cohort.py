@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
-from core.data import Cohort, Kind, Role, Roles, Table, make_cohort, suggest_roles
-from core.data.cohort import without_flat_columns
+from core.data import Cohort, Kind, Role, Roles, Table, suggest_roles
+from core.data.cohort import cohort_of_measured, without_flat_columns
 from core.data.folds import check_enough
 from core.data.quantities.formulas import FORMULAS, GRANULOCYTE_PARTS
 from core.data.quantities.measures import Measured, measure
@@ -43,7 +43,6 @@ class Settings(ModelSettings):
 class BloodCohort(Cohort):
     """``X`` holds numbers, and the column ``sex`` unless that is None."""
 
-    measured: Measured
     sex: str | None
 
 
@@ -57,7 +56,7 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
     if len(columns_for(measured.terms, PAPER_VALUES)) < len(PAPER_VALUES):
         # The parts are no predictors, yet nothing can be derived from one that is in doubt.
         measured.table.require_answers(columns_for(measured.terms, GRANULOCYTE_PARTS))
-    cohort = make_cohort(measured.table, roles, Classes, settings.included(table))
+    cohort = cohort_of_measured(measured, roles, Classes, settings.included(table))
     sex = next((name for name in columns_for(measured.terms, ["sex"]) if name in cohort.X), None)
     values = cohort.X.drop(columns=[sex] if sex else [])
     if words := [quote(name) for name in values if values[name].dtype != float]:
@@ -81,7 +80,7 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
             cohort,
             X=values[kept],
             y=y,
-            outcome=Classes.of(y, cohort.sources.get(y.name)),
+            outcome=Classes.of(y, cohort.sources.get(y.name), cohort.outcome.term),
             groups=cohort.groups[kept],
         )
     )
@@ -92,7 +91,7 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
         cohort = replace(
             cohort, X=cohort.X.assign(**{sexes.name: sexes[kept].cat.remove_unused_categories()})
         )
-    cohort = replace(cohort, notes=(*measured.all_notes, *cohort.notes, *notes), measured=measured)
+    cohort = replace(cohort, notes=(*cohort.notes, *notes))
     return BloodCohort(**vars(cohort), sex=None if sexes is None else sex)
 
 

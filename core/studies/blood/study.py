@@ -90,7 +90,6 @@ def run(table: Table, cohort: BloodCohort, settings: Settings, runner: Runner) -
         rivals,
         runner,
         span=(0, 0.5),
-        terms=cohort.measured.terms,
         table=table,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from core.data.cohort import (
 from core.data.frames import number_rows
 from core.data.labels import labels_of
 from core.data.roles import NEARLY_EMPTY, having
+from core.data.variable import Variable
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
@@ -55,12 +57,16 @@ class BoneCohort(Cohort):
     outcome: Number
     replicates: Replicates
     names: list[str]  # of the rectangles
-    terms: dict[str, str]  # column -> the paper's variable
     blocks: dict[str, list[str]]  # the columns that spectra and images added
     attachments: list[Attachment]
     materials: list[str]
     material_column: str | None
     bounds: Bounds
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        """A rectangle counts once, however often it was measured."""
+        return {name: self.describe(values) for name, values in self.replicates.X.items()}
 
     @property
     def base_columns(self) -> list[str]:

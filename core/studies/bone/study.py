@@ -12,7 +12,6 @@ import pandas as pd
 from core.analysis.findings import Findings, describe_test
 from core.data import Table
 from core.data.outcome import Outcome
-from core.data.variable import describe_variable
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, assess
 from core.execution.runner import Runner
 from core.messages.errors import InputError
@@ -90,10 +89,7 @@ class Result(Findings[Settings, BoneCohort]):
             simulated=cohort.simulated,
             criteria=cohort.criteria,
             outcome=cohort.outcome,
-            variables=tuple(
-                describe_variable(v, cohort.sources.get(n), self.terms.get(n, ""))
-                for n, v in data.X.items()
-            ),
+            variables=tuple(cohort.variables[name] for name in data.X),
             settings=self.settings.method(),
             use=Use(loss_against_base_rate=self.held_out.difference(MODEL, BASE_RATE)),
             parameters=parameters.model_dump(mode="json"),
@@ -157,7 +153,6 @@ def run(table: Table, cohort: BoneCohort, settings: Settings, runner: Runner) ->
         study="bone",
         cohort=cohort,
         settings=settings,
-        terms=cohort.terms,
         data=data,
         held_out=held_out,
         wins={

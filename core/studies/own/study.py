@@ -102,7 +102,6 @@ def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Ana
         rivals,
         runner,
         span=(0, 1),
-        terms={},
         table=table,
         never_suggest=safety.harmful if safety else (),
         never_kept=safety.unchecked if safety else (),

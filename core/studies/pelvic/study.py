@@ -65,7 +65,7 @@ class Result(Classification[Settings, Cohort]):
 
     @property
     def tile_types(self) -> dict[str, str]:
-        return tile_types(self.held_out.outcome.levels, self.cohort.y.name, self.terms)
+        return tile_types(self.held_out.outcome.levels, self.cohort.y.name, self.cohort.terms)
 
     def summary(self) -> dict[str, Any]:
         def named(parents: Parents) -> dict[str, list[str]]:
@@ -122,13 +122,14 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
 
 
 def prepare(table: Table, settings: Settings) -> Cohort:
+    roles, terms = assign_roles(table, settings), settings.terms_in(table, "pelvic")
     cohort = without_flat_columns(
-        make_cohort(table, assign_roles(table, settings), Classes, settings.included(table))
+        make_cohort(table, roles, Classes, settings.included(table), terms)
     )
     cohort = _fitted_to_the_expert(cohort, settings)
     AveragedK2Classifier().check_suits(cohort.X, cohort.y.nunique())
     notes = list(cohort.notes)
-    for name in columns_for(settings.terms_in(table, "pelvic"), [UNCODED_REFLEX]):
+    for name in columns_for(terms, [UNCODED_REFLEX]):
         text = (
             f"{quote(name)} does not say whether yes is a normal or an abnormal reflex. Match it "
             "to one of the two, so that the form asks the right question."
@@ -139,7 +140,7 @@ def prepare(table: Table, settings: Settings) -> Cohort:
 
 
 def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Result:
-    terms = settings.terms_in(table, "pelvic")
+    terms = cohort.terms
     drawn = replace(cohort, X=cohort.as_recorded)  # the paper draws even the rarest signs
     nodes = [*drawn.X, cohort.y.name]
     rules = settings.rules.among([*cohort.X, cohort.y.name])
@@ -156,7 +157,6 @@ def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Res
         rivals,
         runner,
         span=(0, 0.8),
-        terms=terms,
         table=table,
         never_suggest=tuple(name for name in safety.harmful if name in cohort.X),
         never_kept=safety.unchecked if is_pelvic_injury(cohort.y.name, terms) else (),

@@ -46,5 +46,5 @@ def test_the_equation_the_nomogram_and_the_card_count_those_with_all_their_value
 
 
 def test_repeated_rows_are_not_called_patients(cohort):
-    repeated = replace(cohort, groups=np.arange(400) // 2, groups_are_patients=True)
+    repeated = replace(cohort, groups=np.arange(400) // 2, grouped_by="patient")
     assert "340 of the 400 rows" in usable_for("card", repeated, ["a"])

@@ -91,7 +91,7 @@ def _effects(curve: Curve, event: int) -> np.ndarray:
 def _chart(
     curve: Curve, effects: np.ndarray, *, cohort: Cohort, reach: float, colour: str, has_band: bool
 ) -> Chart:
-    title, as_given = cohort.as_given(curve.name)
+    title, as_given = cohort.label(curve.name), cohort.conversion(curve.name).undo
     odds, low, high = np.exp(effects).tolist()
     figure = go.Figure()
     if curve.levels:

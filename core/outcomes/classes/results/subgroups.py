@@ -31,7 +31,7 @@ def first_subgroup(cohort: Cohort) -> str:
 
 def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[Block]:
     held_out, heading = validation.held_out, cohort.label(name)
-    groups = _groups(cohort.as_given(name)[1](cohort.X[name].loc[held_out.rows]))
+    groups = _groups(cohort.conversion(name).undo(cohort.X[name].loc[held_out.rows]))
     found = [validation.subgroup(rows) for rows in groups.values()]
     table = pd.DataFrame(
         {

@@ -76,7 +76,7 @@ def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go
         )
         axis |= category_axis(list(map(str, curve.values)), 14) | {"range": [-0.5, len(mean) - 0.5]}
     else:
-        values = cohort.as_given(name)[1](np.array(curve.values))
+        values = cohort.conversion(name).undo(np.array(curve.values))
         add_band(figure, values, low, high)
         figure.add_scatter(
             x=values,
