@@ -1,7 +1,7 @@
 """A few weights that turn the classes' scores into probabilities, by a softmax.
 
-It calibrates a polynomial, recalibrates a saved model, weighs the combined model's members and
-sets intercepts. A regression on the predictors themselves is in ``multinomial``.
+It recalibrates a saved model, weighs the combined model's members and sets intercepts.
+A regression on the predictors themselves is in ``multinomial``.
 """
 
 import numpy as np
@@ -17,7 +17,6 @@ def softmax_weights(
     centre: np.ndarray,
     precision: np.ndarray,
     offset: np.ndarray | float = 0,
-    start: np.ndarray | None = None,
     non_negative: np.ndarray | None = None,
     tolerance: float | None = None,
 ) -> np.ndarray:
@@ -28,7 +27,7 @@ def softmax_weights(
     terms : (terms, rows, classes).
     weight_of : (terms, classes), each one's weight by its number. Classes may share a weight.
     truth : (rows, classes), how much each row counts for each class.
-    centre, precision : of the weights' normal prior. By default the search starts at the centre.
+    centre, precision : of the weights' normal prior. The search starts at the centre.
     non_negative : for each weight, whether it must be.
     """
     counts = truth.sum(axis=1, keepdims=True)
@@ -41,8 +40,7 @@ def softmax_weights(
         return pull @ (weights - centre) / 2 - np.vdot(truth, logs), gradient
 
     bounds = None if non_negative is None else [(0 if it else None, None) for it in non_negative]
-    start = centre if start is None else start
-    return minimize(loss, start, jac=True, bounds=bounds, tol=tolerance).x
+    return minimize(loss, centre, jac=True, bounds=bounds, tol=tolerance).x
 
 
 def matching_intercepts(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:

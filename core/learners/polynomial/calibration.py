@@ -1,12 +1,11 @@
 """Polynomial outputs -> probabilities."""
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.special import softmax
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
 from core.data.records import Record
 from core.learners.base_rate import class_shares
-from core.learners.rescaling import softmax_weights
 
 _LIMITS = (-0.5, 1.5)  # an output far outside 0 to 1 is the polynomial's fault, and no evidence
 _SLOPE_PENALTY, _SPREAD_PENALTY = 0.01, 0.1
@@ -27,18 +26,23 @@ class Calibration(Record):
         classes = outputs.shape[1]
         # One more row for each class, at the mean output, keeps an unseen class possible.
         outputs = np.vstack([outputs, np.tile(outputs.mean(axis=0), (classes, 1))])
-        same = np.eye(classes)
-        of_slopes = _SLOPE_PENALTY * same + _SPREAD_PENALTY * (same - 1 / classes)
-        found = softmax_weights(
-            np.array([outputs, np.ones_like(outputs)]),
-            np.arange(2 * classes).reshape(2, classes),
-            same[np.append(y, np.arange(classes))],
-            centre=np.zeros(2 * classes),
-            precision=block_diag(of_slopes, np.zeros_like(same)),
-            start=np.append(np.zeros(classes), np.log(class_shares(y, classes))),
-            non_negative=np.repeat([True, False], classes),
-        )
-        slopes, intercepts = found.reshape(2, classes).tolist()
+        truth = np.eye(classes)[np.append(y, np.arange(classes))]
+
+        def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+            slopes, intercepts = point.reshape(2, -1)
+            log_p = log_softmax(slopes * outputs + intercepts, axis=1)
+            spread = slopes - slopes.mean()
+            error = np.exp(log_p) - truth
+            penalty = _SLOPE_PENALTY * slopes @ slopes + _SPREAD_PENALTY * spread @ spread
+            by_slope = (
+                (error * outputs).sum(axis=0) + _SLOPE_PENALTY * slopes + _SPREAD_PENALTY * spread
+            )
+            return penalty / 2 - (truth * log_p).sum(), np.append(by_slope, error.sum(axis=0))
+
+        start = np.append(np.zeros(classes), np.log(class_shares(y, classes)))
+        bounds = [(0, None)] * classes + [(None, None)] * classes
+        found = minimize(loss, start, jac=True, bounds=bounds).x
+        slopes, intercepts = found.reshape(2, -1).tolist()
         return cls(slopes=slopes, intercepts=intercepts)
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
