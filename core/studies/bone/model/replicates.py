@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.learners.coding import Coding
+from core.learners.coding import Input
 
 ENOUGH_FOR_SD = 3
 MOST_RECTANGLES = 2000
@@ -77,13 +77,18 @@ class Replicates:
 
 def as_design(X: pd.DataFrame) -> np.ndarray:
     """Numbers as they are and a column for each level (one for two levels), NaN where unknown."""
-    named = X.rename(columns=str)  # a saved design has numbered columns
-    return Coding.fit(named, "none").transform(named)
+    return np.hstack([_coded(column) for _, column in X.items()])
 
 
 def variable_of(X: pd.DataFrame) -> np.ndarray:
     """For each column of the design, the position of its variable."""
-    return Coding.fit(X, "none").owners
+    return np.repeat(np.arange(X.shape[1]), [_coded(column).shape[1] for _, column in X.items()])
+
+
+def _coded(column: pd.Series) -> np.ndarray:
+    if column.dtype == float:
+        return column.to_numpy()[:, None]
+    return Input(name=str(column.name), levels=tuple(column.cat.categories)).code(column)
 
 
 def material_folds(material: np.ndarray, folds: int, *, seed: int) -> np.ndarray:
