@@ -6,9 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.data import Column, ColumnOptions, Kind, ReadOptions, Table
-from core.data.quantities import ultrasound
-from core.data.quantities.measures import measure
+from core.data import Column, ColumnOptions, Kind, ReadOptions
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion
 from core.data.quantities.vocabulary import recognise
@@ -18,7 +16,6 @@ from core.data.table import Question
 from core.data.variable import Variable
 from core.data.words import find_name, loose
 from core.messages.errors import InputError
-from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
 from core.scoring import levels
 from core.scoring.file_units import check_cells_agree, file_unit
@@ -61,12 +58,12 @@ def read_cases(
                 if _is_sex_by_another_name(variable, name):
                     read[name] = levels.in_models_sexes(read[name], variable)
                 elif in_file[name].recoding:
-                    read[name] = in_models_levels(read[name], variable, model.study)
+                    read[name] = in_models_levels(read[name], variable)
                 if read[name].kind is Kind.NUMBER:  # still to be cut, once its unit is known
                     continue
                 chosen = options.of(name).level_names
                 read[name] = levels.with_levels_matched(read[name], variable, cells[name], chosen)
-                if not before_cutting(in_file[name], model.study):
+                if not before_cutting(in_file[name]):
                     spellings[variable.name] = levels.spellings(read[name], cells[name])
                 if _is_sex_by_another_name(variable, name):
                     levels.check_sexes_are_told(read[name], variable)
@@ -81,7 +78,7 @@ def read_cases(
     table = replace(table, columns=tuple(read.values()))
     refusal = next(iter(refusals), None)
     cases = NewCases(table, columns, terms, attachments or {}, conversions, spellings, (), refusal)
-    return _with_outcome_from_scans(model, cases)
+    return model.with_outcome_derived(cases)
 
 
 def _open_for(model: SavedModel, data: bytes, options: ReadOptions) -> OpenedFile:
@@ -131,39 +128,9 @@ def _unit(
     model: SavedModel, variable: Variable, column: Column, cells: pd.Series, term: str
 ) -> Conversion | Question:
     """``term`` is what the column's name says, which the user's match may have overruled."""
-    quantity = model.quantities.get(variable.name) or Quantity(variable, model.study)
+    quantity = model.quantities.get(variable.name) or Quantity(variable)
     is_twin = term == twin_of(variable.term, model.study)
     unit = file_unit(quantity, column, vocabulary(model.study).get(term) if is_twin else None)
     if not isinstance(unit, Question):
         check_cells_agree(quantity, column, cells)
     return unit
-
-
-def _with_outcome_from_scans(model: SavedModel, cases: NewCases) -> NewCases:
-    """As in training, the carotid ultrasound gives the outcome where the file does not."""
-    outcome, taken = model.outcome, cases.columns.values()
-    scans = {n: term for n, term in cases.terms.items() if term in ultrasound.PARTS}
-    name = cases.columns.get(outcome.name, outcome.name)
-    is_derivable = scans and outcome.term == ultrasound.OUTCOME and outcome.kind == "yes-no"
-    # An outcome column that was set aside, or has unmatched classes, is not filled in.
-    is_open = name not in cases.table.names or (name in taken and cases.table[name].unread.empty)
-    if not (is_derivable and is_open):
-        return cases
-    found = measure(cases.table, model.study, scans, [], [])
-    if any(found.table[scan].question for scan in scans):
-        return replace(cases, table=found.table, scans=tuple(scans))
-    try:
-        derived = ultrasound.with_outcome(found, name)
-    except InputError as error:  # the predictions do not need it
-        return replace(cases, table=_noting(cases.table, Note(Topic.DECISION, str(error))))
-    if derived is found:
-        return cases
-    columns = {column.name: column for column in [*cases.table.columns, derived.table[name]]}
-    table = _noting(replace(cases.table, columns=tuple(columns.values())), *derived.all_notes)
-    return replace(
-        cases, table=table, columns=cases.columns | {outcome.name: name}, scans=tuple(scans)
-    )
-
-
-def _noting(table: Table, *notes: Note) -> Table:
-    return replace(table, layout_notes=(*table.layout_notes, *notes))

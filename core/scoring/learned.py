@@ -10,12 +10,12 @@ from core.data.applicability import with_implied_levels, with_stand_ins
 from core.data.recording import was_recorded
 from core.learners.base import Fitted, Learner
 from core.messages.wording import quote
-from core.scoring.measured import MeasuredModel
+from core.scoring.model import SavedModel
 from core.scoring.new_cases import RowNotes
 from core.storage.format import Unknown
 
 
-class LearnedModel(MeasuredModel):
+class LearnedModel(SavedModel):
     learners: ClassVar[Mapping[str, type[Learner]]]
 
     @cached_property

@@ -66,14 +66,12 @@ def match_columns(
     wanted = [v for v in wanted_by(model) if v.name not in matches.columns]
     columns = {v.name: name for v in wanted if (name := namesake(v.name, names))}
     by_term = {term: name for name, term in terms.items() if name in names}
-    quantities = {
-        v.name: model.quantities.get(v.name) or before_cutting(v, model.study) for v in wanted
-    }
+    quantities = {v.name: model.quantities.get(v.name) or before_cutting(v) for v in wanted}
     for variable in (v for v in wanted if v.name not in columns):
         name = by_term.get(variable.term)
         if not name and variable.file_unit is not None:
             name = by_term.get(twin_of(variable.term, model.study))
-        if not name and (quantity := quantities[variable.name]):
+        if not name and (quantity := quantities[variable.name]) and not quantity.papers_term:
             spare = [n for n in names if n not in columns.values()]
             name = _in_another_unit(quantity, spare) or _same_measurement(model, quantity, spare)
         if name and name not in columns.values():
@@ -104,7 +102,7 @@ def _in_another_unit(quantity: Quantity, names: Sequence[str]) -> str | None:
         if namesake(quantity.bare_name, [bare])
         and (not (unit and quantity.unit) or quantity.conversion(unit))
     ]
-    return fitting[0] if len(fitting) == 1 and not quantity.papers_term else None
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _in_a_wrong_unit(quantity: Quantity, names: Sequence[str]) -> str | None:
@@ -133,4 +131,4 @@ def _same_measurement(model: SavedModel, quantity: Quantity, names: Sequence[str
     fitting = [
         name for name in names if [each.name for each in analytes(name)] == [measured[0].name]
     ]
-    return fitting[0] if len(fitting) == 1 and not quantity.papers_term else None
+    return fitting[0] if len(fitting) == 1 else None

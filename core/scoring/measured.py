@@ -1,15 +1,15 @@
 """Saved models whose variables can be derived from one another, and checked against one another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from core.data.frames import column_arrays
-from core.data.quantities.formulas import FORMULAS, HELPERS
 from core.data.quantities.measures import Formula, by_term, contradictions, derive
-from core.data.quantities.terms import Term, terms
+from core.data.quantities.terms import terms
 from core.data.quantities.units import Conversion
 from core.data.variable import Variable
 from core.scoring.model import SavedModel
@@ -19,24 +19,19 @@ from core.scoring.new_cases import RowNotes
 class MeasuredModel(SavedModel):
     """Until ``check``, X also has a column for each helper, under its term."""
 
-    @cached_property
-    def vocabulary(self) -> dict[str, Term]:
-        return terms(self.study)
-
-    @cached_property
-    def measured(self) -> dict[str, Term]:
-        return {v.name: self.vocabulary[v.term] for v in self.variables if v.file_unit is not None}
+    formulas: ClassVar[Sequence[Formula]]
+    helpers: ClassVar[Mapping[str, Sequence[str]]]  # term -> what may be given in its place
 
     @cached_property
     def usable(self) -> list[Formula]:
-        return [own for own in FORMULAS.get(self.study, ()) if own[0] in self.consistent]
+        return [own for own in self.formulas if own[0] in self.consistent]
 
     @cached_property
     def helper_variables(self) -> Sequence[Variable]:
         derivable = {term.name for term in self.measured.values()} & {f[0] for f in self.usable}
         taken = {text for v in self.variables for text in (v.term, v.name)}
-        parts = (part for term, parts in HELPERS.items() if term in derivable for part in parts)
-        units = {part: self.vocabulary[part].unit for part in parts if part not in taken}
+        parts = (part for term in self.helpers if term in derivable for part in self.helpers[term])
+        units = {part: terms(self.study)[part].unit for part in parts if part not in taken}
         return [
             Variable(
                 name=part,
@@ -62,7 +57,7 @@ class MeasuredModel(SavedModel):
         known = {term: np.asarray(columns[name], float) for term, name in name_of.items()}
         given = by_term(self.study, known, len(X))
         for formula in self.usable:
-            term = self.vocabulary[formula[0]]
+            term = terms(self.study)[formula[0]]
             unit = rows.units.get(name_of.get(term.name, ""), Conversion(term.unit))
             basis = f" (both in {term.parts_in})" if term.parts_in else ""
             for at, expected in contradictions(given, formula).items():

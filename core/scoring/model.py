@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from core.data.frames import column_arrays
+from core.data.quantities.terms import Term, terms
 from core.data.quantities.units import Conversion
 from core.data.variable import Variable
 from core.evaluation.held_out import BASE_RATE, MODEL
@@ -19,6 +21,8 @@ from core.storage.format import StoredModel
 
 class SavedModel(StoredModel):
     """X has the model's variables as columns: floats, or categoricals of the model's levels."""
+
+    outcome_source: ClassVar[str] = ""  # in words: what ``with_outcome_derived`` draws on
 
     @cached_property
     def withheld(self) -> dict[str, frozenset[str]]:
@@ -38,7 +42,16 @@ class SavedModel(StoredModel):
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
         variables = [*self.variables, *self.helper_variables]
-        return {v.name: Quantity(v, self.study) for v in variables if v.kind == "number"}
+        numbers = (variable for variable in variables if variable.kind == "number")
+        return {v.name: Quantity(v, self._papers_term(v)) for v in numbers}
+
+    @cached_property
+    def measured(self) -> dict[str, Term]:
+        """The variables that are in the paper's units, with the paper's term for each."""
+        return {v.name: term for v in self.variables if (term := self._papers_term(v))}
+
+    def _papers_term(self, variable: Variable) -> Term | None:
+        return None if variable.file_unit is None else terms(self.study)[variable.term]
 
     def is_worked_out(self, term: str) -> bool:
         """Whether its own variables give this one of the paper's."""
@@ -91,6 +104,10 @@ class SavedModel(StoredModel):
             rows.refuse(index[at], reason)
             values[at] = np.nan
         return values
+
+    def with_outcome_derived(self, cases: NewCases) -> NewCases:
+        """Where the file lacks the outcome, but has what gave it in training."""
+        return cases
 
     def conform(
         self, X: pd.DataFrame, cases: NewCases, rows: RowNotes

@@ -49,9 +49,9 @@ class NewCases:
     attachments: Mapping[str, bytes]
     units: dict[str, Conversion]  # the model's variable -> from its column's unit
     levels: dict[str, list[Spelling]] = field(default_factory=dict)  # by the model's variable
-    scans: tuple[str, ...] = ()  # the columns that the outcome is derived from
+    outcome_parts: tuple[str, ...] = ()  # the columns that the outcome is derived from
     refusal: InputError | None = None  # kept until scoring, as other matches may lift it
 
     @property
     def used(self) -> list[str]:
-        return [*self.columns.values(), *self.scans]
+        return [*self.columns.values(), *self.outcome_parts]

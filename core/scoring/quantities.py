@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.data.quantities.identify import Identity, Sizes, identify
-from core.data.quantities.terms import Term, terms
+from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import same_unit, split_unit, symbol
 from core.data.quantities.units import (
     Conversion,
@@ -28,12 +28,7 @@ _AROUND_THE_MEDIAN = 1.5
 @dataclass(frozen=True)
 class Quantity:
     variable: Variable
-    study: str
-
-    @cached_property
-    def papers_term(self) -> Term | None:
-        """The paper's variable, if training converted the column to the paper's unit."""
-        return None if self.variable.file_unit is None else terms(self.study)[self.variable.term]
+    papers_term: Term | None = None  # if training converted the column to that one's unit
 
     @cached_property
     def term(self) -> Term | None:

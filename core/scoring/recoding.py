@@ -32,7 +32,7 @@ def as_in_file(variable: Variable, cells: pd.Series) -> Variable:
     return variable.model_copy(update={"kind": recoding.kind, "levels": levels})
 
 
-def before_cutting(variable: Variable, study: str) -> Quantity | None:
+def before_cutting(variable: Variable) -> Quantity | None:
     """The number that a variable's bands were cut from."""
     if not (variable.recoding and (cuts := variable.recoding.cuts)):
         return None
@@ -43,14 +43,14 @@ def before_cutting(variable: Variable, study: str) -> Quantity | None:
         range=(cuts[0], cuts[-1]),
         stated_unit=variable.recoding.unit,
     )
-    return Quantity(number, study)
+    return Quantity(number)
 
 
-def in_models_levels(column: Column, variable: Variable, study: str) -> Column:
+def in_models_levels(column: Column, variable: Variable) -> Column:
     """A value that leads to none of the model's levels is unread, and so refuses its row."""
     assert variable.recoding
     values = column.values
-    if quantity := before_cutting(variable, study):
+    if quantity := before_cutting(variable):
         unit = file_unit(quantity, column, None)
         if isinstance(unit, Question):
             return replace(column, question=unit)

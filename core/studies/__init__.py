@@ -86,6 +86,7 @@ STUDIES: Mapping[str, Study] = {
             audience="Inpatients with type 2 diabetes. Not for those with an acute complication of "
             "diabetes or another endocrine disease, coronary heart disease or cerebral infarction, "
             "cancer, severe liver or kidney dysfunction, an infection, or in pregnancy.",
+            saved="core.studies.atherosclerosis.saved:AtherosclerosisModel",
         ),
         Study(
             key="own",

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from core.data import Cohort
 from core.data.labels import label_of
 from core.data.quantities.unit_names import split_unit
-from core.data.quantities.vocabulary import recognise, terms
+from core.data.quantities.vocabulary import clinical_variable, recognise, terms
 from core.data.words import find_name, loose
-from core.outcomes.classes.form.questions import is_age_or_sex, laboratory_variable
+from core.outcomes.classes.form.questions import is_age_or_sex
 from core.scoring.model import SavedModel
 from core.views.forms.form import Safety
 
@@ -128,5 +128,5 @@ def _is_known_safe(words: str) -> bool:
         _paper_sign(words) in _SAFE_SIGNS
         or _OBSERVED.fullmatch(loose(split_unit(words)[0]))
         or is_age_or_sex(words)
-        or laboratory_variable(words)
+        or clinical_variable(words)
     )

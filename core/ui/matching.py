@@ -60,14 +60,14 @@ def matching_grid(matching: Matching, key: str) -> None:
 
 def _columns(matching: Matching, variables: list[Variable], key: str) -> None:
     cases, config = matching.cases, st.column_config
-    is_derived = matching.model.outcome.name not in cases.table.names_in_file and cases.scans
-    names = [n for n in cases.table.names if not (is_derived and n == matching.model.outcome.name)]
+    outcome = matching.model.outcome
+    is_derived = outcome.name not in cases.table.names_in_file and cases.outcome_parts
+    names = [name for name in cases.table.names if not (is_derived and name == outcome.name)]
 
     def row(variable: Variable) -> dict[str, str]:
         column, unit = cases.columns.get(variable.name, ""), cases.units.get(variable.name)
-        is_outcome = variable is matching.model.outcome
         return {
-            "variable": variable.name + " (outcome)" * is_outcome,
+            "variable": variable.name + " (outcome)" * (variable is outcome),
             _COLUMN: column if column in names else "",
             _UNIT: unit.unit if unit else (column and cases.table[column].unit) or "",
             "read": _how_read(matching, variable),
@@ -106,8 +106,8 @@ def _columns(matching: Matching, variables: list[Variable], key: str) -> None:
 
 def _how_read(matching: Matching, variable: Variable) -> str:
     cases, name = matching.cases, variable.name
-    if variable is matching.model.outcome and cases.scans:
-        return "Derived from the ultrasound"
+    if variable is matching.model.outcome and cases.outcome_parts:
+        return f"Derived from {matching.model.outcome_source}"
     if name not in cases.columns:
         return "⚠ No column" if matching.is_lacking(variable) else "No column, and none is needed"
     if unit := cases.units.get(name):

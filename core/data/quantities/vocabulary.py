@@ -62,6 +62,12 @@ def recognise_columns(study: str, table: Table) -> dict[str, str]:
     return recognise(study, table.names, table.labels, units)
 
 
+def clinical_variable(words: str) -> str:
+    """The variable that the words name in any paper that draws on the catalogue; or empty."""
+    papers = (study for study in STUDIES if any(term.measures for term in terms(study).values()))
+    return next((term for paper in papers for term in recognise(paper, [words]).values()), "")
+
+
 def analytes(name: str, unit: str | None = None) -> list[Term]:
     """The measurements that a name may stand for: bare "neutrophils" are a count or a share."""
     names = dict.fromkeys([name, _SPECIMEN.sub("", name)])

@@ -9,21 +9,24 @@ from core.analysis.settings import columns_for
 from core.data import Cohort, Kind, Role, Roles, Table, suggest_outcome, suggest_roles
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import cohort_of_measured, refuse_many_levels, without_flat_columns
-from core.data.quantities.formulas import FORMULAS
-from core.data.quantities.measures import Measured, measure
-from core.data.quantities.ultrasound import OUTCOME as OUTCOME
-from core.data.quantities.ultrasound import PARTS, with_outcome
+from core.data.quantities.measures import Formula, Measured, measure
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.table import find_name
 from core.data.words import fold
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.outcomes.classes.outcome import Classes
+from core.studies.atherosclerosis.ultrasound import OUTCOME, PARTS, with_outcome
 
 STUDY = "atherosclerosis"
 PAPER_INPUTS = tuple(terms(STUDY))[:49]
 ULTRASOUND_INPUTS = ("fatty liver", "severe fatty liver")
 FEWEST_IN_A_CLASS, MOST_PREDICTORS = 10, 500
+FORMULAS: list[Formula] = [
+    ("BMI", lambda m: m["weight"] / (m["height"] / 100) ** 2, 0.1),
+    ("TG/HDL ratio", lambda m: m["triglycerides"] / m["HDL cholesterol"], 0.06),
+    ("LDL/HDL ratio", lambda m: m["LDL cholesterol"] / m["HDL cholesterol"], 0.06),
+]
 
 # Wide on purpose: a column wrongly caught is left out, in plain sight.
 _SOUNDS_LIKE_A_PART = re.compile(r"(?<![a-z])c?imt(?![a-z])|intima|plaque|中膜|斑块|斑塊")
@@ -39,9 +42,8 @@ def default_outcome(table: Table) -> str:
 
 
 def measured(table: Table, settings: ModelSettings) -> Measured:
-    formulas = FORMULAS[STUDY]
-    derivable = [term for term, _, _ in formulas]
-    found = measure(table, STUDY, settings.terms_in(table, STUDY), formulas, derivable)
+    derivable = [term for term, _, _ in FORMULAS]
+    found = measure(table, STUDY, settings.terms_in(table, STUDY), FORMULAS, derivable)
     name = find_name(settings.outcome, table.names)
     if name is None:
         is_derived = fold(settings.outcome) == OUTCOME

@@ -5,7 +5,8 @@ import pandas as pd
 
 from core.data.quantities.vocabulary import terms
 from core.data.table import SIMULATED
-from core.studies.atherosclerosis.cohort import OUTCOME, PAPER_INPUTS, STUDY
+from core.studies.atherosclerosis.cohort import PAPER_INPUTS, STUDY
+from core.studies.atherosclerosis.ultrasound import OUTCOME
 
 TEMPLATE_HELP = (
     "BMI, the lipid ratios and the outcome are derived if you leave them blank and give their "

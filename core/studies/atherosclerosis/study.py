@@ -21,6 +21,7 @@ from core.studies.atherosclerosis.cohort import (
     default_outcome,
 )
 from core.studies.atherosclerosis.depths import DepthComparison, compare_depths
+from core.studies.atherosclerosis.saved import AtherosclerosisModel
 
 __all__ = ["Result", "Settings", "assign_roles", "default_outcome", "prepare", "run"]
 
@@ -41,6 +42,8 @@ class Settings(ModelSettings):
 class Result(Classification[Settings, Cohort]):
     depths: DepthComparison
     influence: Influence
+
+    saved = AtherosclerosisModel
 
     @property
     def event(self) -> int:

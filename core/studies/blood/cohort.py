@@ -11,7 +11,6 @@ from core.analysis.settings import columns_for
 from core.data import Cohort, Kind, Role, Roles, Table, suggest_roles
 from core.data.cohort import cohort_of_measured, without_flat_columns
 from core.data.folds import check_enough
-from core.data.quantities.formulas import FORMULAS, GRANULOCYTE_PARTS
 from core.data.quantities.measures import Measured, measure
 from core.data.quantities.vocabulary import terms
 from core.data.rules import Exclusion
@@ -20,6 +19,7 @@ from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote
 from core.outcomes.classes.outcome import Classes
+from core.studies.blood.formulas import FORMULAS, GRANULOCYTE_PARTS
 
 STUDY = "blood"
 PAPER_VALUES = tuple(terms(STUDY))[:8]
@@ -96,9 +96,7 @@ def prepare(table: Table, settings: Settings) -> BloodCohort:
 
 
 def _measured(table: Table, settings: Settings) -> Measured:
-    return measure(
-        table, STUDY, settings.terms_in(table, STUDY), FORMULAS[STUDY], list(PAPER_VALUES)
-    )
+    return measure(table, STUDY, settings.terms_in(table, STUDY), FORMULAS, list(PAPER_VALUES))
 
 
 def _roles(measured: Measured, settings: Settings) -> Roles:

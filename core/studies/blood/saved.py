@@ -1,17 +1,24 @@
 """What a saved model of the blood study refuses."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 
 from core.data.variable import Variable
 from core.learners.polynomial.model import Polynomials
 from core.outcomes.classes.saved.model import SavedClassifier
+from core.scoring.measured import MeasuredModel
 from core.scoring.new_cases import RowNotes
+from core.studies.blood.formulas import FORMULAS, GRANULOCYTE_PARTS
 
 _FAR = 0.2  # of the training range
 
 
-class BloodModel(SavedClassifier):
+class BloodModel(SavedClassifier, MeasuredModel):
+    formulas: ClassVar = FORMULAS
+    helpers: ClassVar = {"granulocyte count": GRANULOCYTE_PARTS, "granulocyte %": GRANULOCYTE_PARTS}
+
     @property
     def values(self) -> list[Variable]:
         return [variable for variable in self.variables if variable.kind == "number"]

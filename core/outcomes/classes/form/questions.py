@@ -4,21 +4,15 @@ import re
 from functools import lru_cache
 
 from core.data.labels import readable
-from core.data.quantities.vocabulary import recognise
+from core.data.quantities.vocabulary import clinical_variable
 from core.outcomes.classes.saved.model import SavedClassifier
 
 _AGE_OR_SEX = re.compile(r"(patient )?(age|sex|gender)\b", re.IGNORECASE)
 
 
-def laboratory_variable(words: str) -> str:
-    """The variable of the blood or atherosclerosis study that the words name, if any."""
-    found = recognise("atherosclerosis", [words]) or recognise("blood", [words])
-    return found.get(words, "")
-
-
 @lru_cache(maxsize=4096)  # a form of typed values asks at every change
 def is_age_or_sex(words: str) -> bool:
-    return bool(_AGE_OR_SEX.match(laboratory_variable(words) or readable(words)))
+    return bool(_AGE_OR_SEX.match(clinical_variable(words) or readable(words)))
 
 
 def background_of(model: SavedClassifier) -> list[str]:
