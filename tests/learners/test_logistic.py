@@ -30,7 +30,8 @@ def patients(rows=400, seed=0):
 
 
 def fitted(frame, event="died", **parameters):
-    cohort = replace(cohort_of(frame, "fate"), event=event)
+    cohort = cohort_of(frame, "fate")
+    cohort = replace(cohort, outcome=cohort.outcome.model_copy(update={"event": event}))
     return ReportedLogistic(**parameters).fit(cohort.X, cohort.y, cohort.groups), cohort
 
 
