@@ -20,7 +20,7 @@ def settings(page: StudyPage) -> None:
             (text := f"{v:g}" if table[name].kind is Kind.NUMBER else v): f"Only {name} = {text}"
             for v in levels
         }
-    st.selectbox("Sexes", **page.choice("sexes", ways))
+    page.select("Sexes", "sexes", ways)
     st.checkbox("Every triple and pair, even above five classes", **page.setting("all_subsets"))
 
 

@@ -15,10 +15,10 @@ from core.studies.run import Run
 from core.ui.bone.attachments import attach_files, edit_peaks
 from core.ui.bone.candidates import rank_materials
 from core.ui.page import Parts, StudyPage
-from core.ui.session import bound
 from core.ui.show import show_chart
 from core.ui.study_page import study_page
 from core.ui.text import say
+from core.ui.widgets import bound
 from core.views.blocks import Chart
 from core.views.tables import table_html
 
@@ -36,31 +36,31 @@ def data(page: StudyPage) -> None:
             if c.name != chosen.outcome and c.kind in (Kind.NUMBER, Kind.EMPTY, Kind.CONSTANT)
         ],
         placeholder="none",
-        **bound(
-            "bone.results",
-            result_columns(table, chosen)[1:],
-            lambda names: page.desk.choices.update(results=names),
-        ),
+        **page.setting("results", result_columns(table, chosen)[1:]),
     )
     attach_files(page)
     st.segmented_control(
-        "Preset: Fast takes seconds, Paper minutes", required=True, **page.choice("preset", PRESETS)
+        "Preset: Fast takes seconds, Paper minutes",
+        PRESETS,
+        format_func=PRESETS.__getitem__,
+        required=True,
+        **page.setting("preset"),
     )
 
 
 def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
-    left.selectbox("Estimate for a new material", **page.choice("predictor", PREDICTORS))
-    right.selectbox("Choice of method", **page.choice("selection", SELECTIONS))
-    left.multiselect(
-        "Spectra and images that the model uses",
-        BLOCKS,
-        placeholder="none",
-        **page.setting("blocks"),
-    )
-    right.selectbox(
-        "Preset for comparing their combinations", **page.choice("comparison_preset", PRESETS)
-    )
+    with left:
+        page.select("Estimate for a new material", "predictor", PREDICTORS)
+        st.multiselect(
+            "Spectra and images that the model uses",
+            BLOCKS,
+            placeholder="none",
+            **page.setting("blocks"),
+        )
+    with right:
+        page.select("Choice of method", "selection", SELECTIONS)
+        page.select("Preset for comparing their combinations", "comparison_preset", PRESETS)
     st.slider("Sub-datasets", 2, 200, **page.setting("sub_datasets"))
     bounds = page.desk.choices.get("bounds") or (None, None)
 
@@ -95,13 +95,7 @@ def picture(page: StudyPage, run: Run) -> None:
         with column, st.container(gap="xsmall"):
             st.subheader(chart.title, anchor=False)
             say(chart.caption, "aside")
-            show_chart(
-                chart,
-                key=key,
-                simulated=run.simulated,
-                on_select=partial(clicked, key),
-                selection_mode="points",
-            )
+            show_chart(chart, key=key, simulated=run.simulated, on_select=partial(clicked, key))
     selected = st.selectbox(
         "Material",
         range(len(names)),
@@ -120,10 +114,8 @@ def picture(page: StudyPage, run: Run) -> None:
 
 
 def preview(page: StudyPage, progress: Any) -> None:
-    page.show(
-        [Chart("Measured against estimated, so far", figures.preview_figure(*progress))],
-        "preview",
-    )
+    chart = Chart("Measured against estimated, so far", figures.preview_figure(*progress))
+    page.show([chart], "preview")
 
 
 study_page(

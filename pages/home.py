@@ -63,8 +63,7 @@ with places[len(STUDIES)].container(border=True, height="stretch", gap="xsmall")
 
 # Imported late, so that all above is on screen before the numerical libraries have loaded.
 await_libraries()
-from core.ui.published import list_published  # noqa: E402
-from core.ui.saved_studies import list_saved_studies  # noqa: E402
+from core.ui.home import list_published, list_saved_studies  # noqa: E402
 
 with published:
     list_published()

@@ -40,7 +40,7 @@ if not models:
 for model in models:
     model_card(store, model, desk)
     if desk.view.get("scored_model") == model.id:
-        score_file(desk, model, "models", files_to_score(desk, model, "models"))
+        score_file(desk, model, "models", files_to_score(model, "models"))
 deleted_models(store, desk)
 file_input("Import a model file", "models.import", import_model, max_upload_size=200)
 if notice := desk.view.pop("notice", None):

@@ -1,5 +1,6 @@
 """Long work, off the page's thread, with progress and Cancel."""
 
+import itertools
 import logging
 import threading
 import time
@@ -14,6 +15,7 @@ from core.messages.errors import OUT_OF_MEMORY, InputError
 RUNNING_AT_ONCE = 3
 RUNNING_FOR_ONE_USER = 2
 _DOWNLOADS_AT_ONCE = 2
+_NUMBERS = itertools.count()
 
 T = TypeVar("T")
 
@@ -27,6 +29,7 @@ def log_without_data(error: BaseException) -> None:
 class Job:
     def __init__(self, owner: object) -> None:
         self.owner = owner
+        self.number = next(_NUMBERS)
         self.share_done = 0.0
         self.doing = "Waiting for other runs to finish"
         self.preview: Any = None
@@ -39,6 +42,10 @@ class Job:
 
     def cancel(self) -> None:
         self.cancelled = True
+
+    @property
+    def is_over(self) -> bool:
+        return self.finished.is_set() or self.cancelled
 
     @property
     def seconds_left(self) -> float | None:
@@ -105,7 +112,7 @@ class Jobs:
         except Exception as error:
             if not job.cancelled:
                 log_without_data(error)
-            job.error = f"The run failed through a fault in Bedside ({type(error).__name__})."
+                job.error = f"The run failed through a fault in Bedside ({type(error).__name__})."
         finally:
             with self._changed:
                 (self._running if job in self._running else self._waiting).remove(job)

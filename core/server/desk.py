@@ -1,30 +1,39 @@
 """One page's files, choices and runs, in one browser tab."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from core.execution.jobs import Job
+from core.messages.errors import InputError
 from core.messages.wording import quote
 
 if TYPE_CHECKING:  # the home page must not wait for the numerical libraries
+    from core.data import ReadOptions, Table
     from core.storage.studies import RunRecord, SavedStudy
     from core.studies.run import Run
 
 _RUNS_IN_MEMORY = 8
 _MOST_SET_ASIDE = 5
 
+T = TypeVar("T")
+
 
 @dataclass(eq=False)
-class Upload:
-    """A file, how the user wants it read, and what it was read as."""
+class File:
+    """A file, and how the user wants it read."""
 
     name: str
     data: bytes
-    options: Any
-    table: Any
+    options: "ReadOptions"
+
+
+@dataclass(eq=False)
+class Upload(File):
+    table: "Table"
 
     @cached_property
     def sha256(self) -> str:
@@ -57,7 +66,7 @@ class Desk:
     run: "Run | None" = None  # the one that is shown
     runs: dict[str, "Run"] = field(default_factory=dict)  # the latest few, by id
     records: dict[str, "RunRecord"] = field(default_factory=dict)  # of every run, by id
-    memory: dict[Hashable, Any] = field(default_factory=dict)  # fits that a new run may reuse
+    memory: dict[Hashable, object] = field(default_factory=dict)  # fits that a new run may reuse
     saved_as: str | None = None  # the id of the saved study that this desk adds to
     state_id: str | None = None  # of the state that it last added or opened
     written: "SavedStudy | None" = None  # that state; None if it is to be made the latest again
@@ -90,6 +99,20 @@ class Desk:
             records=dict(self.records),
             reports=dict(self.reports),
         )
+
+    def remembered(self, name: str, inputs: object, work: Callable[[], T]) -> T:
+        """What ``work`` returns, worked out again only when ``inputs`` have changed."""
+        if name not in self.view or self.view[name][0] != inputs:
+            self.view[name] = inputs, work()
+        return self.view[name][1]
+
+    @contextmanager
+    def noting_refusal(self, place: str, lead: str = "") -> Iterator[None]:
+        """A callback cannot draw in its place, so the text of its ``InputError`` waits here."""
+        try:
+            yield
+        except InputError as error:
+            self.view[place] = f"{lead} {error}"
 
     def stop(self, name: str) -> None:
         job = self.jobs.pop(name, None)

@@ -9,7 +9,7 @@ from core.data import ReadOptions, read_table
 from core.data.words import find_name
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
-from core.server.desk import Change, Desk, Upload
+from core.server.desk import Change, Desk, File, Upload
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, carry_over, read_like
 from core.studies.likeness import has_most_columns, has_most_rows
@@ -23,7 +23,7 @@ NEW_COLUMNS = "cohort.new_columns"  # in a desk's view, until the user has said 
 class Arrival:
     """A file as it is read for a new study, and with the corrections made to the table before."""
 
-    fresh: Upload
+    fresh: File  # an ``Upload``, unless it is refused
     refusal: str = ""
     corrected: Upload | None = None
     is_same_study: bool = False  # as the user says
@@ -48,7 +48,7 @@ def take_in(desk: Desk, arrival: Arrival) -> None:
     is_read_again = old is not None and (old.name, old.data) == (new.name, new.data)
     if old and is_read_again:
         new.data = old.data  # it came back from a worker as a copy
-    if arrival.refusal:
+    if not (isinstance(new, Upload) and isinstance(arrival.fresh, Upload)):
         desk.view["refused"] = new, arrival.refusal
     elif old and is_read_again and old.table.names == new.table.names:
         desk.upload = new
@@ -71,14 +71,14 @@ def _earlier(desk: Desk) -> Earlier | None:
 def _read(
     name: str, data: bytes, options: ReadOptions | None, earlier: Earlier | None, same_study: bool
 ) -> Arrival:
-    corrected, fresh = None, Upload(name, data, options or ReadOptions(), None)
+    corrected, fresh = None, File(name, data, options or ReadOptions())
     if earlier:
         with suppress(InputError):
             corrected = Upload(name, data, *read_like(data, earlier, options))
     if corrected and corrected.options == fresh.options:
         return Arrival(corrected, "", corrected, same_study)
     try:
-        fresh.table = read_table(data, fresh.options)
+        fresh = Upload(name, data, fresh.options, read_table(data, fresh.options))
     except InputError as error:
         if corrected is None:
             return Arrival(fresh, str(error))

@@ -1,6 +1,5 @@
 """The controls that every study of a class outcome has."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,14 +9,13 @@ from core.analysis.model_settings import Meaning, ModelSettings
 from core.data import Cohort, Column, Kind
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
-from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.outcomes.classes.comparators import MEANINGS, MOST_COMPARATORS, comparator_columns
 from core.outcomes.classes.merging import can_merge, rare_classes
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
-from core.ui.session import bound
 from core.ui.text import escaped, say
+from core.ui.widgets import Binding
 
 _KINDS_OF_SCORE = (Kind.NUMBER, Kind.YES_NO, Kind.CATEGORY)
 _WAYS = {
@@ -31,13 +29,15 @@ def model_settings(page: StudyPage) -> None:
     """The model, a control for each setting of the learners in use, and the cohort's options."""
     settings = page.settings()
     assert isinstance(settings, ModelSettings)
-    st.selectbox("Model that gives the probabilities", **page.choice("model", settings.offered()))
-    schemas: dict[str, dict[str, Any]] = {}
-    for learner in settings.learner_types():
-        schemas |= learner.settings().model_json_schema()["properties"]
-    simple = {name: schema for name, schema in schemas.items() if schema.get("type") != "array"}
+    page.select("Model that gives the probabilities", "model", settings.offered())
+    schemas = {
+        name: schema
+        for learner in settings.learner_types()
+        for name, schema in learner.settings().model_json_schema()["properties"].items()
+        if schema.get("type") != "array"
+    }
     columns = st.columns(2)
-    for at, (name, schema) in enumerate(simple.items()):
+    for at, (name, schema) in enumerate(schemas.items()):
         with columns[at % 2]:
             _control(schema, page.setting(name, settings.method()[name]))
     _cohort_options(page, settings)
@@ -53,7 +53,7 @@ def offer_merging(page: StudyPage, cohort: Cohort) -> None:
         st.button("Merge the rare classes and run again", type="primary", on_click=merge)
 
 
-def _control(schema: dict[str, Any], binding: dict[str, Any]) -> None:
+def _control(schema: dict[str, Any], binding: Binding) -> None:
     title, help = schema["title"], schema.get("description")
     if "enum" in schema:
         labels = schema.get("labels", {})
@@ -66,7 +66,7 @@ def _control(schema: dict[str, Any], binding: dict[str, Any]) -> None:
 
 def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
     """Each is shown only where it can make a difference, or has been set."""
-    cohort = _cohort(page)
+    cohort = page.cohort_if_any()
     with_blanks = list(cohort.X.columns[cohort.X.isna().any()]) if cohort else []
     if with_blanks or settings.informative_blanks:
         st.multiselect(
@@ -88,8 +88,8 @@ def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
     if settings.equal_rows == "apart" or (cohort and cohort.grouped_by == "equal rows"):
         st.checkbox(
             "Keep equal rows in one fold, in case they are double entries",
-            **bound(
-                f"{page.study.key}.equal_rows",
+            **page.bound(
+                "equal_rows",
                 settings.equal_rows == "together",
                 lambda on: page.desk.choices.update(equal_rows="together" if on else "apart"),
             ),
@@ -126,7 +126,7 @@ def _test_options(page: StudyPage, settings: ModelSettings) -> None:
         "Test on",
         _WAYS,
         format_func=_WAYS.__getitem__,
-        **bound(f"{page.study.key}.way", way, choose),
+        **page.bound("way", way, choose),
     )
     if way is Way.LEVELS:
         names = [column.name for column in columns if _has_few_levels(column)]
@@ -148,7 +148,7 @@ def _meanings(page: StudyPage, settings: ModelSettings) -> None:
         said = {key: own for key, own in settings.comparator_is.items() if key != name}
         page.desk.choices["comparator_is"] = said | ({name: meaning} if meaning else {})
 
-    cohort = _cohort(page)
+    cohort = page.cohort_if_any()
     columns = (
         {it.name: it for it in comparator_columns(page.upload.table, cohort, settings)}
         if cohort
@@ -165,9 +165,7 @@ def _meanings(page: StudyPage, settings: ModelSettings) -> None:
                 options,
                 format_func=options.__getitem__,
                 help="A risk is judged as it is stated. A score is first turned into a risk.",
-                **bound(
-                    f"{page.study.key}.comparator_is.{name}", said or "", partial(choose, name)
-                ),
+                **page.bound(f"comparator_is.{name}", said or "", partial(choose, name)),
             )
 
 
@@ -189,9 +187,3 @@ def _has_few_levels(column: Column) -> bool:
         column.values.iloc[:1000].nunique() <= MOST_LEVELS
         and 2 <= column.values.nunique() <= MOST_LEVELS
     )
-
-
-def _cohort(page: StudyPage) -> Cohort | None:
-    with suppress(InputError):  # the Data step says what is wrong
-        return page.cohort()
-    return None

@@ -10,14 +10,14 @@ from core.messages.wording import count
 from core.server.state import jobs
 from core.ui import loading, upload
 from core.ui.doubts import ask_doubts
+from core.ui.downloads import download, table_downloads
 from core.ui.notes import show_decisions, show_notes
 from core.ui.page import Parts, StudyPage
 from core.ui.question import show_question
 from core.ui.rules import inclusion_rules
-from core.ui.show import table_downloads
 from core.ui.text import escaped, say
 from core.ui.variables.grid import variables_grid
-from core.ui.variables.sheet import Sheet
+from core.ui.widgets import close_button
 
 
 def data_step(page: StudyPage, parts: Parts) -> None:
@@ -32,22 +32,21 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         f"{table.source}.",
         "aside",
     )
-    sheet = Sheet(page)
     roles: Roles = {}
     cohort, problem = None, None
     try:
-        roles = sheet.roles()
+        roles = page.roles()
         cohort = page.cohort()
     except InputError as error:
         problem = error
-    show_question(sheet, roles, cohort)
+    show_question(page, roles, cohort)
     # One container however much it holds: an expander below would close if its place changed.
     with st.container():
-        is_asking = _ask(sheet, roles, problem)
+        is_asking = _ask(page, roles, problem)
         if problem and not is_asking:
             say(str(problem), "bad")
         elif cohort and not is_asking:
-            ask_doubts(sheet)
+            ask_doubts(page)
     if parts.data:
         with st.container():
             parts.data(page)
@@ -74,19 +73,19 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         )
         place = f"Work runs {jobs().workers.place}."
         say("First answer what is asked above." if is_open else place, "aside")
-    _show_reading(sheet, [*(cohort.notes if cohort else ()), *table.all_notes], problem)
+    _show_reading(page, [*(cohort.notes if cohort else ()), *table.all_notes], problem)
 
 
-def _ask(sheet: Sheet, roles: Roles, problem: InputError | None) -> bool:
+def _ask(page: StudyPage, roles: Roles, problem: InputError | None) -> bool:
     """Ask what the file leaves open, or what the study met while it prepared its cohort."""
-    page, file = sheet.page, sheet.page.upload
+    file = page.upload
     table = problem.table if isinstance(problem, Unanswered) else file.table
     names = [problem.name] if isinstance(problem, Unanswered) else []
     for column in table.columns:
         is_used = column.name in roles and roles[column.name][0] is not Role.LEFT_OUT
         if is_used or (column.question and column.question.option == "spread"):
             names.append(column.name)
-    return upload.ask_questions(table, names, file.options, page.study.key, sheet.read_with)
+    return upload.ask_questions(table, names, file.options, page.study.key, page.read_with)
 
 
 def _offer_files(page: StudyPage) -> None:
@@ -108,32 +107,23 @@ def _offer_files(page: StudyPage) -> None:
         if desk.upload is None:
             st.button("Use the simulated example", on_click=page.load_example)
         else:
-            st.button(
-                "Close this table", type="tertiary", icon=":material/close:", on_click=desk.close
-            )
+            close_button("Close this table", desk.close)
         table_downloads(
             example.template(),
-            f"{study.key}-template",
+            f"{study.key} template",
             key=f"{study.key}.template",
             prefix="Template, ",
         )
         if desk.upload and desk.upload.table.simulated:
-            st.download_button(
-                "This table",
-                desk.upload.data,
-                desk.upload.name,
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            download("This table", desk.upload.data, desk.upload.name, type="tertiary")
 
 
-def _show_reading(sheet: Sheet, notes: list[Note], problem: InputError | None) -> None:
-    file = sheet.page.upload
+def _show_reading(page: StudyPage, notes: list[Note], problem: InputError | None) -> None:
+    file = page.upload
     with st.container():
-        show_decisions(sheet, notes)
+        show_decisions(page, notes)
     st.subheader("Variables", anchor=False)
-    variables_grid(sheet)
+    variables_grid(page)
     with st.container():
         if problem:  # the reason above may be out of sight from here
             say(f"The study cannot run yet. {problem}", "caution")
@@ -145,4 +135,4 @@ def _show_reading(sheet: Sheet, notes: list[Note], problem: InputError | None) -
     with st.expander(
         "Sheet, header row, encoding and long tables", expanded=len(file.table.sheets) > 1
     ):
-        upload.file_options(file, sheet.page.study.key, sheet.read_with)
+        upload.file_options(file, page.study.key, page.read_with)

@@ -1,4 +1,4 @@
-"""What a page asks before a run: the event, any new columns, and the doubts about the others."""
+"""What a page asks before a run: the event, new columns, doubts, and what was not saved."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -7,17 +7,20 @@ import streamlit as st
 
 from core.data import Role
 from core.data.doubts import Answer, Doubt
+from core.data.rules import parse_rule
 from core.messages.wording import count, listing, quote
 from core.server.intake import NEW_COLUMNS
-from core.ui.text import escaped, say
-from core.ui.variables.sheet import Field, Sheet
+from core.studies.specification import Specification
+from core.studies.withholding import GAP, Withheld, filled, gaps_in
+from core.ui.page import StudyPage
+from core.ui.text import escaped, say, show_refusal
+from core.ui.variables.edits import Aspect, change_columns
 
 _SHOWN = 3
 
 
-def ask_doubts(sheet: Sheet) -> None:
+def ask_doubts(page: StudyPage) -> None:
     """The event comes first, since it tells which way a follow-up time would point."""
-    page = sheet.page
     if (cohort := page.cohort()).is_event_a_guess:
         sizes = cohort.y.value_counts(sort=False)
         choose = partial(page.desk.choices.__setitem__, "event")
@@ -31,20 +34,18 @@ def ask_doubts(sheet: Sheet) -> None:
         )
     elif new := page.new_predictors():
         they, are, them = ("They", "are", "them") if len(new) > 1 else ("It", "is", "it")
+        leave_out = partial(change_columns, page, [(name, Aspect.USE, False) for name in new])
         _ask(
             f"{page.study.key}.new",
             f"{listing(map(quote, new), most=12)} {are} new in this table, or renamed. {they} "
             "would become " + ("predictors." if len(new) > 1 else "a predictor."),
-            {
-                f"Leave {them} out": partial(sheet.change, [(n, Field.USE, False) for n in new]),
-                f"Use {them}": page.desk.view[NEW_COLUMNS].clear,
-            },
+            {f"Leave {them} out": leave_out, f"Use {them}": page.desk.view[NEW_COLUMNS].clear},
         )
     else:
         doubts = page.doubts()
         for doubt in doubts[:_SHOWN]:
             answers = {
-                answer.meaning.capitalize(): partial(_settle, sheet, doubt, answer)
+                answer.meaning.capitalize(): partial(_settle, page, doubt, answer)
                 for answer in doubt.answers
             }
             _ask(f"{page.study.key}.doubt.{doubt.column}", doubt.text, answers)
@@ -60,8 +61,46 @@ def _ask(key: str, text: str, answers: Mapping[str, Callable[[], None]]) -> None
                 st.button(escaped(label), key=f"{key}.answer{at}", on_click=settle)
 
 
-def _settle(sheet: Sheet, doubt: Doubt, answer: Answer) -> None:
+def _settle(page: StudyPage, doubt: Doubt, answer: Answer) -> None:
     if answer.role:
-        sheet.change([(doubt.column, Field.USE, answer.role is Role.PREDICTOR)])
+        change_columns(page, [(doubt.column, Aspect.USE, answer.role is Role.PREDICTOR)])
     else:
-        sheet.read_with(sheet.page.upload.options.with_column(doubt.column, **answer.reading))
+        page.read_with(page.upload.options.with_column(doubt.column, **answer.reading))
+
+
+def ask_again(page: StudyPage) -> None:
+    desk = page.desk
+    if desk.awaited:
+        gaps = gaps_in(Specification.model_validate(desk.awaited.specification))
+    else:
+        gaps = gaps_in(page.specification()) if desk.upload else []
+    if not gaps:
+        return
+    wanted = listing(map(str, gaps), most=len(gaps))
+    say(
+        f"What names a patient is never saved. Before a run, you must type {wanted} again.",
+        "caution",
+    )
+    if desk.upload:
+        _ask_withheld(page, gaps[0], f"{page.study.key}.gap.{len(gaps)}")
+
+
+def _ask_withheld(page: StudyPage, gap: Withheld, key: str) -> None:
+    def fill(rule: str = "") -> None:
+        if gap in gaps_in(specification := page.specification()):  # not after a double click
+            page.adopt(filled(specification, gap, rule))
+
+    def put_back() -> None:
+        table, rule = page.upload.table, gap.rule.removesuffix(GAP) + st.session_state[key]
+        with page.desk.noting_refusal("gap_refused"):
+            parse_rule(rule, table.names).check(table)
+            fill(rule)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if gap.column:
+            say(f"Give {gap} in the grid of variables, or:")
+        else:
+            st.text_input(escaped(gap.rule), key=key, width=300, autocomplete="off")
+            st.button("Put the rule back", on_click=put_back)
+        st.button("Go on without it", type="tertiary", on_click=fill)
+    show_refusal(page.desk, "gap_refused")

@@ -8,12 +8,11 @@ from core.data import Cohort
 from core.data.exploring.explored import Explored
 from core.messages.errors import InputError
 from core.messages.wording import count, percent, quote
-from core.ui.memory import remembered
 from core.ui.page import StudyPage
 from core.ui.rows import show_rows
 from core.ui.show import show_section
 from core.ui.text import escaped, say
-from core.ui.variables.sheet import Field, Sheet
+from core.ui.variables.edits import Aspect, change_columns
 from core.views.blocks import Block, Row
 from core.views.exploring.associations import leak_text, with_outcome_chart
 from core.views.exploring.flow import flow_drawing
@@ -50,11 +49,7 @@ def explore_step(page: StudyPage) -> None:
         "Blanks": partial(section, "blanks"),
         "Associations": partial(section, "pairs"),
     }
-    tabs = st.tabs(list(views), **page.viewing("explore.tab", "Overview"))
-    for view, tab in zip(views.values(), tabs, strict=True):
-        if tab.open:
-            with tab:
-                view()
+    page.tabs("explore.tab", views)
 
 
 def _exploration(page: StudyPage, cohort: Cohort | None) -> Exploration | None:
@@ -64,7 +59,7 @@ def _exploration(page: StudyPage, cohort: Cohort | None) -> Exploration | None:
         explored = Explored.of(table, cohort) if cohort else Explored.whole(table, outcome)
         return Exploration(explored, page.study.unit) if explored else None
 
-    return remembered(page.desk.view, "explore.kept", (table, cohort, outcome), explore)
+    return page.desk.remembered("explore.kept", (table, cohort, outcome), explore)
 
 
 def _overview(page: StudyPage, exploration: Exploration, *, can_run: bool) -> None:
@@ -82,8 +77,7 @@ def _overview(page: StudyPage, exploration: Exploration, *, can_run: bool) -> No
             st.button(
                 escaped(f"Leave out {quote(explored.labels[leak.name], longest=30)}"),
                 key=f"{page.study.key}.leak.{leak.name}",
-                on_click=Sheet(page).change,
-                args=([(leak.name, Field.USE, False)],),
+                on_click=partial(change_columns, page, [(leak.name, Aspect.USE, False)]),
             )
     if more := exploration.leaks[_MOST_LEAKS:]:
         say(f"Associations lists {count(len(more), 'more such column')}.", "aside")

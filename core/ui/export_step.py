@@ -6,20 +6,18 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.messages.errors import InputError
 from core.outcomes import kind_of
 from core.storage.format import SUFFIX
 from core.studies.report import report_of
 from core.studies.run import Run
 from core.ui.classifier_controls import offer_merging
+from core.ui.downloads import download, report_downloads, table_downloads
 from core.ui.page import Parts, StudyPage
-from core.ui.report import report_downloads
 from core.ui.session import workspace
-from core.ui.show import table_downloads
-from core.ui.text import say
+from core.ui.text import say, showing_refusal
 from core.ui.user import model_store
 from core.views.downloads import as_zip
-from core.views.tables import file_stem, marked
+from core.views.tables import file_stem
 from core.views.templates import asset
 
 
@@ -53,22 +51,20 @@ def _held_out(run: Run, frame: pd.DataFrame) -> None:
         "Each row's identifiers, outcome and probabilities, from models that had not seen it. "
         "Unlike the report, this file holds patients' rows."
     )
-    frame = marked(frame, simulated=run.simulated)
-    stem = file_stem(f"{run.study.key} held-out predictions", simulated=run.simulated)
-    table_downloads(frame, stem, key=f"{run.study.key}.held_out", prefix="Predictions, ")
+    title, key = f"{run.study.key} held-out predictions", f"{run.study.key}.held_out"
+    table_downloads(frame, title, key=key, prefix="Predictions, ", simulated=run.simulated)
 
 
 def _repeating(page: StudyPage, run: Run) -> None:
     st.subheader("Repeat this run", anchor=False)
     upload, example_files = page.desk.upload, page.study.example_files
     if run.simulated and upload and upload.name == run.file_name:
-        st.download_button(
+        download(
             "The example's files",
             lambda: as_zip({upload.name: upload.data} | example_files()),
             f"simulated-{page.study.key}.zip",
             help="Unpack them, and give the command in their folder.",
-            on_click="ignore",
-            icon=":material/folder_zip:",
+            icon="folder_zip",
         )
     st.code(run.command(), language=None, wrap_lines=True)
 
@@ -97,11 +93,9 @@ def _model(page: StudyPage, run: Run) -> None:
         data = {"address": f"/draft/{model.id}/model.json", "name": file_name, "turn": time.time()}
         st.components.v2.component("download", js=str(asset("page/download.js")))(data=data)
         return
-    try:
+    with showing_refusal():
         model_store().save(model)
         say("The model is saved.", "good")
         st.page_link(
             "pages/models.py", label="Go to the saved models", icon=":material/arrow_forward:"
         )
-    except InputError as error:
-        say(str(error), "bad")

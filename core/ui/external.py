@@ -2,22 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from core.analysis.external import ExternalSections
 from core.execution.runner import Runner
-from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.outcomes import external_sections
 from core.scoring.model import SavedModel
 from core.scoring.score import Scores
-from core.ui.report import report_downloads
-from core.ui.session import kept
-from core.ui.show import model_download, show, show_section
-from core.ui.text import say
+from core.ui.downloads import model_download, report_downloads
+from core.ui.show import show, show_section
+from core.ui.text import say, showing_refusal
 from core.ui.user import model_store
+from core.ui.widgets import tabs
 from core.views.blocks import Later
 from core.views.tables import file_stem
 
@@ -25,11 +23,11 @@ _RECALIBRATE = "Recalibrate"
 
 
 def show_external(
-    model: SavedModel, scores: Scores, file_name: str, view: dict[str, Any], scope: str
+    model: SavedModel, scores: Scores, file_name: str, view: dict[str, object], scope: str
 ) -> None:
     external, scope = scores.external, f"{scope}.external"
     assert external
-    external = replace(external, are_new=view.get("are_new", False))
+    external = replace(external, are_new="are_new" in view)
     content, simulated = external_sections(model, external), external.is_simulated
     st.header("External validation", anchor=False)
     show(content.headline(), key=f"{scope}.headline", simulated=simulated)
@@ -43,18 +41,10 @@ def show_external(
         file_stem("external validation", simulated=simulated),
         key=scope,
     )
-    tabs = {tab.title: tab for tab in content.tabs()}
-    titles = [*tabs, _RECALIBRATE]
-    for title, place in zip(
-        titles, st.tabs(titles, **kept(view, "tab", titles[0], scope)), strict=True
-    ):
-        if not place.open:
-            continue
-        with place:
-            if title in tabs:
-                show_section(tabs[title], view, scope, simulated=simulated)
-            else:
-                _offer_recalibration(content, scope, simulated)
+    section = partial(show_section, view=view, scope=scope, simulated=simulated)
+    views = {tab.title: partial(section, tab) for tab in content.tabs()}
+    views[_RECALIBRATE] = partial(_offer_recalibration, content, scope, simulated)
+    tabs(views, view, "tab", scope)
 
 
 def _offer_recalibration(content: ExternalSections, scope: str, simulated: bool) -> None:
@@ -65,14 +55,8 @@ def _offer_recalibration(content: ExternalSections, scope: str, simulated: bool)
     if obstacle := content.why_not_recalibrate():
         say(obstacle, "caution")
         return
-    memo = content.external.held_out.memo
-    later = Later(
-        memo,
-        _RECALIBRATE,
-        content.recalibrate,
-        lambda done: done[1],
-        "Recalibrate to these patients",
-    )
+    memo, button = content.external.held_out.memo, "Recalibrate to these patients"
+    later = Later(memo, _RECALIBRATE, content.recalibrate, lambda done: done[1], button)
     show([later], key=f"{scope}.recalibration", simulated=simulated)
     if later.is_ready:
         _offer_saving(later.work_out(Runner())[0], scope)
@@ -88,8 +72,6 @@ def _offer_saving(model: SavedModel, scope: str) -> None:
         )
         model_download(model, "Download the recalibrated model", key=f"{scope}.download")
     if is_saving:
-        try:
+        with showing_refusal():
             model_store().save(model)
             say(f"It is saved as {quote(model.name, longest=120)}, beside the first.", "good")
-        except InputError as error:
-            say(str(error), "bad")

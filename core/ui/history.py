@@ -4,13 +4,12 @@ from itertools import pairwise
 
 import streamlit as st
 
-from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 from core.server import keeping
 from core.server.desk import Desk
 from core.storage.studies import SavedStudy
-from core.ui.saved_studies import study_store
-from core.ui.text import say
+from core.ui.text import say, showing_refusal
+from core.ui.user import study_store
 
 _SETTINGS = {"where": "rules", "hold_out_where": "hold-out rule", "terms": "variables"}
 
@@ -28,10 +27,8 @@ def history(desk: Desk) -> None:
         return
     with folded:
         if len(state_ids) > 1:
-            try:
+            with showing_refusal("The history cannot be read."):
                 _states(desk, state_ids, key)
-            except InputError as error:
-                say(f"The history cannot be read. {error}", "bad")
         _set_aside(desk, key)
 
 
@@ -50,10 +47,8 @@ def _states(desk: Desk, state_ids: list[str], key: str) -> None:
 
     def go_back(state_id: str) -> None:
         st.session_state[key] = False
-        try:
+        with desk.noting_refusal("failure", "That state cannot be opened."):
             keeping.reopen(desk, store, study_id, state_id)
-        except InputError as error:
-            desk.view["failure"] = f"That state cannot be opened. {error}"
 
     chosen = st.selectbox(
         "Earlier states of this study",

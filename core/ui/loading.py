@@ -1,5 +1,7 @@
 """Reading a file for a page, and saying what became of the work on the table before."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.data import ReadOptions
@@ -29,19 +31,6 @@ def load(
         progress.start(desk, "read", lambda runner: runner.run([read], "Reading the file")[0])
 
 
-def load_example(desk: Desk, name: str, data: bytes) -> None:
-    desk.turn_to(Desk(desk.page))
-    intake.take_in(desk, intake.reading(desk, name, data)())
-
-
-def settle_reading(desk: Desk) -> None:
-    if job := progress.collect(desk, "read"):
-        if job.error:
-            desk.view["failure"] = job.error
-        else:
-            intake.take_in(desk, job.result)
-
-
 def carry_over(desk: Desk) -> None:
     """The user says that the table which started a new study belongs to the one before."""
     if desk.change and (file := desk.upload):
@@ -61,8 +50,7 @@ def show_change(desk: Desk) -> None:
             st.button(
                 "It is the same study",
                 help="Carries your choices and runs over to this table.",
-                on_click=carry_over,
-                args=(desk,),
+                on_click=partial(carry_over, desk),
             )
         st.button("Undo", key="undo_upload", icon=":material/undo:", on_click=desk.undo)
         st.button("Dismiss", type="tertiary", on_click=setattr, args=(desk, "change", None))

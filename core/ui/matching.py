@@ -14,8 +14,8 @@ from core.messages.wording import quote
 from core.scoring.matching import Matches, wanted_by
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases, Spelling
-from core.ui.session import bound
 from core.ui.text import escaped, say
+from core.ui.widgets import bound
 
 _ROW_HEIGHT, _MOST_ROWS = 35, 12
 _COLUMN, _UNIT = "column", "unit"

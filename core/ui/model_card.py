@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from core.data.rare import FEWEST_ALIKE
-from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 from core.scoring.model import SavedModel
 from core.server.access import Access, is_loopback
@@ -19,9 +18,9 @@ from core.storage.publication import Publication
 from core.studies import STUDIES
 from core.studies.form_page import form_of, form_page
 from core.studies.model_store import ModelStore
+from core.ui.downloads import download, model_download
 from core.ui.publishing import edit_form, publish_form
-from core.ui.show import model_download
-from core.ui.text import escaped, say
+from core.ui.text import escaped, say, showing_refusal
 from core.views.tables import file_stem
 
 _COPIES_LIVE_ON = (
@@ -151,14 +150,9 @@ def _form_actions(
         if may_change and st.button("Edit the form", key=f"edit.{model.id}"):
             edit_form(store, model, record)
         if form_of(model).works_offline:
-            st.download_button(
-                "Offline form",
-                partial(form_page, model, record, as_file=True),
-                f"{file_stem(model.name, simulated=model.simulated)}-form.html",
-                key=f"offline.{model.id}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            name = f"{file_stem(model.name, simulated=model.simulated)}-form.html"
+            page = partial(form_page, model, record, as_file=True)
+            download("Offline form", page, name, f"offline.{model.id}")
     else:
         label = "Publish again" if store.withdrawn(model.id) else "Publish"
         if may_change and is_fit and st.button(label, key=f"publish.{model.id}", type="primary"):
@@ -170,12 +164,8 @@ def _form_actions(
 
 
 def _model_actions(store: ModelStore, model: SavedModel, desk: Desk, *, is_published: bool) -> None:
-    st.button(
-        "Score a file",
-        key=f"score.{model.id}",
-        on_click=desk.view.update,
-        kwargs={"scored_model": model.id},
-    )
+    score = partial(desk.view.update, scored_model=model.id)
+    st.button("Score a file", key=f"score.{model.id}", on_click=score)
     model_download(model, "Model file", key=f"download.{model.id}")
     if store.may_change(model.id) and st.button(
         "Delete", key=f"delete.{model.id}", type="tertiary"
@@ -203,8 +193,6 @@ def _erase(store: ModelStore, model: SavedModel) -> None:
 
 
 def _change(change: Callable[[str], None], model: SavedModel) -> None:
-    try:
+    with showing_refusal("That did not work."):
         change(model.id)
         st.rerun()
-    except InputError as error:
-        say(f"That did not work. {error}", "bad")

@@ -7,14 +7,14 @@ import streamlit as st
 
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, quote
+from core.ui.page import StudyPage
 from core.ui.text import bullets, escaped, say
 from core.ui.variables.levels import ask_for_names
-from core.ui.variables.sheet import Sheet
 
 _SHOWN = 5  # notes of one topic
 
 
-def show_decisions(sheet: Sheet, notes: Sequence[Note]) -> None:
+def show_decisions(page: StudyPage, notes: Sequence[Note]) -> None:
     """A likely missing code is not among them: it is asked about where its column is used."""
     open_notes = (n for n in notes if n.topic is Topic.DECISION and "missing" not in n.values)
     decisions = list(enumerate(open_notes))
@@ -23,11 +23,11 @@ def show_decisions(sheet: Sheet, notes: Sequence[Note]) -> None:
     with st.container(border=True):
         st.markdown(f"**{Topic.DECISION}**")
         for place, note in decisions[:_SHOWN]:
-            _show_decision(sheet, note, place)
+            _show_decision(page, note, place)
         if rest := decisions[_SHOWN:]:
             with st.expander(count(len(rest), "more decision")):
                 for place, note in rest:
-                    _show_decision(sheet, note, place)
+                    _show_decision(page, note, place)
 
 
 def show_notes(notes: Sequence[Note]) -> None:
@@ -42,11 +42,11 @@ def show_notes(notes: Sequence[Note]) -> None:
                 bullets(map(str, rest))
 
 
-def _show_decision(sheet: Sheet, note: Note, place: int) -> None:
+def _show_decision(page: StudyPage, note: Note, place: int) -> None:
     say(str(note))
-    key = f"{sheet.page.study.key}.decision{place}"
+    key = f"{page.study.key}.decision{place}"
     columns = cast(tuple[str, ...], note.values.get("columns", ()))
     if note.values.get("unnamed"):
         for name in columns:
             label = escaped(f"Name the levels of {quote(name)}")
-            st.button(label, key=f"{key}.{name}", on_click=ask_for_names, args=(sheet, name))
+            st.button(label, key=f"{key}.{name}", on_click=ask_for_names, args=(page, name))

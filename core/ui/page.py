@@ -1,16 +1,19 @@
 """A study's page as its parts see it: the study, the browser's desk, and their widgets."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
+
+import streamlit as st
 
 from core.analysis.settings import StudySettings
-from core.data import Cohort
+from core.data import Cohort, ReadOptions, Roles
 from core.data.doubts import Doubt
+from core.data.reader import redescribed
 from core.messages.errors import InputError
-from core.server import keeping, running
+from core.server import intake, keeping, running
 from core.server.desk import Change, Desk, Upload
 from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
@@ -19,13 +22,15 @@ from core.studies.run import Run, open_doubts
 from core.studies.specification import Specification
 from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress
-from core.ui.memory import remembered
-from core.ui.session import bound, desk_of, kept
+from core.ui.session import desk_of
 from core.ui.show import show
+from core.ui.widgets import Binding, bound, kept, tabs
 from core.views.blocks import Block
 from core.views.downloads import as_csv_file
 
 _OUTLAST_A_RUN = ("step", "section", "cohort", "explore", "variables")  # of a desk's view
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,24 +54,26 @@ class StudyPage:
 
     def cohort(self) -> Cohort:
         """Of the table and the settings as they stand. It is prepared once for each."""
-        table, settings = self.upload.table, self.settings()
-        kept = self.desk.view.get("cohort")
-        if not (kept and kept[0] is table and kept[1] == settings):
-            prepared: Cohort | InputError
-            try:
-                require_no_gaps(self.specification())
-                prepared = self.study.method.prepare(table, settings)
-            except InputError as error:
-                prepared = error
-            kept = self.desk.view["cohort"] = table, settings, prepared
-        if isinstance(kept[2], InputError):
-            raise kept[2].with_traceback(None)
-        return kept[2]
+        prepared = self._prepared()
+        if isinstance(prepared, InputError):
+            raise prepared.with_traceback(None)
+        return prepared
+
+    def cohort_if_any(self) -> Cohort | None:
+        """For what can do without one, since the Data step says what is wrong."""
+        prepared = self._prepared()
+        return None if isinstance(prepared, InputError) else prepared
+
+    def roles(self) -> Roles:
+        """Also of the columns that the study derives. Raises ``InputError`` as the study does."""
+        inputs = self.upload.table, self.settings()
+        assign = partial(self.study.method.assign_roles, *inputs)
+        return self.desk.remembered("variables.roles", inputs, assign)
 
     def doubts(self) -> list[Doubt]:
         cohort = self.cohort()
         work = partial(open_doubts, self.upload.table, cohort, self.settings())
-        return remembered(self.desk.view, "cohort.doubts", cohort, work)
+        return self.desk.remembered("cohort.doubts", cohort, work)
 
     def new_predictors(self) -> list[str]:
         """Those that the table before lacked, until the user has seen them."""
@@ -79,21 +86,25 @@ class StudyPage:
             return bool(self.cohort().is_event_a_guess or self.new_predictors() or self.doubts())
         return False
 
-    def setting(self, name: str, shown: Any = None) -> dict[str, Any]:
+    def setting(self, name: str, shown: object = None) -> Binding:
         """Widget arguments for one of the study's settings, whose value may be ``shown``."""
         value = getattr(self.settings(), name) if shown is None else shown
         value = list(value) if isinstance(value, tuple) else value
-        return bound(
-            f"{self.study.key}.{name}", value, lambda new: self.desk.choices.update({name: new})
-        )
+        return self.bound(name, value, partial(self.desk.choices.__setitem__, name))
 
-    def choice(self, name: str, labels: Mapping[str, str]) -> dict[str, Any]:
-        """Widget arguments for a setting that is one of the keys of ``labels``."""
-        return {"options": labels, "format_func": labels.__getitem__} | self.setting(name)
+    def select(self, label: str, name: str, labels: Mapping[str, str]) -> None:
+        """A list for a setting that is one of the keys of ``labels``."""
+        st.selectbox(label, labels, format_func=labels.__getitem__, **self.setting(name))
 
-    def viewing(self, name: str, default: Any) -> dict[str, Any]:
+    def bound(self, name: str, value: object, on_change: Callable[[T], object]) -> Binding:
+        return bound(f"{self.study.key}.{name}", value, on_change)
+
+    def viewing(self, name: str, default: object, among: Collection[object] = ()) -> Binding:
         """Widget arguments for something that changes only what is shown."""
-        return kept(self.desk.view, name, default, f"{self.study.key}.view")
+        return kept(self.desk.view, name, default, f"{self.study.key}.view", among)
+
+    def tabs(self, name: str, views: Mapping[str, Callable[[], object]]) -> None:
+        tabs(views, self.desk.view, name, f"{self.study.key}.view")
 
     def specification(self) -> Specification:
         return keeping.specification_of(self.desk)
@@ -107,9 +118,9 @@ class StudyPage:
     def run_again(self, run_id: str) -> None:
         self._start(running.earlier_run(self.desk, run_id))
 
-    def add_run(self, run: Run, record: RunRecord) -> None:
-        self.desk.add_run(run, record)
-        self.open_run(run.id)
+    def add_run(self, done: tuple[Run, RunRecord]) -> None:
+        self.desk.add_run(*done)
+        self.open_run(done[0].id)
 
     def open_run(self, run_id: str) -> None:
         """Only what is shown changes. Of one that is in memory no longer, that is its record."""
@@ -123,10 +134,23 @@ class StudyPage:
         desk, file = self.desk, self.upload
         if specification.reading != file.options:
             loading.load(desk, file.name, file.data, specification.reading)
-        attached = (
-            {"attachments": desk.choices["attachments"]} if desk.choices.get("attachments") else {}
+        attached = desk.choices.get("attachments")
+        desk.choices = dict(specification.settings) | (
+            {"attachments": attached} if attached else {}
         )
-        desk.choices = dict(specification.settings) | attached
+
+    def read_with(self, options: ReadOptions) -> None:
+        desk, file = self.desk, self.upload
+        if options == file.options:
+            return
+        outcome = self.settings().outcome
+        before, after = vars(file.options.of(outcome)), vars(options.of(outcome))
+        if any(before[key] != after[key] for key in ("kind", "cuts", "level_names")):
+            desk.choices.pop("event", None)  # it names a class
+        if "read" not in desk.jobs and (table := redescribed(file.table, file.options, options)):
+            desk.upload = replace(file, options=options, table=table)
+        else:
+            loading.load(desk, file.name, file.data, options)
 
     def go_back_to_settings(self, run: Run) -> None:
         before = self.desk.snapshot()
@@ -135,7 +159,9 @@ class StudyPage:
 
     def load_example(self) -> None:
         data = as_csv_file(self.study.example.example())
-        loading.load_example(self.desk, f"simulated-{self.study.key}.csv", data)
+        self.desk.turn_to(Desk(self.desk.page))
+        read = intake.reading(self.desk, f"simulated-{self.study.key}.csv", data)
+        intake.take_in(self.desk, read())
         if files := self.study.example_files():
             self.desk.choices["attachments"] = files
 
@@ -152,6 +178,18 @@ class StudyPage:
 
     def show(self, blocks: Iterable[Block], key: str, *, simulated: bool = False) -> None:
         show(blocks, key=f"{self.study.key}.{key}", simulated=simulated or self.is_simulated)
+
+    def _prepared(self) -> Cohort | InputError:
+        inputs = self.upload.table, self.settings()
+
+        def prepare() -> Cohort | InputError:
+            try:
+                require_no_gaps(self.specification())
+                return self.study.method.prepare(*inputs)
+            except InputError as error:
+                return error
+
+        return self.desk.remembered("cohort", inputs, prepare)
 
     def _start(self, work: running.Work) -> None:
         progress.start(self.desk, "run", work)

@@ -1,5 +1,7 @@
 """Predict: one patient in the form, or a file of them."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.scoring.model import SavedModel
@@ -13,11 +15,9 @@ from core.views.templates import asset
 
 def draft_model(page: StudyPage, run: Run) -> SavedModel:
     """The run's model, which the form's address serves to this browser alone."""
-    view = page.desk.view
-    if "draft" not in view:
-        view["draft"] = run.result.to_model(run.title)
-    workspace().offer(view["draft"])
-    return view["draft"]
+    model = page.desk.remembered("draft", run, partial(run.result.to_model, run.title))
+    workspace().offer(model)
+    return model
 
 
 def embed_form(path: str) -> None:
@@ -38,14 +38,11 @@ def predict_step(page: StudyPage, parts: Parts, run: Run) -> None:
         parts.predict(page, run)
         return
     model = draft_model(page, run)
-    one, many = st.tabs(
-        ["One patient", "A file of patients"], **page.viewing("predict", "One patient")
-    )
-    if one.open:
-        with one:
-            if source := run.sections.prediction_source():
-                say(source, "aside")
-            embed_form(f"/draft/{model.id}/")
-    if many.open:
-        with many:
-            score_file(page.desk, model, page.study.key)
+
+    def one() -> None:
+        if source := run.sections.prediction_source():
+            say(source, "aside")
+        embed_form(f"/draft/{model.id}/")
+
+    many = partial(score_file, page.desk, model, page.study.key)
+    page.tabs("predict", {"One patient": one, "A file of patients": many})

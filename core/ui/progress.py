@@ -1,7 +1,7 @@
 """A job on the page: its progress bar, Cancel, and its end."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 import streamlit as st
 
@@ -12,34 +12,33 @@ from core.server.state import jobs
 from core.ui.session import workspace
 from core.ui.text import escaped
 
+T = TypeVar("T")
 
-def start(desk: Desk, name: str, work: Callable[[Runner], Any]) -> None:
+
+def start(desk: Desk, name: str, work: Callable[[Runner], object]) -> None:
     desk.stop(name)
     desk.jobs[name] = jobs().submit(workspace(), work)
 
 
-def collect(desk: Desk, name: str) -> Job | None:
-    """The job, once only, when it has ended with a result or an error."""
+def collect(desk: Desk, name: str, take: Callable[[T], None]) -> None:
+    """Once only, when the job has ended: hand over its result, or note its error."""
     job = desk.jobs.get(name)
-    if job and (job.finished.is_set() or job.cancelled):
-        desk.jobs.pop(name, None)
-        return None if job.cancelled else job
-    return None
+    if job and job.is_over and desk.jobs.pop(name, None) and not job.cancelled:
+        if job.error:
+            desk.view["failure"] = job.error
+        else:
+            take(job.result)
 
 
 @st.fragment(run_every=0.5)
-def follow(job: Job, name: str, preview: Callable[[Any], None] | None = None) -> None:
-    if job.finished.is_set() or job.cancelled:
+def follow(job: Job, name: str, preview: Callable[[T], None] | None = None) -> None:
+    if job.is_over:
         st.rerun()
-    left = job.seconds_left
-    remaining = (
-        ""
-        if left is None
-        else f", about {left / 60:.0f} min left"
-        if left > 90
-        else f", about {5 * (left // 5 + 1):.0f} s left"
-    )
-    st.progress(min(job.share_done, 1.0), escaped(f"{job.doing}{remaining}"))
+    doing = job.doing
+    if (left := job.seconds_left) is not None:
+        about = f"{left / 60:.0f} min" if left > 90 else f"{5 * (left // 5 + 1):.0f} s"
+        doing += f", about {about} left"
+    st.progress(min(job.share_done, 1.0), escaped(doing))
     st.button("Cancel", key=f"cancel.{name}", on_click=job.cancel)
     if preview and job.preview is not None:
         preview(job.preview)

@@ -12,25 +12,24 @@ from core.data.roles import CHOSEN
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 from core.ui.page import StudyPage
-from core.ui.session import bound
-from core.ui.text import escaped, say
-from core.ui.variables.sheet import Edit, Field, Sheet
+from core.ui.text import escaped, show_refusal
+from core.ui.variables.edits import Aspect, change_columns
 
 _MOST_NAMED = 12
-_REFUSAL = "question.refusal"
+_REFUSAL = "question.refusal"  # shown here, and not beside the grid
 _OUTCOME_IS_CHOSEN = "cohort.outcome_is_chosen"
 
 
-def show_question(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
+def show_question(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
     """As far as it is known: without a cohort, its parts are still there to be changed."""
     with st.container(border=True, key="bedside-question"):
         st.markdown("**The question**")
         with st.container(horizontal=True):
-            _choose_outcome(sheet.page)
-            _choose_event(sheet.page, cohort)
+            _choose_outcome(page)
+            _choose_event(page, cohort)
         if roles:
-            _patients(sheet, roles, cohort)
-            _predictors(sheet, roles, cohort)
+            _patients(page, roles, cohort)
+            _predictors(page, roles, cohort)
 
 
 def _choose_outcome(page: StudyPage) -> None:
@@ -56,30 +55,26 @@ def _choose_outcome(page: StudyPage) -> None:
         "Outcome: the column to predict" + " (a guess)" * is_a_guess,
         list(dict.fromkeys([*table.names, suggested])),
         width=420,
-        **bound(f"{page.study.key}.outcome", settings.outcome, change),
+        **page.bound("outcome", settings.outcome, change),
     )
 
 
 def _choose_event(page: StudyPage, cohort: Cohort | None) -> None:
     if cohort is None or cohort.outcome.event is None:
         return
-    sizes = cohort.y.value_counts(sort=False)
+    shown = None if cohort.is_event_a_guess else cohort.outcome.event
     st.selectbox(
         "Event: the class whose risk is shown",
-        list(sizes.index),
-        index=None if cohort.is_event_a_guess else 0,
+        list(cohort.y.cat.categories),
+        index=None if shown is None else 0,
         placeholder="asked below",
         width=300,
-        **bound(
-            f"{page.study.key}.event",
-            None if cohort.is_event_a_guess else cohort.outcome.event,
-            lambda event: page.desk.choices.update(event=event or ""),
-        ),
+        **page.bound("event", shown, lambda event: page.desk.choices.update(event=event or "")),
     )
 
 
-def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
-    page, named_by = sheet.page, _having(roles, Role.PATIENT)
+def _patients(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
+    named_by = _having(roles, Role.PATIENT)
     unit, lead, rest = page.study.unit, "For", "the rows of the table."
     if cohort:
         rows = count(cohort.rows_read, "row")
@@ -100,7 +95,7 @@ def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
 
     def change(names: list[str]) -> None:
         edits = dict.fromkeys(named_by, Role.LEFT_OUT) | dict.fromkeys(names, Role.PATIENT)
-        _change(sheet, [(name, Field.ROLE, role) for name, role in edits.items()])
+        change_columns(page, [(name, Aspect.ROLE, role) for name, role in edits.items()], _REFUSAL)
 
     with _line(lead, rest, f"Change the {unit}s"):
         st.multiselect(
@@ -108,17 +103,19 @@ def _patients(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
             placeholder="none",
             help=f"A {unit}'s rows are never split between learning and testing.",
-            **bound(f"{page.study.key}.patients", named_by, change),
+            **page.bound("patients", named_by, change),
         )
 
 
-def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
+def _predictors(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
     chosen = _having(roles, Role.PREDICTOR)
     used = [name for name in chosen if cohort is None or name in cohort.X]
 
     def change(names: list[str]) -> None:
         changed = set(names) ^ set(chosen)
-        _change(sheet, [(name, Field.USE, name in names) for name in roles if name in changed])
+        change_columns(
+            page, [(name, Aspect.USE, name in names) for name in roles if name in changed], _REFUSAL
+        )
 
     names = listing(used, most=_MOST_NAMED)
     text = f"{count(len(used), 'column')}: {names}." if used else "no column."
@@ -127,28 +124,19 @@ def _predictors(sheet: Sheet, roles: Roles, cohort: Cohort | None) -> None:
             "Columns to predict from",
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
             help="Only what is known when the prediction is wanted.",
-            **bound(f"{sheet.page.study.key}.predictors", chosen, change),
+            **page.bound("predictors", chosen, change),
         )
     by_reason = defaultdict(list)
     for name, (role, reason) in roles.items():
         if role is Role.LEFT_OUT:
             by_reason[reason].append(name)
         elif role is Role.PREDICTOR and name not in used:
-            by_reason[(cohort and cohort.left_out.get(name)) or "not used by this model"].append(
-                name
-            )
+            why = cohort and cohort.left_out.get(name)
+            by_reason[why or "not used by this model"].append(name)
     if by_reason:
         parts = (f"{listing(names, most=4)} ({reason})" for reason, names in by_reason.items())
         st.markdown(f"**Left out** {escaped('; '.join(parts))}.")
-    if refusal := sheet.page.desk.view.pop(_REFUSAL, None):
-        say(refusal, "bad")
-
-
-def _change(sheet: Sheet, edits: list[Edit]) -> None:
-    """A refusal is shown here, and not beside the grid."""
-    sheet.change(edits)
-    view = sheet.page.desk.view
-    view[_REFUSAL] = view.pop("variables.refusal", None)
+    show_refusal(page.desk, _REFUSAL)
 
 
 def _line(lead: str, text: str, action: str) -> DeltaGenerator:

@@ -10,7 +10,6 @@ from core.data import Column, Kind, Table
 from core.data.cells.dates import possible_days
 from core.data.labels import titles_of
 from core.messages.wording import count
-from core.ui.memory import remembered
 from core.ui.page import StudyPage
 from core.ui.text import say
 
@@ -28,7 +27,7 @@ def show_rows(page: StudyPage, analysed: pd.Index) -> None:
             width=320,
             **page.viewing("explore.search", ""),
         )
-        shown = _ANALYSED
+        shown: str | None = _ANALYSED
         if not is_analysed.all():
             shown = st.pills(
                 "Rows",
@@ -38,8 +37,7 @@ def show_rows(page: StudyPage, analysed: pd.Index) -> None:
                 **page.viewing("explore.which", _ANALYSED),
             )
     among = is_analysed if shown == _ANALYSED else ~is_analysed
-    frame = remembered(
-        page.desk.view,
+    frame = page.desk.remembered(
         "explore.rows",
         (table, among.tobytes(), wanted),
         lambda: _as_frame(table, among & rows_with(table, wanted)),

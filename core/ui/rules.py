@@ -1,6 +1,6 @@
 """Rules by point and click."""
 
-from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -8,10 +8,10 @@ from core.data import Column, Kind, Table
 from core.data.cells.recoding import written
 from core.data.labels import unit_of
 from core.data.rules import ORDERINGS, WITHOUT_VALUE, Relation, Rule
-from core.messages.errors import InputError
 from core.messages.wording import count
 from core.ui.page import StudyPage
-from core.ui.text import escaped, say
+from core.ui.text import escaped, say, showing_refusal
+from core.ui.widgets import close_button
 
 _WORDS = {
     Relation.AT_LEAST: "is at least",
@@ -46,14 +46,8 @@ def inclusion_rules(page: StudyPage) -> None:
         for at, (rule, effect) in enumerate(zip(rules, _effects(page), strict=True)):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{escaped(rule)}** {escaped(effect)}")
-                st.button(
-                    "Remove",
-                    key=f"{key}.remove.{at}",
-                    type="tertiary",
-                    icon=":material/close:",
-                    on_click=keep,
-                    args=([*rules[:at], *rules[at + 1 :]],),
-                )
+                others = [*rules[:at], *rules[at + 1 :]]
+                close_button("Remove", partial(keep, others), f"{key}.remove.{at}")
     new = rule_builder(table, key, "Keep the rows where" if not rules else "and where")
     st.button(
         "Add the rule", disabled=not new or new in rules, on_click=keep, args=([*rules, new],)
@@ -73,16 +67,12 @@ def rule_builder(table: Table, key: str, label: str = "Column") -> str | None:
             key=f"{key}.column",
         )
         rule = _rule_about(table[name], f"{key}.{name}") if name in table.names else None
-    with st.container():
-        if rule is None:
-            return None
-        try:
+    with st.container(), showing_refusal():
+        if rule:
             meets, _ = rule.check(table)
-        except InputError as error:
-            say(str(error), "bad")
-            return None
-        say(f"{meets.sum():,} of the file's {count(len(table), 'row')} meet this.", "aside")
-    return str(rule) if meets.any() else None
+            say(f"{meets.sum():,} of the file's {count(len(table), 'row')} meet this.", "aside")
+            return str(rule) if meets.any() else None
+    return None
 
 
 def _rule_about(column: Column, key: str) -> Rule | None:
@@ -123,10 +113,10 @@ def _rule_about(column: Column, key: str) -> Rule | None:
 def _effects(page: StudyPage) -> list[str]:
     """For each rule, what it sets aside. Nothing is said while the study cannot run."""
     rules = page.settings().where
-    with suppress(InputError):
-        return [
-            f"sets aside {count(step.rows, 'row')}"
-            + (f", {step.blank:,} of them for a blank" if step.blank else "")
-            for step in page.cohort().exclusions[: len(rules)]
-        ]
-    return [""] * len(rules)
+    if (cohort := page.cohort_if_any()) is None:
+        return [""] * len(rules)
+    return [
+        f"sets aside {count(step.rows, 'row')}"
+        + (f", {step.blank:,} of them for a blank" if step.blank else "")
+        for step in cohort.exclusions[: len(rules)]
+    ]

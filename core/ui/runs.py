@@ -8,9 +8,8 @@ from core.outcomes import kind_named
 from core.storage.studies import RunRecord
 from core.studies.run import Run
 from core.ui.page import StudyPage
-from core.ui.saved_studies import study_store
-from core.ui.session import bound
 from core.ui.text import escaped, say
+from core.ui.user import study_store
 from core.views.blocks import Block
 from core.views.runs import runs_blocks
 
@@ -25,7 +24,7 @@ def choose_run(page: StudyPage) -> None:
             format_func=lambda run_id: _distinct_name(page, desk.records[run_id]),
             label_visibility="collapsed",
             width=240,
-            **bound(f"{page.study.key}.run", _opened(page).id, page.open_run),
+            **page.bound("run", _opened(page).id, page.open_run),
         )
 
 
@@ -35,7 +34,7 @@ def compare_runs(page: StudyPage, run: Run) -> None:
         "Name of this run",
         max_chars=100,
         width=420,
-        **bound(f"{page.study.key}.run_name", record.name, partial(_rename, page, record)),
+        **page.bound("run_name", record.name, partial(_rename, page, record)),
     )
     page.show(_compared(page, record), "runs")
 

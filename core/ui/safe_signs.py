@@ -6,19 +6,13 @@ import streamlit as st
 
 from core.data import Cohort
 from core.data.words import find_name
-from core.messages.errors import InputError
 from core.ui.page import StudyPage
-from core.ui.session import bound
 from core.views.forms.form import Safety
 
 
 def tick_safe_columns(page: StudyPage, safety_of: Callable[[Cohort], Safety | None]) -> None:
     """``safety_of`` sorts the signs as if none were ticked."""
-    try:
-        safety = safety_of(page.cohort())
-    except InputError:  # the Data step says what is wrong
-        return
-    if safety:
+    if (cohort := page.cohort_if_any()) and (safety := safety_of(cohort)):
         tick_safe(page, safety.unchecked, "Signs that are safe to test for")
 
 
@@ -40,5 +34,5 @@ def tick_safe(page: StudyPage, unchecked: Sequence[str], label: str) -> None:
             "Bedside knows to be safe, and those that you tick, are suggested. The others still "
             "count when they are entered."
         ),
-        **bound(f"{page.study.key}.{label}", list(filter(None, here.values())), keep),
+        **page.bound(label, list(filter(None, here.values())), keep),
     )

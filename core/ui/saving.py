@@ -8,8 +8,8 @@ from core.messages.errors import InputError
 from core.server import keeping
 from core.server.desk import Desk
 from core.server.state import jobs
-from core.ui.saved_studies import study_store
 from core.ui.session import workspace
+from core.ui.user import study_store
 
 _HELP = (
     "Keeps your choices, each run's figures and its report on this server, and adds each change. "
@@ -38,13 +38,9 @@ def save_button(desk: Desk, problem: str) -> None:
         with st.container(width="content"):
             st.fragment(_badge, run_every=1 if _is_writing(desk) else None)(desk, problem)
     elif desk.upload:
+        save = partial(keeping.start_saving, desk)
         st.button(
-            "Save this study",
-            icon=":material/save:",
-            type="tertiary",
-            help=_HELP,
-            on_click=keeping.start_saving,
-            args=(desk,),
+            "Save this study", icon=":material/save:", type="tertiary", help=_HELP, on_click=save
         )
 
 

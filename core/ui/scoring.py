@@ -1,13 +1,13 @@
 """Scoring a file of new cases, on a study's page and on the page of saved models."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from core.data import ReadOptions
+from core.execution.jobs import Job
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import count
@@ -16,7 +16,7 @@ from core.scoring.matching import Matches
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases
 from core.scoring.score import Scores, read_cases, score
-from core.server.desk import Desk, Upload
+from core.server.desk import Desk, File
 from core.ui import progress, upload
 from core.ui.external import show_external
 from core.ui.matching import Matching, matching_grid
@@ -25,20 +25,31 @@ from core.ui.text import bullets, escaped, say
 from core.views.blocks import Listing
 
 
+@dataclass(frozen=True)
+class _Scoring:
+    """One try at a file. Each correction makes another."""
+
+    model_id: str
+    file: File
+    attachments: dict[str, bytes]
+    matches: Matches
+    job: Job
+
+
 def score_file(
     desk: Desk, model: SavedModel, scope: str, attachments: Mapping[str, bytes] | None = None
-) -> Scores | None:
+) -> None:
     attached = dict(attachments or {})
-    state: dict[str, Any] = desk.view.get("scoring", {})
-    if state.get("model") != model.id:
-        state = desk.view["scoring"] = {"model": model.id}
 
     def start(name: str, data: bytes, options: ReadOptions, matches: Matches) -> None:
-        state.update(matches=matches, attached=attached, turn=state.get("turn", 0) + 1)
-        state.update(file=Upload(name, data, options, None), outcome=None, error=None, views={})
         task = partial(_read_and_score, model, data, options, attached, matches)
         progress.start(desk, "score", lambda runner: runner.run([task], "Scoring")[0])
+        file = File(name, data, options)
+        desk.view["scoring"] = _Scoring(model.id, file, attached, matches, desk.jobs["score"])
+        desk.view["scoring.views"] = {}
 
+    if "scoring" in desk.view and desk.view["scoring"].model_id != model.id:
+        del desk.view["scoring"]
     upload.file_input(
         "Upload a file to score",
         f"{scope}.cases",
@@ -48,36 +59,33 @@ def score_file(
             "is validated on it."
         ),
     )
-    if "file" not in state:
-        return None
-    file = state["file"]
+    if not (last := desk.view.get("scoring")):
+        return
+    file, matches = last.file, last.matches
     rescore = partial(start, file.name, file.data)
-    if attached != state["attached"]:
-        rescore(file.options, state["matches"])
-    if job := progress.collect(desk, "score"):
-        state.update(outcome=job.result, error=job.error)
+    if attached != last.attachments:
+        rescore(file.options, matches)
 
     def reread(options: ReadOptions) -> None:
         is_same_table = replace(options, columns={}) == replace(file.options, columns={})
-        rescore(options, state["matches"] if is_same_table else Matches())
+        rescore(options, matches if is_same_table else Matches())
 
-    if "score" in desk.jobs:
-        progress.follow(desk.jobs["score"], "score")
-        return None
-    if state["error"]:
-        say(state["error"], "bad")
+    if not (job := desk.view["scoring"].job).is_over:
+        progress.follow(job, "score")
+        return
+    if job.error:
+        say(job.error, "bad")
     with st.expander("Sheet, header row and encoding"):
         upload.file_options(file, f"{scope}.cases", reread)
-    if not state["outcome"]:
-        return None
-    cases, scores = state["outcome"]
+    if not job.result:
+        return
+    cases, scores = job.result
     if refusal := cases.refusal or (scores and scores.unmatched):
         say(str(refusal), "bad")
-    matching = Matching(model, cases, file.options, state["matches"], rescore)
-    matching_grid(matching, f"{scope}.matching.{model.id}.{state['turn']}")
+    matching = Matching(model, cases, file.options, matches, rescore)
+    matching_grid(matching, f"{scope}.matching.{model.id}.{job.number}")
     if not upload.ask_questions(cases.table, cases.used, file.options, scope, reread) and scores:
         _show_scores(model, file.name, scores, desk, scope)
-    return scores
 
 
 def _read_and_score(
@@ -103,7 +111,7 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
     if scores.notes:
         bullets(scores.notes)
     if scores.external:
-        show_external(model, scores, name, desk.view["scoring"]["views"], scope)
+        show_external(model, scores, name, desk.view["scoring.views"], scope)
     frame = scores.frame.rename_axis("row in the file").reset_index()
     predictions = Listing("Predictions", frame, decimals=kind_of(model.outcome).decimals)
     show([predictions], key=f"{scope}.scores", simulated=model.simulated)

@@ -1,8 +1,6 @@
-"""The browser's workspace, this tab's desks, and widgets whose values live in them."""
+"""The browser's workspace, and this tab's desks."""
 
 import secrets
-from collections.abc import Callable, MutableMapping
-from typing import Any
 
 import streamlit as st
 from streamlit import runtime
@@ -48,20 +46,3 @@ def name_tab(key: str, study: str | None = None) -> None:
 
 def _is_open(session: str) -> bool:
     return runtime.exists() and runtime.get_instance().is_active_session(session)
-
-
-def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """Widget arguments that show ``value`` and hand any change to ``on_change``.
-
-    Streamlit forgets a widget on a reload or a page switch, so it never holds the only copy.
-    """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
-
-
-def kept(store: MutableMapping[str, Any], name: str, default: Any, scope: str) -> dict[str, Any]:
-    """Widget arguments that keep its value in ``store[name]``."""
-    return bound(
-        f"{scope}.{name}", store.get(name, default), lambda value: store.update({name: value})
-    )

@@ -1,17 +1,15 @@
 """Blocks -> Streamlit."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from core.scoring.model import SavedModel
-from core.storage.format import SUFFIX
 from core.ui import progress
-from core.ui.session import desk_of, kept
+from core.ui.downloads import table_downloads
+from core.ui.session import desk_of
 from core.ui.text import escaped, say
+from core.ui.widgets import kept
 from core.views.blocks import (
     Block,
     Chart,
@@ -26,9 +24,8 @@ from core.views.blocks import (
     Tab,
     Text,
 )
-from core.views.downloads import as_csv_file, as_excel
 from core.views.plotting import stamp_simulated
-from core.views.tables import file_stem, marked, table_html
+from core.views.tables import file_stem, table_html
 from core.views.templates import asset, render
 
 _SECONDS_WITHOUT_PROGRESS = 0.3
@@ -57,47 +54,36 @@ def show(blocks: Iterable[Block], *, key: str, simulated: bool = False) -> None:
             _show_titled(block, key=own_key, simulated=simulated)
 
 
-def show_section(tab: Tab, view: dict[str, Any], scope: str, *, simulated: bool) -> None:
+def show_section(tab: Tab, view: dict[str, object], scope: str, *, simulated: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         section = _open_section(tab, view, scope)
         chosen = [_chosen(choice, view, scope) for choice in section.choices]
     show(section.build(*chosen), key=f"{scope}.{section.title}", simulated=simulated)
 
 
-def _open_section(tab: Tab, view: dict[str, Any], scope: str) -> Section:
+def _open_section(tab: Tab, view: dict[str, object], scope: str) -> Section:
     if isinstance(tab, Section):
         return tab
     sections = {section.title: section for section in tab.sections}
-    name = f"open.{tab.title}"
-    if view.get(name) not in sections:
-        view[name] = tab.sections[0].title
-    if len(sections) > 1:
-        st.pills(
-            tab.title,
-            list(sections),
-            required=True,
-            wrap=True,
-            label_visibility="collapsed",
-            **kept(view, name, None, scope),
-        )
-    return sections[view[name]]
+    if len(sections) == 1:
+        return tab.sections[0]
+    binding = kept(view, f"open.{tab.title}", tab.sections[0].title, scope, sections)
+    title = st.pills(
+        tab.title, list(sections), required=True, wrap=True, label_visibility="collapsed", **binding
+    )
+    return sections[title or tab.sections[0].title]
 
 
-def _chosen(choice: Choice, view: dict[str, Any], scope: str) -> Any:
+def _chosen(choice: Choice, view: dict[str, object], scope: str) -> object:
     """Sections whose choices have one label share the answer, while it is among the options."""
     name = f"choice.{choice.label}"
-    if view.get(name) not in choice.options:
-        view[name] = choice.default
-    if len(choice.options) > 1:
-        widget: Any = st.select_slider if choice.is_scale else st.selectbox
-        widget(
-            choice.label,
-            choice.options,
-            format_func=choice.describe,
-            width=340 if choice.is_scale else 240,
-            **kept(view, name, None, scope),
-        )
-    return view[name]
+    binding = kept(view, name, choice.default, scope, choice.options)
+    label, options, describe = choice.label, choice.options, choice.describe
+    if len(options) > 1 and choice.is_scale:
+        st.select_slider(label, options, format_func=describe, width=340, **binding)
+    elif len(options) > 1:
+        st.selectbox(label, options, format_func=describe, width=240, **binding)
+    return view.get(name, choice.default)
 
 
 def _take_up(offer: Offer) -> None:
@@ -136,11 +122,10 @@ def _is_worked_out(later: Later, key: str) -> bool:
         start()
         desk.jobs[name].finished.wait(_SECONDS_WITHOUT_PROGRESS)
     job = desk.jobs.get(name)
-    is_running = job and not (job.finished.is_set() or job.cancelled)
     if later.is_ready:
         desk.jobs.pop(name, None)
         return True
-    if job and is_running:
+    if job and not job.is_over:
         progress.follow(job, key)
         return False
     if job and job.error:
@@ -149,18 +134,20 @@ def _is_worked_out(later: Later, key: str) -> bool:
     return False
 
 
-def show_chart(chart: Chart, *, key: str, simulated: bool, **selection: Any) -> Any:
+def show_chart(
+    chart: Chart, *, key: str, simulated: bool, on_select: Callable[[], None] | None = None
+) -> None:
     figure = stamp_simulated(chart.figure) if simulated else chart.figure
-    event = st.plotly_chart(
+    st.plotly_chart(
         figure,
         key=key,
         config=_PLOT_CONFIG,
         alt=chart.title,
         width=figure.layout.width or "stretch",
-        **selection,
+        on_select=on_select or "ignore",
+        selection_mode="points",
     )
-    _save_buttons(chart.title, simulated)
-    return event
+    save_buttons(chart.title, simulated)
 
 
 def show_drawing(drawing: Drawing, *, key: str, simulated: bool) -> None:
@@ -171,39 +158,13 @@ def show_drawing(drawing: Drawing, *, key: str, simulated: bool) -> None:
         js=str(asset("network/viewer.js")),
     )
     viewer(data=str(drawing.svg), key=key)
-    _save_buttons(drawing.title, simulated)
+    save_buttons(drawing.title, simulated)
 
 
 def show_listing(listing: Listing, *, key: str, simulated: bool) -> None:
     st.html(table_html(listing.frame, listing.title, decimals=listing.decimals))
-    stem = file_stem(listing.title, simulated=simulated)
-    table_downloads(marked(listing.download, simulated=simulated), stem, key=key)
+    table_downloads(listing.download, listing.title, key=key, simulated=simulated)
 
 
-def table_downloads(frame: pd.DataFrame, stem: str, *, key: str, prefix: str = "") -> None:
-    with st.container(horizontal=True, width="content"):
-        for name, suffix, write in (("CSV", "csv", as_csv_file), ("Excel", "xlsx", as_excel)):
-            st.download_button(
-                f"{prefix}{name}",
-                partial(write, frame),
-                f"{stem}.{suffix}",
-                key=f"{key}.{suffix}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
-
-
-def model_download(model: SavedModel, label: str, *, key: str) -> None:
-    st.download_button(
-        label,
-        model.to_bytes,
-        file_stem(model.name, simulated=model.simulated) + SUFFIX,
-        key=key,
-        on_click="ignore",
-        icon=":material/download:",
-    )
-
-
-def _save_buttons(title: str, simulated: bool) -> None:
+def save_buttons(title: str, simulated: bool) -> None:
     st.html(render("page/save.html", title=title, name=file_stem(title, simulated=simulated)))

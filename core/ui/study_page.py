@@ -1,5 +1,6 @@
 """The one shape of every study's page: Data, Explore, Results, Predict, Export."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -9,24 +10,24 @@ from core.analysis.analysis import Analysis
 from core.analysis.sections import so_far
 from core.messages.errors import InputError
 from core.messages.wording import quote
+from core.server.intake import take_in
 from core.server.keeping import reopen
 from core.server.state import jobs
 from core.studies.run import Run, sections_of
 from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step
+from core.ui.doubts import ask_again
 from core.ui.explore_step import explore_step
 from core.ui.export_step import export_step
-from core.ui.gaps import ask_again
 from core.ui.history import history
 from core.ui.page import Parts, StudyPage
 from core.ui.predict_step import predict_step
-from core.ui.saved_studies import study_store
 from core.ui.session import name_tab
 from core.ui.show import show_section
 from core.ui.text import escaped, say
+from core.ui.user import study_store
 
 STEPS = ("Data", "Explore", "Results", "Predict", "Export")
-_RUNS = "Runs"
 
 
 def study_page(key: str, parts: Parts) -> None:
@@ -36,13 +37,9 @@ def study_page(key: str, parts: Parts) -> None:
     problem = saving.keep_up_to_date(desk)
     st.title(escaped(desk.choices.get("title") or page.study.title), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        step = st.segmented_control(
-            "Step",
-            STEPS,
-            required=True,
-            label_visibility="collapsed",
-            **page.viewing("step", "Data"),
-        )
+        binding = page.viewing("step", "Data")
+        st.segmented_control("Step", STEPS, required=True, label_visibility="collapsed", **binding)
+        step = desk.view.get("step", "Data")
         if desk.records and step not in ("Data", "Explore"):
             runs.choose_run(page)
         saving.save_button(desk, problem)
@@ -91,14 +88,10 @@ def _catch_up(page: StudyPage) -> None:
         study_id, _, state_id = lost.partition("-")
         with suppress(InputError):  # it was deleted, or is someone else's
             reopen(desk, study_store(), study_id, state_id)
-    loading.settle_reading(desk)
+    progress.collect(desk, "read", partial(take_in, desk))
     if "read" not in desk.jobs and desk.view.pop("runs_when_read", False):
         page.start_run()
-    if job := progress.collect(desk, "run"):
-        if job.error:
-            desk.view["failure"] = job.error
-        else:
-            page.add_run(*job.result)
+    progress.collect(desk, "run", page.add_run)
 
 
 def _show_news(page: StudyPage, parts: Parts, step: str) -> None:
@@ -134,24 +127,16 @@ def _first_result(page: StudyPage, analysis: Analysis) -> None:
 def _results_step(page: StudyPage, parts: Parts, run: Run) -> None:
     content = run.sections
     page.show(content.headline(), "headline")
-    sections = {section.title: section for section in content.tabs()}
-    titles = [content.picture_title, *sections]
+
+    def picture() -> None:
+        if parts.picture:
+            parts.picture(page, run)
+        else:
+            page.show(content.picture(), "picture")
+
+    show = partial(show_section, view=page.desk.view, scope=page.study.key, simulated=run.simulated)
+    views: dict[str, Callable[[], None]] = {content.picture_title: picture}
+    views |= {tab.title: partial(show, tab) for tab in content.tabs()}
     if len(page.desk.records) > 1:
-        titles.append(_RUNS)
-    if page.desk.view.get("section") not in titles:
-        page.desk.view.pop("section", None)
-    tabs = st.tabs(titles, **page.viewing("section", titles[0]))
-    for title, tab in zip(titles, tabs, strict=True):
-        if not tab.open:
-            continue
-        with tab:
-            if title in sections:
-                show_section(
-                    sections[title], page.desk.view, page.study.key, simulated=run.simulated
-                )
-            elif title == _RUNS:
-                runs.compare_runs(page, run)
-            elif parts.picture:
-                parts.picture(page, run)
-            else:
-                page.show(content.picture(), "picture")
+        views["Runs"] = partial(runs.compare_runs, page, run)
+    page.tabs("section", views)

@@ -1,9 +1,13 @@
-"""Plain text in the places where Streamlit renders Markdown."""
+"""Plain text in the places where Streamlit renders Markdown, and refusals."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import streamlit as st
+
+from core.messages.errors import InputError
+from core.server.desk import Desk
 
 # A widget's label reaches a screen reader as it is written, backslashes and all. So most markup
 # is undone by an invisible joiner, and a backslash is kept for what a joiner would not stop.
@@ -51,3 +55,18 @@ def say(text: str, tone: str = "plain") -> None:
 
 def bullets(lines: Iterable[str]) -> None:
     st.markdown("\n".join(f"- {escaped(line)}" for line in lines))
+
+
+@contextmanager
+def showing_refusal(lead: str = "") -> Iterator[None]:
+    """An ``InputError`` ends the block, and is shown after ``lead``."""
+    try:
+        yield
+    except InputError as error:
+        say(f"{lead} {error}", "bad")
+
+
+def show_refusal(desk: Desk, place: str) -> None:
+    """Once, what ``Desk.noting_refusal`` has kept for this place."""
+    if refusal := desk.view.pop(place, None):
+        say(refusal, "bad")

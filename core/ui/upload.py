@@ -17,12 +17,12 @@ from core.data.options import ENCODINGS, FILE_WIDE, KEEP_ROWS, OTHER_ENCODINGS
 from core.data.reader import with_corrections
 from core.data.shapes import redcap
 from core.messages.wording import quote
-from core.server.desk import Desk, Upload
+from core.server.desk import Desk, File, Upload
 from core.server.state import jobs
 from core.ui import progress
 from core.ui.loading import load
-from core.ui.session import bound
 from core.ui.text import escaped, say
+from core.ui.widgets import Binding, bound
 
 
 @dataclass
@@ -83,14 +83,14 @@ def show_reading(desk: Desk, scope: str) -> None:
             )
 
 
-def file_options(upload: Upload, scope: str, reread: Callable[[ReadOptions], None]) -> None:
-    options: ReadOptions = upload.options
-    sheets = upload.table.sheets if upload.table else workbook_sheets(upload.data)
+def file_options(upload: File, scope: str, reread: Callable[[ReadOptions], None]) -> None:
+    options, table = upload.options, upload.table if isinstance(upload, Upload) else None
+    sheets = table.sheets if table else workbook_sheets(upload.data)
 
     def change(name: str, value: Any) -> None:
         reread(with_corrections(upload.data, options, replace(options, **{name: value})))
 
-    def option(name: str, shown: object = None) -> dict[str, Any]:
+    def option(name: str, shown: object = None) -> Binding:
         return bound(f"{scope}.{name}", getattr(options, name) or shown, partial(change, name))
 
     with st.container(horizontal=True):
@@ -100,7 +100,7 @@ def file_options(upload: Upload, scope: str, reread: Callable[[ReadOptions], Non
                 sheets,
                 index=None,
                 width=240,
-                **option("sheet", upload.table.sheet if upload.table else None),
+                **option("sheet", table.sheet if table else None),
             )
         st.number_input(
             "Row of the column names",
@@ -121,8 +121,8 @@ def file_options(upload: Upload, scope: str, reread: Callable[[ReadOptions], Non
                 width=240,
                 **option("encoding"),
             )
-    if upload.table:
-        _spread_options(upload.table, options.spread, scope, partial(change, "spread"))
+    if table:
+        _spread_options(table, options.spread, scope, partial(change, "spread"))
 
 
 def _spread_options(

@@ -6,78 +6,80 @@ from core.studies import STUDIES
 from core.ui import loading
 from core.ui.page import StudyPage
 from core.ui.rows import rows_with
-from core.ui.variables.sheet import Field, Sheet
+from core.ui.variables.edits import Aspect, change_columns, reset_columns, rows_of
 from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real, read
 
 
-def sheet_of(study, frame):
+def page_of(study, frame):
     data = as_csv_file(frame)
     desk = Desk(study, upload=Upload("t.csv", data, ReadOptions(), read_table(data)))
-    return Sheet(StudyPage(STUDIES[study], desk))
+    return StudyPage(STUDIES[study], desk)
 
 
 @pytest.fixture
-def sheet():
-    return sheet_of("own", as_if_real("own"))
+def page():
+    return page_of("own", as_if_real("own"))
 
 
 @pytest.mark.parametrize(
-    ("field", "typed", "shown"),
+    ("aspect", "typed", "shown"),
     [
-        (Field.LABEL, " Age at  entry ", "Age at entry"),
-        (Field.UNIT, "months", "months"),
-        (Field.CUTS, "40,65", "40, 65"),
-        (Field.MISSING, "999;-1", "999, -1"),
-        (Field.GROUP, "Patient", "Patient"),
-        (Field.KIND, "text", "text"),
-        (Field.USE, False, False),
+        (Aspect.LABEL, " Age at  entry ", "Age at entry"),
+        (Aspect.UNIT, "months", "months"),
+        (Aspect.CUTS, "40,65", "40, 65"),
+        (Aspect.MISSING, "999;-1", "999, -1"),
+        (Aspect.GROUP, "Patient", "Patient"),
+        (Aspect.KIND, "text", "text"),
+        (Aspect.USE, False, False),
     ],
 )
-def test_an_edit_shows_and_can_be_undone(sheet, field, typed, shown):
-    before = sheet.rows()
-    sheet.change([("age (years)", field, typed)])
-    assert sheet.rows()["age (years)"][field] == shown
-    sheet.reset(["age (years)"])
-    assert sheet.rows() == before
+def test_an_edit_shows_and_can_be_undone(page, aspect, typed, shown):
+    before = rows_of(page)
+    change_columns(page, [("age (years)", aspect, typed)])
+    assert rows_of(page)["age (years)"][aspect] == shown
+    reset_columns(page, ["age (years)"])
+    assert rows_of(page) == before
 
 
 @pytest.mark.parametrize(
     ("edit", "reason"),
     [
-        (("outcome", Field.USE, False), "chosen above"),
-        (("sex", Field.CUTS, "1"), "not read as a number"),
-        (("ward score", Field.USE, True), "serves the test"),
+        (("outcome", Aspect.USE, False), "chosen above"),
+        (("sex", Aspect.CUTS, "1"), "not read as a number"),
+        (("ward score", Aspect.USE, True), "serves the test"),
     ],
 )
-def test_an_edit_that_cannot_be_made_says_why_and_the_rest_are_made(sheet, edit, reason):
-    sheet.page.desk.choices["compare_with"] = ("ward score",)
-    sheet.change([edit, ("sex", Field.LABEL, "Sex at birth")])
-    assert reason in sheet.page.desk.view["variables.refusal"]
-    assert sheet.page.cohort().label("sex") == "Sex at birth"
+def test_an_edit_that_cannot_be_made_says_why_and_the_rest_are_made(page, edit, reason):
+    page.desk.choices["compare_with"] = ("ward score",)
+    change_columns(page, [edit, ("sex", Aspect.LABEL, "Sex at birth")])
+    assert reason in page.desk.view["variables.refusal"]
+    assert page.cohort().label("sex") == "Sex at birth"
 
 
-def test_naming_the_classes_forgets_an_event_that_is_gone(sheet):
-    first, second = sheet.page.cohort().y.cat.categories
-    sheet.page.desk.choices["event"] = first
-    sheet.change([("outcome", Field.LEVEL_NAMES, {first: "dead", second: "alive"})])
-    assert sheet.page.cohort().event == "dead"
+def test_naming_the_classes_forgets_an_event_that_is_gone(page):
+    first, second = page.cohort().y.cat.categories
+    page.desk.choices["event"] = first
+    change_columns(page, [("outcome", Aspect.LEVEL_NAMES, {first: "dead", second: "alive"})])
+    assert page.cohort().event == "dead"
 
 
 def test_a_derived_column_can_be_left_out():
-    sheet = sheet_of("atherosclerosis", as_if_real("atherosclerosis").head(200))
-    derived = next(n for n in sheet.page.cohort().X if n not in sheet.page.upload.table.names)
-    sheet.change([(derived, Field.USE, False)])
-    assert derived not in sheet.page.cohort().X
-    assert sheet.rows()[derived][Field.ROLE] == Role.LEFT_OUT
+    page = page_of("atherosclerosis", as_if_real("atherosclerosis").head(200))
+    derived = next(n for n in page.cohort().X if n not in page.upload.table.names)
+    change_columns(page, [(derived, Aspect.USE, False)])
+    assert derived not in page.cohort().X
+    assert rows_of(page)[derived][Aspect.ROLE] == Role.LEFT_OUT
 
 
-def test_the_grid_and_the_rules_carry_over_to_a_corrected_table(sheet):
-    sheet.change([("age (years)", Field.CUTS, "65"), ("sex", Field.LABEL, "Sex at birth")])
-    sheet.page.desk.choices["where"] = ("age (years) >= 50",)
+def test_the_grid_and_the_rules_carry_over_to_a_corrected_table(page):
+    change_columns(
+        page, [("age (years)", Aspect.CUTS, "65"), ("sex", Aspect.LABEL, "Sex at birth")]
+    )
+    page.desk.choices["where"] = ("age (years) >= 50",)
     corrected = as_if_real("own").rename(columns=str.upper).iloc[5:]
-    loading.load(sheet.page.desk, "corrected.csv", as_csv_file(corrected))
-    cohort = sheet.page.cohort()
+    loading.load(page.desk, "corrected.csv", as_csv_file(corrected))
+    cohort = page.cohort()
     assert list(cohort.X["AGE (YEARS)"].cat.categories) == ["<65 years", "≥65 years"]
     assert cohort.label("SEX") == "Sex at birth"
     assert len(cohort.y) == (corrected["AGE (YEARS)"] >= 50).sum()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -26,16 +25,17 @@ from core.studies.bone.instruments.images import Micrograph
 from core.studies.bone.saved import BoneModel
 from core.studies.bone.settings import Settings
 from core.ui.page import StudyPage
-from core.ui.session import bound
+from core.ui.session import desk_of
 from core.ui.text import escaped, say
 from core.ui.upload import file_input
+from core.ui.widgets import bound, close_button
 from core.views.blocks import Chart
 from core.views.tables import table_html
 
 
-def attachment_input(store: dict[str, Any], scope: str) -> None:
-    """Keeps the files in ``store["attachments"]``."""
-    notice = f"{scope}.attachments.notice"
+def attachment_input(desk: Desk, scope: str) -> dict[str, bytes]:
+    """Keeps the files among the desk's choices, and returns them."""
+    store, notice = desk.choices, f"{scope}.attachments.notice"
 
     def add(files: dict[str, bytes]) -> None:
         held = store.get("attachments", {})
@@ -67,30 +67,24 @@ def attachment_input(store: dict[str, Any], scope: str) -> None:
     )
     if told := st.session_state.pop(notice, None):
         st.toast(escaped(told))
-    if files := store.get("attachments"):
-        st.button(
-            f"Remove all {len(files)} files" if len(files) > 1 else "Remove the file",
-            key=f"{scope}.detach",
-            type="tertiary",
-            icon=":material/close:",
-            on_click=remove_all,
-        )
+    if files := store.get("attachments", {}):
+        label = f"Remove all {len(files)} files" if len(files) > 1 else "Remove the file"
+        close_button(label, remove_all, f"{scope}.detach")
+    return files
 
 
-def files_to_score(desk: Desk, model: SavedModel, scope: str) -> dict[str, bytes]:
+def files_to_score(model: SavedModel, scope: str) -> dict[str, bytes]:
     """The spectra and images of a file's materials, if the model uses any."""
     if not (isinstance(model, BoneModel) and model.derived):
         return {}
-    store = desk.view.setdefault(f"{scope}.files.{model.id}", {})
-    attachment_input(store, scope)
-    return dict(store.get("attachments", {}))
+    return attachment_input(desk_of(f"{scope}.files.{model.id}"), scope)
 
 
 def attach_files(page: StudyPage) -> None:
-    choices, settings = page.desk.choices, page.settings()
+    settings = page.settings()
     assert isinstance(settings, Settings)
     with st.expander("Spectra and images", expanded=bool(settings.attachments)):
-        attachment_input(choices, "bone")
+        attachment_input(page.desk, "bone")
         if not settings.attachments:
             return
         with suppress(InputError):  # the page says what is wrong, further down
@@ -102,12 +96,12 @@ def attach_files(page: StudyPage) -> None:
                     "caution",
                 )
             attachments = only_of(cohort.attachments, settings.blocks)
-            review_files(page, choices, "bone", attachments, cohort.materials, settings.peaks)
+            review_files(page, page.desk, "bone", attachments, cohort.materials, settings.peaks)
 
 
 def review_files(
     page: StudyPage,
-    store: dict[str, Any],
+    desk: Desk,
     scope: str,
     attachments: Sequence[Attachment],
     materials: Sequence[str],
@@ -117,7 +111,7 @@ def review_files(
     title = "Files and their materials"
     st.html(table_html(attachment_figures.matches_table(attachments), title))
     by_label = {a.label: a for a in sorted(attachments, key=lambda a: not a.problem)}
-    view, shown = page.desk.view, f"{scope}.file_shown"
+    store, view, shown = desk.choices, page.desk.view, f"{scope}.file_shown"
     chosen = by_label.get(view.get(shown, ""), next(iter(by_label.values())))
 
     def correct(setting: str, value: str | None) -> None:
@@ -178,11 +172,8 @@ def _show_content(
     page: StudyPage, content: Spectrum | Micrograph | None, peaks: Sequence[Peak]
 ) -> None:
     if isinstance(content, Micrograph):
-        st.image(
-            content.thumbnail,
-            "The part of the image that is used",
-            alt="The SEM image without its bar",
-        )
+        caption = "The part of the image that is used"
+        st.image(content.thumbnail, caption, alt="The SEM image without its bar")
         figure = attachment_figures.histogram_figure(content)
         page.show([Chart("Its local binary patterns", figure)], "attachment")
     elif content:

@@ -15,9 +15,9 @@ from core.studies.pelvic_injury import sort_signs
 from core.ui.page import StudyPage
 from core.ui.pelvic.network import network_downloads, show_workbench
 from core.ui.safe_signs import tick_safe
-from core.ui.session import bound
-from core.ui.text import escaped, say
+from core.ui.text import escaped, say, showing_refusal
 from core.ui.upload import file_input
+from core.ui.widgets import bound, close_button
 
 _USUAL_WEIGHT = 10.0
 
@@ -53,13 +53,7 @@ def expert_panel(page: StudyPage) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = _choose_class(page, network)
-        st.button(
-            "Close this network",
-            type="tertiary",
-            icon=":material/close:",
-            on_click=_close,
-            args=(page,),
-        )
+        close_button("Close this network", partial(_close, page))
     signs = [name for node, name in enumerate(network.names) if node != target]
     sort = partial(sort_signs, signs, never=choices.get("never_suggest", ()))
     with st.container():
@@ -114,20 +108,17 @@ def _offer_file(page: StudyPage) -> None:
     if "network_to_open" not in desk.view:
         return
     name, data = desk.view.pop("network_to_open")
-    try:
+    with showing_refusal():
         with st.spinner("Reading the network"):
             read_network(name, data)
         edits = (
             desk.choices.get("expert_tables", {}) if name == desk.choices.get("expert_file") else {}
         )
         expert_network(name, {name: data}, edits)
-    except InputError as error:
-        say(str(error), "bad")
-        return
-    desk.choices.update(
-        attachments={name: data}, expert_file=name, expert_tables=edits, model=ONE_NETWORK
-    )
-    st.rerun()
+        desk.choices.update(
+            attachments={name: data}, expert_file=name, expert_tables=edits, model=ONE_NETWORK
+        )
+        st.rerun()
 
 
 def _close(page: StudyPage) -> None:
@@ -140,17 +131,11 @@ def _close(page: StudyPage) -> None:
 
 def _choose_class(page: StudyPage, network: Network) -> int:
     """At first it is the table's outcome, or else the node with the most children."""
-    view, names = page.desk.view, network.names
-    if view.get("expert_class") not in names:
-        parents = [names[parent] for parent, _ in arcs_of(network.parents)]
-        outcome = page.desk.choices.get("outcome")
-        view["expert_class"] = outcome if outcome in names else max(names, key=parents.count)
-    chosen = st.selectbox(
-        "Class: the node to keep in view",
-        sorted(names),
-        width=280,
-        **page.viewing("expert_class", None),
-    )
+    names, outcome = network.names, page.desk.choices.get("outcome")
+    parents = [names[parent] for parent, _ in arcs_of(network.parents)]
+    first = outcome if outcome in names else max(names, key=parents.count)
+    binding = page.viewing("expert_class", first, names)
+    chosen = st.selectbox("Class: the node to keep in view", sorted(names), width=280, **binding)
     return names.index(chosen)
 
 
@@ -174,15 +159,13 @@ def _edit_table(page: StudyPage, network: Network, node: int) -> None:
     with st.container(horizontal=True):
         is_saved = st.button("Save the table", type="primary")
         is_restored = st.button("Go back to the file's table", disabled=name not in edits)
-    if is_restored:
-        del edits[name]
-    elif is_saved:
-        try:
+    if not (is_saved or is_restored):
+        return
+    with showing_refusal():
+        if is_restored:
+            del edits[name]
+        else:
             table = checked_table(typed[columns].to_numpy(float) / 100, name)
-        except InputError as error:
-            say(str(error), "bad")
-            return
-        edits[name] = tuple(table.round(12).ravel().tolist())
-    if is_saved or is_restored:
+            edits[name] = tuple(table.round(12).ravel().tolist())
         page.desk.choices["expert_tables"] = edits
         st.rerun()

@@ -3,30 +3,29 @@
 from collections.abc import Callable
 from functools import cache, partial
 from hashlib import sha256
-from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
 from core.networks.files import FORMATS, write_network
-from core.networks.network import Network
+from core.networks.network import Arc, Network
 from core.studies.pelvic import picture, sections
 from core.studies.pelvic.study import Result
 from core.studies.run import Run
+from core.ui.downloads import download
 from core.ui.page import StudyPage
 from core.ui.pelvic import network_rules
-from core.ui.show import show_listing
+from core.ui.show import save_buttons, show_listing
 from core.ui.text import escaped, say
 from core.views.blocks import Listing
 from core.views.tables import file_stem
-from core.views.templates import asset, render
+from core.views.templates import asset
 from core.views.workbench import workbench_script
 
 
 def explore_network(page: StudyPage, run: Run) -> None:
-    result, view = run.result_as(Result), page.desk.view
-    if "drawing" not in view:
-        view["drawing"] = picture.network_drawing(result)
+    result = run.result_as(Result)
+    drawing = page.desk.remembered("drawing", run, partial(picture.network_drawing, result))
     names = result.network.names
 
     def edit(action: str, parent: int, child: int) -> None:
@@ -34,7 +33,7 @@ def explore_network(page: StudyPage, run: Run) -> None:
 
     with st.container(gap="xsmall"):
         node = show_workbench(
-            view["drawing"],
+            drawing,
             result.network,
             key="pelvic.network",
             simulated=run.simulated,
@@ -59,7 +58,7 @@ def show_workbench(
     key: str,
     simulated: bool,
     on_edit: Callable[[str, int, int], None] | None = None,
-    pending: dict[str, Any] | None = None,
+    pending: dict[str, list[Arc]] | None = None,
 ) -> int | None:
     """Returns the node whose table has just been asked for."""
 
@@ -75,23 +74,17 @@ def show_workbench(
         "pending": pending or {},
     }
     asked = component(data=data, key=key, on_edit_change=edited, on_table_change=lambda: None)
-    stem = file_stem("The network", simulated=simulated)
-    st.html(render("page/save.html", title="The network", name=stem))
+    save_buttons("The network", simulated)
     node: int | None = asked.get("table")
     return node
 
 
 def network_downloads(network: Network, *, key: str, simulated: bool) -> None:
+    stem = file_stem("network", simulated=simulated)
     with st.container(horizontal=True):
         for suffix, title in FORMATS.items():
-            st.download_button(
-                f"Download {title}",
-                partial(write_network, network, suffix, simulated=simulated),
-                f"{file_stem('network', simulated=simulated)}.{suffix}",
-                key=f"{key}.{suffix}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            write = partial(write_network, network, suffix, simulated=simulated)
+            download(f"Download {title}", write, f"{stem}.{suffix}", f"{key}.{suffix}")
 
 
 @cache

@@ -6,13 +6,12 @@ from functools import partial
 import streamlit as st
 
 from core.learners.bayesian.rules import ArcRules
-from core.messages.errors import InputError
 from core.networks.network import Arc, Network, arcs_of
 from core.studies.pelvic.settings import Settings
 from core.studies.run import Run
 from core.ui.page import StudyPage
-from core.ui.session import bound
-from core.ui.text import say
+from core.ui.text import say, show_refusal
+from core.ui.widgets import bound
 
 _MOST_TIERS = 6
 
@@ -29,8 +28,7 @@ def edit_rules(page: StudyPage, scope: str) -> None:
     _edit_tiers(page, nodes, scope)
     _edit_arcs(page, nodes, scope)
     with st.container():
-        if refusal := page.desk.view.pop("refused_rule", None):
-            say(refusal, "bad")
+        show_refusal(page.desk, "refused_rule")
 
 
 def change_arc(page: StudyPage, action: str, parent: str, child: str) -> None:
@@ -69,8 +67,7 @@ def unmet(page: StudyPage, network: Network) -> dict[str, list[Arc]]:
 
 
 def offer_run(page: StudyPage, run: Run) -> None:
-    if refusal := page.desk.view.pop("refused_rule", None):
-        say(refusal, "bad")
+    show_refusal(page.desk, "refused_rule")
     assert isinstance(run.settings, Settings)
     if _rules(page) != run.settings.rules:
         st.button("Run with these rules", type="primary", on_click=page.start_run)
@@ -83,9 +80,7 @@ def _rules(page: StudyPage) -> ArcRules:
 
 
 def _nodes(page: StudyPage) -> list[str]:
-    try:
-        cohort = page.cohort()
-    except InputError:  # the Data step says what is wrong, which may be a rule
+    if (cohort := page.cohort_if_any()) is None:  # which may be for a rule
         return list(dict.fromkeys(_rules(page).names))
     return [*cohort.as_recorded, cohort.y.name]
 
@@ -93,12 +88,9 @@ def _nodes(page: StudyPage) -> list[str]:
 def _adopt(page: StudyPage, rules: ArcRules) -> None:
     """Rules that contradict each other are refused now, and not when they are run."""
     names = rules.names
-    try:
+    with page.desk.noting_refusal("refused_rule", "That change was not made."):
         if names:
             rules.numbered(names).precedence(len(names))
-    except InputError as error:
-        page.desk.view["refused_rule"] = f"That change was not made. {error}"
-    else:
         page.desk.choices.update(asdict(rules))
 
 

@@ -8,25 +8,26 @@ from core.data.cells.kinds import MAX_LEVELS
 from core.data.cells.recoding import unnamed_levels
 from core.data.words import fold, trim
 from core.messages.wording import count, quote
+from core.ui.page import StudyPage
 from core.ui.text import escaped, say
-from core.ui.variables.sheet import Field, Sheet
+from core.ui.variables.edits import Aspect, change_columns
 
 _MOST_FIELDS = 4 * MAX_LEVELS  # more than a model takes, so that merging can bring them under
 
 
-def ask_for_names(sheet: Sheet, name: str) -> None:
-    sheet.page.desk.view["variables.naming"] = name
+def ask_for_names(page: StudyPage, name: str) -> None:
+    page.desk.view["variables.naming"] = name
 
 
-def show_naming(sheet: Sheet) -> None:
-    name = sheet.page.desk.view.pop("variables.naming", None)
-    if name in sheet.page.upload.table.names:
-        _dialog(sheet, name)
+def show_naming(page: StudyPage) -> None:
+    name = page.desk.view.pop("variables.naming", None)
+    if name in page.upload.table.names:
+        _dialog(page, name)
 
 
 @st.dialog("Name and order the levels")
-def _dialog(sheet: Sheet, name: str) -> None:
-    column = sheet.page.upload.table[name]
+def _dialog(page: StudyPage, name: str) -> None:
+    column = page.upload.table[name]
     values = unnamed_levels(column.as_read or column)
     if values is None or len(values.cat.categories) > _MOST_FIELDS:
         say(f"{quote(name)} has too many different values to name them.")
@@ -46,7 +47,7 @@ def _dialog(sheet: Sheet, name: str) -> None:
         if st.form_submit_button("Apply", type="primary"):
             names = {level: trim(text) for level, text in typed.items() if trim(text)}
             named = tuple(dict.fromkeys(names.get(level, level) for level in order))
-            sheet.change([(name, Field.LEVEL_NAMES, names), (name, Field.ORDER, named)])
+            change_columns(page, [(name, Aspect.LEVEL_NAMES, names), (name, Aspect.ORDER, named)])
             st.rerun()
 
 

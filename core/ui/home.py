@@ -1,4 +1,4 @@
-"""The list of saved studies, on the home page."""
+"""The lists on the home page: the newest published forms, and the saved studies."""
 
 from functools import partial
 
@@ -6,19 +6,30 @@ import streamlit as st
 
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
-from core.server.access import Access
 from core.server.keeping import reopen
+from core.storage.publication import title_of
 from core.storage.studies import SUFFIX, RunRecord, SavedStudy, StudyStore
 from core.studies import STUDIES
+from core.studies.model_store import ModelStore
+from core.ui.downloads import download
 from core.ui.session import desk_of
-from core.ui.text import escaped, say
+from core.ui.text import escaped, say, showing_refusal
 from core.ui.upload import file_input
+from core.ui.user import study_store
 from core.views.tables import file_stem
 
+_MOST_FORMS = 5
 
-def study_store() -> StudyStore:
-    """With sign-in, each researcher has their own."""
-    return StudyStore(str(st.user["sub"]) if Access.from_settings().is_public else None)
+
+def list_published() -> None:
+    forms = sorted(ModelStore().published(), key=lambda form: form[0].created, reverse=True)
+    st.caption("The newest forms" if forms else "No model has been published yet.")
+    for model, publication in forms[:_MOST_FORMS]:
+        st.link_button(
+            escaped(f"{title_of(model, publication)}, {model.created:%d %b %Y}"),
+            f"/form/{model.id}/",
+            icon=":material/open_in_new:",
+        )
 
 
 def list_saved_studies() -> None:
@@ -56,21 +67,13 @@ def _card(store: StudyStore, study_id: str, study: SavedStudy, runs: list[RunRec
             if study.study in STUDIES and st.button(
                 "Continue", key=f"open.{study_id}", type="primary"
             ):
-                try:
+                with showing_refusal("It cannot be opened."):
                     reopen(desk_of(study.study), store, study_id)
                     st.switch_page(f"pages/{study.study}.py")
-                except InputError as error:
-                    say(f"It cannot be opened. {error}", "bad")
             if reported := [run for run in runs if store.has_report(study_id, run.id)]:
                 st.link_button("Latest report", f"/report/{study_id}/{reported[-1].id}")
-            st.download_button(
-                "Download",
-                partial(store.export, study_id),
-                file_stem(study.name) + SUFFIX,
-                key=f"export.{study_id}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            name = file_stem(study.name) + SUFFIX
+            download("Download", partial(store.export, study_id), name, f"export.{study_id}")
             if st.button("Delete", key=f"delete.{study_id}", type="tertiary"):
                 _delete(store, study_id, study)
 
@@ -82,8 +85,6 @@ def _delete(store: StudyStore, study_id: str, study: SavedStudy) -> None:
         "Saved models stay."
     )
     if st.button("Delete it", type="primary"):
-        try:
+        with showing_refusal():
             store.delete(study_id)
             st.rerun()
-        except InputError as error:
-            say(str(error), "bad")

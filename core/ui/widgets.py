@@ -1,0 +1,53 @@
+"""Widgets whose values live outside Streamlit, and the few that many pages share."""
+
+from collections.abc import Callable, Container, Mapping
+from functools import partial
+from typing import TypedDict, TypeVar
+
+import streamlit as st
+
+T = TypeVar("T")
+
+
+class Binding(TypedDict):
+    key: str
+    on_change: Callable[[], None]
+
+
+def bound(key: str, value: object, on_change: Callable[[T], object]) -> Binding:
+    """Widget arguments that show ``value`` and hand any change to ``on_change``.
+
+    Streamlit forgets a widget on a reload or a page switch, so it never holds the only copy.
+    """
+
+    def changed() -> None:
+        on_change(st.session_state[key])
+
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": changed}
+
+
+def kept(
+    store: dict[str, object], name: str, default: object, scope: str, among: Container[object] = ()
+) -> Binding:
+    """Widget arguments that keep its value in ``store[name]``, while it is ``among`` any given."""
+    if among and store.get(name) not in among:
+        store[name] = default
+    return bound(f"{scope}.{name}", store.get(name, default), partial(store.__setitem__, name))
+
+
+def tabs(
+    views: Mapping[str, Callable[[], object]], store: dict[str, object], name: str, scope: str
+) -> None:
+    """Only the open one is drawn."""
+    titles = list(views)
+    places = st.tabs(titles, **kept(store, name, titles[0], scope, titles))
+    for view, place in zip(views.values(), places, strict=True):
+        if place.open:
+            with place:
+                view()
+
+
+def close_button(label: str, on_click: Callable[[], None], key: str | None = None) -> None:
+    st.button(label, key=key, type="tertiary", icon=":material/close:", on_click=on_click)
