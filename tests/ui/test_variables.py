@@ -61,7 +61,7 @@ def test_naming_the_classes_forgets_an_event_that_is_gone(page):
     first, second = page.cohort().y.cat.categories
     page.desk.choices["event"] = first
     change_columns(page, [("outcome", Aspect.LEVEL_NAMES, {first: "dead", second: "alive"})])
-    assert page.cohort().event == "dead"
+    assert page.cohort().outcome.event == "dead"
 
 
 def test_a_derived_column_can_be_left_out():
