@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from core.data import Cohort
-from core.data.folds import assign_folds
+from core.data.folds import INNER_FOLDS, assign_folds
 from core.evaluation.evaluate import Entry, run_fold
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.outcomes.classes.measures.diagnostic import Rehearsal
-
-INNER_FOLDS = 3
 
 
 def rehearse(entry: Entry, cohort: Cohort, splits: Splits, runner: Runner) -> Rehearsal:
