@@ -1,6 +1,6 @@
 """A figure with its 95% interval, from resampling patients."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,10 +83,13 @@ class Band:
     high: np.ndarray
 
     @classmethod
+    def of(cls, points: Iterable[Estimate]) -> "Band":
+        return cls(*np.array([[point.value, point.low, point.high] for point in points], float).T)
+
+    @classmethod
     def from_draws(cls, draws: np.ndarray) -> "Band":
         """``draws`` is (1 + resamples, points)."""
-        points = map(Estimate.from_draws, draws.T)
-        return cls(*np.array([[point.value, point.low, point.high] for point in points], float).T)
+        return cls.of(map(Estimate.from_draws, draws.T))
 
 
 def widened(draws: np.ndarray, inflation: float, within: tuple[float, float] = ANY) -> np.ndarray:

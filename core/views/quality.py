@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from core.data.folds import FOLDS
 from core.data.outcome import Measure
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
 from core.evaluation.splits import Way
 from core.messages.wording import count, quote
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row, Text
-from core.views.plotting import ACCENT, CONTRAST, NEUTRAL, forest_figure
+from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
 from core.views.verdict import standing, verdict
 
 _COMPARATOR_COLOURS = (CONTRAST, "#7F6FD0", "#E69F00", "#CC79A7")
@@ -130,18 +130,13 @@ def _side_by_side(held_out: HeldOut) -> Iterator[tuple[str, HeldOut, str]]:
 
 
 def _chart(held_out: HeldOut, key: str, measure: Measure) -> Chart:
-    axis = f"{measure.title} ({'lower' if key == held_out.outcome.loss else 'higher'} is better)"
-    return Chart(
-        f"{measure.title} of each model", models_figure(held_out, key, axis), measure.meaning
-    )
-
-
-def models_figure(held_out: HeldOut, metric: str, title: str) -> go.Figure:
     rows = list(_side_by_side(held_out))
     colours = [model_colour(held_out, model) for _, _, model in rows]
-    scores = [part.score(model, metric) for _, part, model in rows]
-    base_rate = held_out.score(BASE_RATE, metric).value
-    return forest_figure([name for name, _, _ in rows], [("", colours, scores)], title, base_rate)
+    scores = [part.score(model, key) for _, part, model in rows]
+    axis = f"{measure.title} ({'lower' if key == held_out.outcome.loss else 'higher'} is better)"
+    base_rate = held_out.score(BASE_RATE, key).value
+    figure = draw.forest([name for name, _, _ in rows], [("", colours, scores)], axis, base_rate)
+    return Chart(f"{measure.title} of each model", figure, measure.meaning)
 
 
 def scores_table(held_out: HeldOut) -> pd.DataFrame:

@@ -11,8 +11,9 @@ from core.evaluation.estimate import Estimate, widened
 from core.evaluation.luck import ALL_CHANCE
 from core.messages.wording import count, listing, shorten
 from core.storage.studies import RunRecord
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Text
-from core.views.plotting import ACCENT, NEUTRAL, error_bars, framed, rows_axis
+from core.views.plotting import ACCENT, NEUTRAL
 
 
 def runs_tried(number: int) -> str:
@@ -97,21 +98,7 @@ def _in_words(value: object) -> str:
 
 
 def _figure(records: Sequence[RunRecord], shown: RunRecord, measure: str, title: str) -> go.Figure:
-    figure = go.Figure()
-    for row, record in enumerate(records):
-        score, colour = record.scores[measure], ACCENT if record.id == shown.id else NEUTRAL
-        figure.add_scatter(
-            x=[score.value],
-            y=[row],
-            mode="markers",
-            marker={"size": 12, "color": colour},
-            error_x=error_bars([score.value], [score.low], [score.high]) | {"color": colour},
-            hovertemplate=f"{score:.3f}<extra></extra>",
-        )
-    return framed(
-        figure,
-        height=110 + 36 * len(records),
-        showlegend=False,
-        xaxis={"title": f"Held-out {title}, with its 95% interval", "zeroline": False},
-        yaxis=rows_axis([record.name for record in records]),
-    )
+    colours = [ACCENT if record.id == shown.id else NEUTRAL for record in records]
+    series = "", colours, [record.scores[measure] for record in records]
+    names = [record.name for record in records]
+    return draw.forest(names, [series], f"Held-out {title}, with its 95% interval")

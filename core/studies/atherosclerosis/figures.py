@@ -6,43 +6,29 @@ import plotly.graph_objects as go
 
 from core.learners.neural.classifiers import depth_label
 from core.studies.atherosclerosis.depths import Curves, DepthComparison
-from core.views.plotting import (
-    class_colour,
-    framed,
-)
+from core.views import draw
+from core.views.plotting import class_colour
 from core.views.quality import scores_table
 
 
 def curves_figure(curves: Curves) -> go.Figure:
-    figure = go.Figure()
+    traces = []
     for depth, (training, validation) in curves.items():
-        epochs, colour = np.arange(1, len(training) + 1), class_colour(depth)
-        shared = {
-            "x": epochs,
-            "mode": "lines",
-            "legendgroup": str(depth),
-            "name": depth_label(depth),
-            "hovertemplate": "epoch %{x}: %{y:.3f}",
-        }
-        figure.add_scatter(
-            y=training,
-            line={"color": colour, "dash": "dot", "width": 1},
-            showlegend=False,
-            **shared,
+        epochs, name = np.arange(1, len(training) + 1), depth_label(depth)
+        line = draw.line(
+            epochs, validation, name, class_colour(depth), hover="epoch %{x}: %{y:.3f}"
         )
-        figure.add_scatter(y=validation, line={"color": colour, "width": 2}, **shared)
-    return framed(figure, height=420, xaxis_title="Epoch", yaxis_title="Log-loss")
+        line.update(legendgroup=name, line_width=2)
+        dotted = go.Scatter(line, y=training, showlegend=False, line_dash="dot", line_width=1)
+        traces += [dotted, line]
+    return draw.figure(traces, draw.axis("Epoch"), draw.axis("Log-loss"))
 
 
 def depths_table(comparison: DepthComparison) -> pd.DataFrame:
     table = scores_table(comparison.test)
     validation = [losses for _, losses in comparison.curves.values()]
-    table.insert(
-        1, "Stopped at epoch", pd.Series([str(losses.argmin() + 1) for losses in validation])
-    )
-    table.insert(
-        2, "Validation log-loss", pd.Series([f"{losses.min():.3f}" for losses in validation])
-    )
+    table.insert(1, "Stopped at epoch", pd.Series(str(own.argmin() + 1) for own in validation))
+    table.insert(2, "Validation log-loss", pd.Series(f"{own.min():.3f}" for own in validation))
     return table.rename(
         columns={"Log-loss": "Test log-loss", "Accuracy": "Test accuracy", "AUC": "Test AUC"}
     )

@@ -3,69 +3,41 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from core.data.spectra.meaning import FTIR, Spectrum
 from core.studies.bone.instruments.attachments import Attachment, Peak
 from core.studies.bone.instruments.images import Micrograph
-from core.views.plotting import (
-    ACCENT,
-    NEUTRAL,
-    class_colour,
-    framed,
-    label,
-)
+from core.views import draw
+from core.views.plotting import NEUTRAL, class_colour, label, symbol_of
 
 
 def spectrum_figure(spectrum: Spectrum, peaks: Sequence[Peak]) -> go.Figure:
     step = math.ceil(len(spectrum.x) / 5000)
-    figure = go.Figure(
-        go.Scatter(
-            x=spectrum.x[::step],
-            y=spectrum.relative[::step],
-            mode="lines",
-            line={"color": NEUTRAL, "width": 1.3},
-            showlegend=False,
-            hoverinfo="skip",
-        )
-    )
+    traces = [
+        draw.line(spectrum.x[::step], spectrum.relative[::step], colour=NEUTRAL, line_width=1.3)
+    ]
     for k, phase in enumerate(dict.fromkeys(phase for _, phase, _ in peaks)):
         positions = [
             at for technique, its, at in peaks if (technique, its) == (spectrum.technique, phase)
         ]
-        marker = {"color": class_colour(k), "size": 9, "symbol": ("circle", "diamond")[k % 2]}
-        figure.add_scatter(
-            x=positions,
-            y=spectrum.at(positions),
-            name=label(phase),
-            mode="markers",
-            marker=marker,
-            hovertemplate="%{x}: %{y:.3f}",
+        marks = draw.points(
+            positions, spectrum.at(positions), label(phase), class_colour(k), hover="%{x}: %{y:.3f}"
         )
-    is_infrared = spectrum.technique == FTIR
-    return framed(
-        figure,
-        height=320,
-        xaxis={
-            "title": "Wavenumber (cm⁻¹)" if is_infrared else "2θ (degrees, Cu Kα)",
-            "autorange": "reversed" if is_infrared else True,
-        },
-        yaxis_title=f"Relative {'absorbance' if is_infrared else 'intensity'}",
-    )
+        traces.append(marks.update(marker_symbol=symbol_of(k)))
+    x, y = draw.axis("2θ (degrees, Cu Kα)"), draw.axis("Relative intensity")
+    if spectrum.technique == FTIR:
+        x = draw.axis("Wavenumber (cm⁻¹)", autorange="reversed")
+        y = draw.axis("Relative absorbance")
+    return draw.figure(traces, x, y, 320)
 
 
 def histogram_figure(image: Micrograph) -> go.Figure:
-    bars = go.Bar(
-        y=image.histogram, marker_color=ACCENT, hovertemplate="%{x}: %{y:.2%}<extra></extra>"
-    )
-    return framed(
-        go.Figure(bars),
-        height=280,
-        bargap=0,
-        xaxis_title="Local binary pattern",
-        yaxis={"title": "Share of pixels", "tickformat": ".0%"},
-    )
+    bars = draw.bars(np.arange(len(image.histogram)), image.histogram, hover="%{x}: %{y:.2%}")
+    x, y = draw.axis("Local binary pattern"), draw.axis("Share of pixels", tickformat=".0%")
+    return draw.figure([bars], x, y, 280, bargap=0)
 
 
 def matches_table(attachments: Sequence[Attachment]) -> pd.DataFrame:

@@ -1,27 +1,17 @@
 """The bone result as pictures."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
+from core.evaluation.estimate import Band
 from core.studies.bone.held_out import Agreement
 from core.studies.bone.model.replicates import Replicates
 from core.studies.bone.study import Result
-from core.views.plotting import (
-    ACCENT,
-    CONTRAST,
-    NEUTRAL,
-    class_colour,
-    error_bars,
-    framed,
-    label,
-    rows_axis,
-    translucent,
-)
+from core.views import draw
+from core.views.plotting import ACCENT, CONTRAST, class_colour, label, translucent
 
 MOST_ROWS = 60
 
@@ -58,19 +48,14 @@ def rectangle_figure(
     selected: int | None = None,
     outcome: str = "",
 ) -> go.Figure:
-    traces = _rectangles(agreement, limits, names, selected)
-    axis = {"range": limits, "constrain": "domain", "zeroline": False}
-    return framed(
-        go.Figure(traces),
-        height=520,
-        xaxis=axis | {"title": label(f"Measured: {outcome}" if outcome else "Measured", 45)},
-        yaxis=axis
-        | {
-            "title": label(f"Estimated: {outcome}" if outcome else "Estimated", 45),
-            "scaleanchor": "x",
-            "constraintoward": "top",
-        },
-    )
+    x, y = _square_axes(limits, f": {outcome}" if outcome else "")
+    y |= {"scaleanchor": "x", "constraintoward": "top"}
+    return draw.figure(_rectangles(agreement, limits, names, selected), x, y, 520)
+
+
+def _square_axes(limits: list[float], of: str = "") -> tuple[draw.Options, draw.Options]:
+    scale = {"range": limits, "constrain": "domain"}
+    return draw.axis(f"Measured{of}", **scale), draw.axis(f"Estimated{of}", **scale)
 
 
 def _rectangles(
@@ -81,31 +66,16 @@ def _rectangles(
     opacity = float(np.clip(6 / len(data), 0.02, 0.15))
 
     def outlines(rows: np.ndarray, colour: str, dash: str, strength: float) -> go.Scatter:
-        return go.Scatter(
-            x=(x[rows, None] + width[rows, None] * [-1, 1, 1, -1, -1, np.nan]).ravel(),
-            y=(y[rows, None] + height[rows, None] * [-1, -1, 1, 1, -1, np.nan]).ravel(),
-            mode="lines",
+        return draw.line(
+            (x[rows, None] + width[rows, None] * [-1, 1, 1, -1, -1, np.nan]).ravel(),
+            (y[rows, None] + height[rows, None] * [-1, -1, 1, 1, -1, np.nan]).ravel(),
+            colour=translucent(colour, min(1, 0.25 + 5 * strength)),
+            line={"width": 1.2, "dash": dash},
             fill="toself",
             fillcolor=translucent(colour, strength),
-            line={
-                "color": translucent(colour, min(1, 0.25 + 5 * strength)),
-                "width": 1.2,
-                "dash": dash,
-            },
-            hoverinfo="skip",
-            showlegend=False,
         )
 
-    traces = [
-        go.Scatter(
-            x=limits,
-            y=limits,
-            mode="lines",
-            line={"color": NEUTRAL, "width": 1},
-            hoverinfo="skip",
-            showlegend=False,
-        )
-    ]
+    traces = [draw.guide(limits, limits, line_dash="solid")]
     kinds = [
         (True, "SD borrowed from other materials", class_colour(1), "dot", "diamond"),
         (False, "SD measured", class_colour(0), "solid", "circle"),
@@ -115,16 +85,16 @@ def _rectangles(
         rows = np.flatnonzero((data.borrows_sd == borrows) & np.isfinite(y))
         traces.append(outlines(rows, colour, dash, opacity))
         points.append(
-            go.Scatter(
-                x=x[rows],
-                y=y[rows],
-                name=name if data.counts.max() > 1 else "Measured once: no SD",
-                mode="markers",
-                marker={"color": colour, "symbol": symbol, "size": 8 if len(data) < 100 else 5},
+            draw.points(
+                x[rows],
+                y[rows],
+                name if data.counts.max() > 1 else "Measured once: no SD",
+                colour,
+                hover="%{text}<br>measured %{x:.3g}, estimated %{y:.3g}<extra></extra>",
+                marker={"symbol": symbol, "size": 8 if len(data) < 100 else 5},
                 unselected={"marker": {"opacity": 1}},
                 customdata=rows.tolist(),
                 text=[label(names[row]) for row in rows.tolist()] if names else None,
-                hovertemplate="%{text}<br>measured %{x:.3g}, estimated %{y:.3g}<extra></extra>",
             )
         )
     if selected is not None:
@@ -133,86 +103,44 @@ def _rectangles(
 
 
 def combinations_figure(result: Result) -> go.Figure:
-    rows = math.ceil(len(result.combinations) / 2)
-    titles = [label(name, 22) for name in result.combinations]
-    figure = make_subplots(
-        rows, 2, subplot_titles=titles, vertical_spacing=0.3 / rows, horizontal_spacing=0.14
-    )
-    limits = common_range(result.combinations.values())
-    for at, agreement in enumerate(result.combinations.values()):
-        traces = _rectangles(agreement, limits, result.cohort.names, None)
-        row, column = at // 2 + 1, at % 2 + 1
-        figure.add_traces([trace.update(marker_size=4) for trace in traces], row, column)
-        axis = {
-            "range": limits,
-            "constrain": "domain",
-            "zeroline": False,
-            "row": row,
-            "col": column,
-        }
-        figure.update_xaxes(title="Measured" if row == rows else "", **axis)
-        figure.update_yaxes(
-            title="" if column > 1 else "Estimated", scaleanchor=f"x{at + 1}" if at else "x", **axis
-        )
-    figure.update_annotations(font_size=13)
-    return framed(figure, height=60 + 300 * rows, width=680, showlegend=False, margin_t=50)
+    agreements = result.combinations.values()
+    limits = common_range(agreements)
+    traces = [_rectangles(each, limits, result.cohort.names, None) for each in agreements]
+    figure = draw.panels(list(result.combinations), traces, *_square_axes(limits), 300)
+    figure.for_each_yaxis(lambda axis: axis.update(scaleanchor=axis.anchor))
+    return figure.update_traces(marker_size=4).update_layout(width=680)
 
 
 def values_figure(result: Result, rows: Sequence[int]) -> go.Figure:
     """Each rectangle's measurements beside its estimates."""
-    data, estimates = result.data, result.held_out.estimates
+    data, cohort, estimates = result.data, result.cohort, result.held_out.estimates
     place = {row: at for at, row in enumerate(rows)}
     shown = np.isin(data.owner, rows)
-    measured = go.Scatter(
-        x=data.values[shown],
-        y=[place[row] - 0.17 for row in data.owner[shown]],
-        name="Measured",
-        mode="markers",
-        marker={"color": CONTRAST, "size": 8},
-        hovertemplate="%{x:.4g}",
+    above = [place[row] - 0.17 for row in data.owner[shown]]
+    measured = draw.points(
+        data.values[shown], above, "Measured", CONTRAST, hover="%{x:.4g}", marker_size=8
     )
-    estimated = go.Scatter(
-        x=estimates[list(rows)].ravel(),
-        y=np.repeat(np.arange(len(rows)) + 0.17, estimates.shape[1]),
-        name="Estimated, by each sub-dataset",
-        mode="markers",
-        marker={
-            "symbol": "line-ns",
-            "size": 9,
-            "line": {"color": translucent(ACCENT, 0.5), "width": 1},
-        },
-        hovertemplate="%{x:.4g}",
+    estimated = draw.points(
+        estimates[list(rows)].ravel(),
+        np.repeat(np.arange(len(rows)) + 0.17, estimates.shape[1]),
+        "Estimated, by each sub-dataset",
+        translucent(ACCENT, 0.5),
+        hover="%{x:.4g}",
+        marker_symbol="line-ns-open",
     )
-    return framed(
-        go.Figure([measured, estimated]),
-        height=150 + 32 * len(rows),
-        xaxis={"title": label(result.cohort.label(result.cohort.y.name), 45), "zeroline": False},
-        yaxis=rows_axis([result.cohort.names[row] for row in rows]) | {"showgrid": True},
-    )
+    names, x = [cohort.names[row] for row in rows], draw.axis(cohort.label(cohort.y.name))
+    return draw.rows([measured, estimated], names, x, 32).update_yaxes(showgrid=True)
 
 
 def ranking_figure(ranked: pd.DataFrame, target: float, outcome: str) -> go.Figure:
-    top = ranked.dropna(subset="mean").head(MOST_ROWS)
-    figure = go.Figure()
+    top, traces = ranked.dropna(subset="mean").head(MOST_ROWS), []
     for outside, name, colour, symbol in (
         (False, "Within the training range", ACCENT, "circle"),
         (True, "Outside it", CONTRAST, "x"),
     ):
         part = top[top["outside the training range"] == outside]
-        figure.add_scatter(
-            x=part["mean"],
-            y=part.index,
-            name=name,
-            mode="markers",
-            marker={"color": colour, "size": 10, "symbol": symbol},
-            error_x=error_bars(part["mean"], part["lower"], part["upper"]),
-            hovertemplate="%{x:.3g}<extra></extra>",
-        )
-    figure.add_vline(target, line={"color": NEUTRAL, "dash": "dot"})
-    return framed(
-        figure,
-        height=150 + 32 * len(top),
-        showlegend=True,
-        xaxis_title=label(outcome, 45),
-        yaxis=rows_axis(list(top["candidate"])),
-    )
+        band = Band(*part[["mean", "lower", "upper"]].to_numpy(float).T)
+        marks = draw.points(band.value, part.index, name, colour, hover="%{x:.3g}")
+        traces.append(marks.update(marker_symbol=symbol, error_x=draw.whiskers(band)))
+    figure = draw.rows(traces, list(top["candidate"]), draw.axis(outcome), 32)
+    return draw.with_guide(figure, x=target)

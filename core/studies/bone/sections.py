@@ -15,6 +15,7 @@ from core.studies.bone.model.methods import METHODS, PRESETS
 from core.studies.bone.model.one_by_one import LIBRARIES, load_library
 from core.studies.bone.model.spread import COVERAGE
 from core.studies.bone.study import SELECTIONS, Result
+from core.views import draw
 from core.views.blocks import (
     Block,
     Chart,
@@ -27,7 +28,6 @@ from core.views.blocks import (
     Text,
 )
 from core.views.forms.form import FormText
-from core.views.plotting import bars_figure
 
 RECTANGLE_CAPTION = (
     "Each rectangle is one material under one set of conditions, estimated by models that never "
@@ -217,7 +217,9 @@ def _materials(result: Result, start: int) -> list[Block]:
         blocks.append(
             Chart(
                 "Divergence of each of the paper's rectangles",
-                bars_figure(names, divergences, "Jensen–Shannon divergence (nats)", range=[0, 0.7]),
+                draw.bar_chart(
+                    names, divergences, "Jensen–Shannon divergence (nats)", range=[0, 0.7]
+                ),
             )
         )
     return [*blocks, Listing("Every material", tables.materials_table(result))]
@@ -226,7 +228,7 @@ def _materials(result: Result, start: int) -> list[Block]:
 def _wins(result: Result) -> list[Block]:
     wins = dict(sorted(result.wins.items(), key=lambda item: -item[1]))
     shares = np.array(list(wins.values())) / sum(wins.values())
-    figure = bars_figure(list(wins), shares, "Share of the choices", tickformat=".0%")
+    figure = draw.bar_chart(list(wins), shares, "Share of the choices", tickformat=".0%")
     return [Chart("How often each method won", figure, "Over all outer folds and sub-datasets.")]
 
 

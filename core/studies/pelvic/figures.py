@@ -13,7 +13,8 @@ from core.networks.strategies import ALL_CANDIDATES, STRATEGIES
 from core.studies.pelvic.ring import draw_ring
 from core.studies.pelvic.signs import PAPER_LINKS
 from core.studies.pelvic.study import Result
-from core.views.plotting import bars_figure, class_colour, framed, label, rows_axis
+from core.views import draw
+from core.views.plotting import class_colour, label, symbol_of
 
 
 def association_drawing(result: Result) -> Markup:
@@ -71,63 +72,31 @@ def _frequencies(result: Result) -> list[tuple[str, np.ndarray, np.ndarray]]:
 
 
 def frequency_table(result: Result) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            [
-                name,
-                *(
-                    f"{n} of {of} ({n / of:.0%})" if of else "not assessed"
-                    for n, of in zip(have, assessed, strict=True)
-                ),
-            ]
-            for name, have, assessed in _frequencies(result)
-        ],
-        columns=[
-            "Finding",
-            *(f"{result.labels[-1]}: {name}" for name in result.held_out.outcome.levels),
-        ],
-    )
+    def share(have: int, assessed: int) -> str:
+        return f"{have} of {assessed} ({have / assessed:.0%})" if assessed else "not assessed"
+
+    rows = [[name, *map(share, have, assessed)] for name, have, assessed in _frequencies(result)]
+    classes = [f"{result.labels[-1]}: {name}" for name in result.held_out.outcome.levels]
+    return pd.DataFrame(rows, columns=["Finding", *classes])
 
 
 def frequency_figure(result: Result) -> go.Figure:
     names, have, assessed = zip(*_frequencies(result), strict=True)
     shares = ratio(np.array(have), np.array(assessed))
-    symbols = ["circle", "square", "diamond", "triangle-up", "x"]
-    figure = go.Figure(
-        [
-            go.Scatter(
-                x=shares[:, k],
-                y=list(range(len(names))),
-                name=label(name, lines=1),
-                mode="markers",
-                marker={
-                    "size": 11,
-                    "color": class_colour(k),
-                    "symbol": symbols[k % len(symbols)],
-                    "opacity": 0.85,
-                },
-                hovertemplate="%{x:.0%}",
-            )
-            for k, name in enumerate(result.held_out.outcome.levels)
-        ]
-    )
-    return framed(
-        figure,
-        height=130 + 30 * len(names),
-        xaxis={
-            "title": "Share of the patients assessed",
-            "tickformat": ".0%",
-            "range": [-0.03, 1.03],
-            "zeroline": False,
-        },
-        yaxis=rows_axis(list(names)) | {"showgrid": True},
-    )
+    places, traces = np.arange(len(names)), []
+    for k, name in enumerate(result.held_out.outcome.levels):
+        marks = draw.points(
+            shares[:, k], places, label(name, lines=1), class_colour(k), hover="%{x:.0%}"
+        )
+        traces.append(marks.update(marker={"symbol": symbol_of(k), "opacity": 0.85}))
+    x = draw.axis("Share of the patients assessed", tickformat=".0%", range=[-0.03, 1.03])
+    return draw.rows(traces, names, x).update_yaxes(showgrid=True)
 
 
 def ranking_figure(result: Result, name: str | None) -> go.Figure:
     gains = result.comparisons[name].averaged_merits["information_gain"]
     order = ranking(gains)
-    return bars_figure(
+    return draw.bar_chart(
         [result.labels[sign] for sign in order], gains[order], "Information gain (bits)"
     )
 

@@ -9,9 +9,9 @@ from core.data.exploring.associations import NEAR_DUPLICATE, Associations
 from core.data.exploring.explored import Explored
 from core.data.exploring.leaks import Leak
 from core.messages.wording import count, listing, quote
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row, Text
 from core.views.exploring.grids import grid_figure
-from core.views.plotting import bars_figure
 
 _MOST_DRAWN, _MOST_BARS, _MOST_PAIRS = 30, 12, 100
 _SCALE = (
@@ -82,7 +82,7 @@ def with_outcome_chart(explored: Explored, found: Associations) -> Chart:
     ]
     return Chart(
         f"What goes with {quote(explored.labels[explored.outcome])}",
-        bars_figure(names, strengths, "Strength of association", range=[0, 1]),
+        draw.bar_chart(names, strengths, "Strength of association", range=[0, 1]),
         "Each variable by itself, from 0 to 1. It is no sign of a cause.",
     )
 

@@ -7,22 +7,19 @@ import plotly.graph_objects as go
 from core.data.exploring.counts import cross_counts
 from core.data.exploring.explored import Explored, as_groups
 from core.messages.wording import count, quote, rounded
+from core.views import draw
 from core.views.blocks import Block, Chart, Row, Text
 from core.views.exploring.grids import grid_figure
-from core.views.plotting import (
-    ACCENT,
-    NEUTRAL,
-    class_colour,
-    framed,
-    label,
-    rows_axis,
-    translucent,
-)
+from core.views.plotting import ACCENT, NEUTRAL, class_colour, label, translucent
 
+_HEIGHT = 380
 _MOST_POINTS = 2000
 _MOST_CURVES = 6
 _FEW_NUMBERS = 8  # up to this many different numbers are drawn as levels
 _MOST_LEVELS = 20
+_QUANTILES = {"lowerfence": 0.025, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.975}
+_BOXES = "The box spans the middle half, and the whiskers the middle 95%."
+_SHARE = draw.axis("Share of the group", tickformat=".0%")
 
 
 def distribution_blocks(explored: Explored, name: str, against: str, by: str) -> list[Block]:
@@ -49,30 +46,27 @@ def _single(explored: Explored, values: pd.Series, groups: pd.Series) -> Block:
         if len(groups.cat.categories) > _MOST_CURVES or len(levels.cat.categories) > _MOST_LEVELS:
             return Chart(title, _shares_grid(explored, levels, groups), caption)
         return Chart(title, _bars(levels, groups), caption)
-    boxes = Chart(
-        "Median and spread",
-        _boxes(values, groups, name),
-        "The box spans the middle half, and the whiskers the middle 95%.",
-    )
+    boxes = _boxes(values, groups, name)
     if len(groups.cat.categories) > _MOST_CURVES:
-        return Chart(title, boxes.figure, boxes.caption)
-    return Row([_histograms(values, groups, name, title), boxes])
+        return Chart(title, boxes, _BOXES)
+    return Row(
+        [_histograms(values, groups, name, title), Chart("Median and spread", boxes, _BOXES)]
+    )
 
 
 def _pair(explored: Explored, first: pd.Series, second: pd.Series, groups: pd.Series) -> Chart:
     names = explored.labels[first.name], explored.labels[second.name]
     title = " against ".join(names)
     first_levels, second_levels = _as_levels(first), _as_levels(second)
-    caption = "The box spans the middle half, and the whiskers the middle 95%."
     if first_levels is not None and second_levels is not None:
         caption = "Each cell gives its rows, and is shaded by their share of its column."
         return Chart(
             title, _shares_grid(explored, first_levels, second_levels, as_counts=True), caption
         )
     if second_levels is not None:
-        return Chart(title, _boxes(first, second_levels, names[0], groups), caption)
+        return Chart(title, _boxes(first, second_levels, names[0], groups), _BOXES)
     if first_levels is not None:
-        return Chart(title, _boxes(second, first_levels, names[1], groups), caption)
+        return Chart(title, _boxes(second, first_levels, names[1], groups), _BOXES)
     caption = f"Spearman's correlation is {first.corr(second, method='spearman'):.2f}."
     if len(first) > _MOST_POINTS:
         caption += f" A random {_MOST_POINTS:,} of the rows are drawn."
@@ -103,29 +97,16 @@ def _histograms(values: pd.Series, groups: pd.Series, name: str, title: str) -> 
     if (values % 1 == 0).all():  # or else some bars would hold more whole numbers than others
         step = np.ceil((high - low + 1) / bins)
         edges = np.arange(np.floor(low) - 0.5, high + step, step)
-    figure = go.Figure()
+    outlines = []
     for group, colour, rows in _coloured(groups):
         shares = np.histogram(inside[rows], edges)[0] / rows.sum()
-        figure.add_scatter(
-            x=np.repeat(edges, 2),
-            y=[0, *np.repeat(shares, 2), 0],
-            name=f"{group} (n = {rows.sum():,})",
-            mode="lines",
-            line={"color": colour, "width": 2},
-            fill="tozeroy",
-            fillcolor=translucent(colour, 0.15),
-            hovertemplate="%{y:.1%}",
-        )
-    framed(
-        figure,
-        showlegend=True,
-        xaxis={"title": label(name, 50), "zeroline": False},
-        yaxis={"title": "Share of the group", "tickformat": ".0%"},
-    )
+        steps = np.repeat(edges, 2), [0, *np.repeat(shares, 2), 0]
+        outline = draw.line(*steps, f"{group} (n = {rows.sum():,})", colour, hover="%{y:.1%}")
+        outlines.append(outline.update(fill="tozeroy", fillcolor=translucent(colour, 0.15)))
     caption = f"From {rounded(values.min())} to {rounded(values.max())}."
     if beyond := (inside != values).sum():
         caption += f" The end bars take in {count(beyond, 'value')} from further out."
-    return Chart(title, figure, caption)
+    return Chart(title, draw.figure(outlines, draw.axis(name), _SHARE, _HEIGHT), caption)
 
 
 def _bulk(values: pd.Series) -> tuple[float, float]:
@@ -150,49 +131,30 @@ def _boxes(
         parts = _coloured(groups)
     else:
         parts = [("", ACCENT, levels.notna())]
-    figure = go.Figure()
+    boxes = []
     for group, colour, rows in parts:
         by_level = values[rows].groupby(levels.cat.codes[rows])
-        ends = by_level.quantile(np.array([0.025, 0.25, 0.5, 0.75, 0.975])).unstack()
+        ends = by_level.quantile(list(_QUANTILES.values())).unstack()
         ends = ends.drop(index=-1, errors="ignore")
-        named = zip(
-            ("lowerfence", "q1", "median", "q3", "upperfence"), ends.T.to_numpy(), strict=True
-        )
-        figure.add_box(
-            y=ends.index, orientation="h", name=group, marker_color=colour, **dict(named)
-        )
+        box = go.Box(y=ends.index, orientation="h", name=group, marker_color=colour)
+        boxes.append(box.update(dict(zip(_QUANTILES, ends.T.to_numpy(), strict=True))))
+    figure = draw.rows(boxes, list(levels.cat.categories), draw.axis(name, hoverformat=".4~g"))
     rows_drawn = len(levels.cat.categories) * (len(parts) if is_split else 1)
-    return framed(
-        figure,
-        height=max(380, 110 + 22 * rows_drawn),
+    return figure.update_layout(
+        height=max(_HEIGHT, 110 + 22 * rows_drawn),
         boxmode="group" if is_split else "overlay",
         showlegend=is_split,
-        xaxis={"title": label(name, 50), "zeroline": False, "hoverformat": ".4~g"},
-        yaxis=rows_axis(list(levels.cat.categories)),
     )
 
 
 def _bars(levels: pd.Series, groups: pd.Series) -> go.Figure:
-    figure = go.Figure()
+    names, traces = list(levels.cat.categories), []
     for group, colour, rows in _coloured(groups):
         counts = levels[rows].value_counts(sort=False).to_numpy()
-        figure.add_bar(
-            x=counts / rows.sum(),
-            customdata=counts,
-            orientation="h",
-            name=f"{group} (n = {rows.sum():,})",
-            marker_color=colour,
-            texttemplate="%{x:.0%}",
-            hovertemplate="%{customdata} (%{x:.1%})",
-        )
-    names = list(levels.cat.categories)
-    return framed(
-        figure,
-        height=130 + len(names) * (14 + 20 * len(figure.data)),
-        showlegend=True,
-        xaxis={"title": "Share of the group", "tickformat": ".0%"},
-        yaxis=rows_axis(names),
-    )
+        name, hover = f"{group} (n = {rows.sum():,})", "%{customdata} (%{x:.1%})"
+        bars = draw.bars(counts / rows.sum(), np.arange(len(names)), name, colour, hover=hover)
+        traces.append(bars.update(orientation="h", customdata=counts, texttemplate="%{x:.0%}"))
+    return draw.rows(traces, names, _SHARE, 14 + 20 * len(traces))
 
 
 def _shares_grid(
@@ -200,13 +162,11 @@ def _shares_grid(
 ) -> go.Figure:
     counts = cross_counts(rows, columns)
     shares = counts / np.maximum(counts.sum(axis=0), 1)
+    texts = (
+        np.vectorize("{:,}".format)(counts) if as_counts else np.vectorize("{:.0%}".format)(shares)
+    )
     figure = grid_figure(
-        shares,
-        list(rows.cat.categories),
-        list(columns.cat.categories),
-        texts=np.vectorize("{:,}".format)(counts)
-        if as_counts
-        else np.vectorize("{:.0%}".format)(shares),
+        shares, list(rows.cat.categories), list(columns.cat.categories), texts=texts
     )
     return figure.update_layout(
         xaxis_title=label(explored.labels[columns.name], 50),
@@ -221,20 +181,11 @@ def _scatter(
     parts = [*_coloured(drawn), ("blank", NEUTRAL, drawn.isna())]
     if groups.name in (upward.name, across.name):  # an axis shows it already
         parts = [("", ACCENT, pd.Series(True, drawn.index))]
-    figure = go.Figure()
-    for group, colour, rows in parts:
-        if rows.any():
-            figure.add_scatter(
-                x=across[drawn.index[rows]],
-                y=upward[drawn.index[rows]],
-                name=group,
-                mode="markers",
-                marker={"color": colour, "size": 6, "opacity": 0.6},
-            )
-    return framed(
-        figure,
-        height=460,
-        showlegend=len(figure.data) > 1,
-        xaxis={"title": label(names[1], 50), "zeroline": False},
-        yaxis={"title": label(names[0], 50), "zeroline": False},
-    )
+    x, y = across[drawn.index], upward[drawn.index]
+    traces = [
+        draw.points(x[rows], y[rows], group, colour, hover="(%{x}, %{y})")
+        for group, colour, rows in parts
+        if rows.any()
+    ]
+    figure = draw.figure(traces, draw.axis(names[1]), draw.axis(names[0]), 460)
+    return figure.update_traces(marker={"size": 6, "opacity": 0.6})

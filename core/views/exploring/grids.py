@@ -1,11 +1,10 @@
 """A grid of cells, shaded from 0 to 1."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 
-from core.views.plotting import ACCENT, category_axis, framed, label, rows_axis, translucent
+from core.views import draw
+from core.views.plotting import ACCENT, label, translucent
 
 _MOST_WRITTEN = 16  # columns: in more, the cells are too narrow for text
 
@@ -18,7 +17,7 @@ def grid_figure(
     texts: np.ndarray,
     colour: str = ACCENT,
     is_written: bool = True,
-    **xaxis: Any,
+    **xaxis: object,
 ) -> go.Figure:
     """``texts`` show on hover, and in the cells too if ``is_written`` and there is room."""
     is_written = is_written and len(columns) <= _MOST_WRITTEN
@@ -41,12 +40,8 @@ def grid_figure(
         xgap=2,
         ygap=2,
     )
-    return framed(
-        go.Figure(cells),
-        height=(120 if len(columns) <= 5 else 190) + 30 * len(rows),
-        xaxis=category_axis(columns, 18) | {"side": "top"} | xaxis,
-        yaxis=rows_axis(rows),
-    )
+    figure = draw.rows([cells], rows, draw.category_axis(columns, 18, side="top") | xaxis)
+    return figure.update_layout(height=(120 if len(columns) <= 5 else 190) + 30 * len(rows))
 
 
 def _on_white(colour: str, opacity: float) -> str:

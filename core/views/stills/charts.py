@@ -8,14 +8,12 @@ from typing import Any
 
 import matplotlib
 import plotly.graph_objects as go
-from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from core.views.plotting import class_colour
 from core.views.stills import styles
 from core.views.stills.panels import Panels, add_legend, finish_panels, make_panels, names_of
-from core.views.stills.traces import draw_bars, draw_heatmap, draw_scatter
+from core.views.stills.traces import draw_traces
 
 MM_PER_INCH = 25.4
 _ONE_AT_A_TIME = threading.Lock()  # Matplotlib's settings are global
@@ -56,11 +54,12 @@ def redrawn(figure: go.Figure, width: float) -> Figure:
     page = Figure((width / MM_PER_INCH, height), layout="constrained")
     FigureCanvasAgg(page)
     panels = make_panels(page, figure)
-    keys = _draw_traces(panels, figure)
+    for names, axes in panels.items():
+        own = [trace for trace in figure.data if names_of(trace) == names]
+        draw_traces(axes, own, layout.barmode)
     finish_panels(panels, layout)
-    is_wanted = len(keys) > 1 if layout.showlegend is None else layout.showlegend
-    if keys and is_wanted:
-        add_legend(page, panels, layout, keys)
+    if layout.showlegend is not False:
+        add_legend(page, layout.legend)
     if layout.title.text:
         page.supxlabel(styles.text(layout.title.text), x=0.99, ha="right", size="small")
     page.draw_without_rendering()
@@ -68,31 +67,6 @@ def redrawn(figure: go.Figure, width: float) -> Figure:
         page.draw_without_rendering()
     page.set_layout_engine("none")  # settled, so that saving does not lay it out again
     return page
-
-
-def _draw_traces(panels: Panels, figure: go.Figure) -> list[tuple[str, Artist]]:
-    """Returns the legend's names and keys."""
-    shown = [trace for trace in figure.data if trace.visible in (None, True)]
-    keys: dict[int, Artist] = {}
-    for names, axes in panels.items():
-        bars = {}
-        for at, trace in enumerate(shown):
-            if names_of(trace) != names:
-                continue
-            if trace.type in ("scatter", "scattergl"):
-                keys[at] = draw_scatter(axes, trace, class_colour(at))
-            elif trace.type == "bar":
-                bars[at] = trace, class_colour(at)
-            elif trace.type == "heatmap":
-                draw_heatmap(axes, trace)
-            else:
-                raise NotImplementedError(f"A {trace.type} trace cannot be drawn for print.")
-        keys |= zip(bars, draw_bars(axes, list(bars.values()), figure.layout), strict=True)
-    return [
-        (styles.text(shown[at].name), key)
-        for at, key in sorted(keys.items())
-        if shown[at].name and shown[at].showlegend is not False
-    ]
 
 
 def _turn_crowded_labels(panels: Panels) -> bool:

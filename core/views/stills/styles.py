@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import Any
 
+import plotly.graph_objects as go
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import fontManager
 
@@ -17,21 +18,9 @@ _FAMILIES = (
     *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Hiragino Sans GB"),
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei"),
 )
-_DASHES = {"dot": ":", "dash": "--", "longdash": "--", "dashdot": "-.", "longdashdot": "-."}
-_SYMBOLS = {
-    "square": "s",
-    "diamond": "D",
-    "cross": "P",
-    "x": "X",
-    "star": "*",
-    "triangle-up": "^",
-    "triangle-down": "v",
-    "triangle-left": "<",
-    "triangle-right": ">",
-    "line-ns": "|",
-    "line-ew": "_",
-}
-_RGB = re.compile(r"rgba?\((.*)\)")
+_DASHES = {"dot": ":", "dash": "--", "dashdot": "-."}
+_SYMBOLS = {"square": "s", "diamond": "D", "x": "X", "triangle-up": "^", "line-ns": "|"}
+_RGB = re.compile(r"rgba\((.*)\)")
 
 Colour = tuple[float, float, float, float]
 
@@ -45,9 +34,8 @@ def families() -> list[str]:
 
 def colour(css: str, opacity: float | None = None) -> Colour:
     if found := _RGB.fullmatch(css):
-        numbers = [float(number) for number in found[1].split(",")]
-        red, green, blue = (number / 255 for number in numbers[:3])
-        alpha = numbers[3] if len(numbers) == 4 else 1
+        red, green, blue, alpha = map(float, found[1].split(","))
+        red, green, blue = red / 255, green / 255, blue / 255
     else:
         red, green, blue, alpha = to_rgba(css)
     return red, green, blue, alpha if opacity is None else alpha * opacity
@@ -57,9 +45,9 @@ def points(pixels: float | None, default: float = 0) -> float:
     return POINTS_PER_PIXEL * (default if pixels is None else pixels)
 
 
-def stroke(line: Any, default: str, opacity: float | None = None) -> dict[str, Any]:
+def stroke(line: go.scatter.Line, default: str = INK) -> dict[str, Any]:
     return {
-        "color": colour(line.color or default, opacity),
+        "color": colour(line.color or default),
         "linewidth": points(line.width, 2),
         "linestyle": _DASHES.get(line.dash, "-"),
     }

@@ -18,8 +18,8 @@ from core.evaluation.estimate import Estimate
 from core.execution.jobs import Jobs
 from core.execution.local import LocalWorkers
 from core.execution.runner import Runner
+from core.views import draw
 from core.views.blocks import Chart, KeyFigure, KeyFigures, Listing, Row, Text
-from core.views.plotting import bars_figure
 from core.views.report import files, fitting
 from core.views.report.document import Bullets, Document, Part
 
@@ -28,7 +28,7 @@ NAME = "<b>=血\x07 & co"
 
 @pytest.fixture(scope="module")
 def document():
-    chart = Chart("Gain", bars_figure(["a", "b"], [1, 2], "bits"), "In bits.")
+    chart = Chart("Gain", draw.bar_chart(["a", "b"], [1, 2], "bits"), "In bits.")
     frame = pd.DataFrame({"Model": [NAME], "Gain": [Estimate(0.42, 0.39, 0.449).cell("+.3f")]})
     return Document(
         title=NAME,
@@ -76,7 +76,7 @@ def test_figures_come_at_both_widths_and_tables_as_numbers(document):
 
 
 def test_workers_draw_the_same_pictures(document):
-    curve = Chart("Curve", go.Figure(go.Scatter(x=np.arange(4.0), y=np.arange(4.0) ** 2)))
+    curve = Chart("Curve", go.Figure(draw.line(np.arange(4.0), np.arange(4.0) ** 2)))
     document = replace(document, headline=[curve])
     with closing(Jobs(LocalWorkers(1))) as jobs:
         made = jobs.at_once(partial(files.figures, document)), files.figures(document, Runner())
@@ -103,7 +103,7 @@ def test_a_wide_table_loses_no_column_and_repeats_its_first(lengths):
 
 @pytest.mark.parametrize("rows", [3, 20, 38, 60])
 def test_a_tall_chart_shows_each_row_once_and_in_order(rows):
-    chart = Chart("Gain", bars_figure(list(map(str, range(rows))), range(rows), "bits"))
+    chart = Chart("Gain", draw.bar_chart(list(map(str, range(rows))), np.arange(rows), "bits"))
     shown = []
     for piece in fitting.slices(chart):
         bottom, top = piece.figure.layout.yaxis.range

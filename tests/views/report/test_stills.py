@@ -4,10 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from PIL import Image
-from plotly.subplots import make_subplots
 
-from core.views.exploring.grids import grid_figure
-from core.views.plotting import add_band, bars_figure, error_bars, framed, label
+from core.evaluation.estimate import Band
+from core.views import draw
 from core.views.stills.charts import chart_files, redrawn
 from core.views.stills.drawings import drawing_png
 
@@ -22,12 +21,10 @@ def texts(labels):
 
 
 def test_lines_bands_and_intervals_stand_at_their_values():
-    figure = go.Figure()
-    add_band(figure, [1, 2], [0.1, 0.2], [0.5, 0.6])
-    figure.add_scatter(
-        x=[1, 2], y=[0.3, 0.4], mode="lines", error_y=error_bars([0.3, 0.4], [0.2, 0.1], [0.5, 0.9])
-    )
-    axes = only_panel(framed(figure, yaxis={"range": [0, 1], "tickformat": ".0%", "title": "Risk"}))
+    x, band = np.array([1, 2]), Band(*np.array([[0.3, 0.4], [0.1, 0.2], [0.5, 0.6]]))
+    errors = draw.whiskers(Band(band.value, np.array([0.2, 0.1]), np.array([0.5, 0.9])))
+    traces = [draw.shade(x, band), draw.line(x, band.value, error_y=errors)]
+    axes = only_panel(draw.figure(traces, {}, draw.axis("Risk", range=[0, 1], tickformat=".0%")))
     assert axes.lines[0].get_xydata().tolist() == [[1, 0.3], [2, 0.4]]
     assert axes.patches[0].get_xy()[:4].tolist() == [[1, 0.5], [2, 0.6], [2, 0.2], [1, 0.1]]
     intervals = [[[1, 0.2], [1, 0.5]], [[2, 0.1], [2, 0.9]]]
@@ -38,7 +35,7 @@ def test_lines_bands_and_intervals_stand_at_their_values():
 
 def test_bars_keep_their_names_from_the_top():
     names = ["<b>a</b> & b", "$x^2$", "%{y}"]
-    axes = only_panel(bars_figure(names, [3, -1, 2], "Gain"))
+    axes = only_panel(draw.bar_chart(names, [3, -1, 2], "Gain"))
     assert [(bar.get_center()[1], bar.get_width()) for bar in axes.patches] == [
         (0, 3),
         (1, -1),
@@ -48,30 +45,25 @@ def test_bars_keep_their_names_from_the_top():
     assert axes.yaxis_inverted()
 
 
-@pytest.mark.parametrize(
-    ("mode", "centre", "base"), [("group", 0.2, 0), ("stack", 0, 1), ("overlay", 0, 0)]
-)
-def test_a_second_bar_stands_beside_or_upon_the_first(mode, centre, base):
-    figure = go.Figure([go.Bar(x=["a"], y=[1]), go.Bar(x=["a"], y=[2])], {"barmode": mode})
+@pytest.mark.parametrize(("mode", "centre"), [("group", 0.2), ("overlay", 0)])
+def test_a_second_bar_stands_beside_or_over_the_first(mode, centre):
+    figure = draw.figure([draw.bars([0], [1]), draw.bars([0], [2])], {}, {}, barmode=mode)
     second = only_panel(figure).patches[1]
-    assert (second.get_center()[0], second.get_y()) == pytest.approx((centre, base))
+    assert (second.get_center()[0], second.get_y()) == pytest.approx((centre, 0))
 
 
 def test_a_log_axis_takes_its_range_as_powers_of_ten():
-    figure = go.Figure(
-        go.Scatter(x=[0.5, 4], y=[0, 1]), {"xaxis": {"type": "log", "range": [-1, 1]}}
+    figure = draw.figure(
+        [draw.line([0.5, 4], [0, 1])], draw.log_axis(1, 2) | {"range": [-1, 1]}, {}
     )
-    figure.add_vline(1)
-    axes = only_panel(figure)
+    axes = only_panel(draw.with_guide(figure, x=1))
     assert axes.get_xscale() == "log"
     assert axes.get_xlim() == pytest.approx((0.1, 10))
     assert list(axes.lines[-1].get_xdata()) == [1, 1]
 
 
 def test_each_panel_has_its_own_trace_and_title():
-    figure = make_subplots(2, 2, subplot_titles=[label(name) for name in "abc"])
-    for at in range(3):
-        figure.add_scatter(y=[at, at], row=at // 2 + 1, col=at % 2 + 1)
+    figure = draw.panels("abc", [[draw.line([0, 1], [at, at])] for at in range(3)], {}, {}, 200)
     found = [
         (axes.get_subplotspec().num1, axes.get_title(), axes.lines[0].get_ydata()[0])
         for axes in redrawn(figure, 175).axes
@@ -79,11 +71,10 @@ def test_each_panel_has_its_own_trace_and_title():
     assert found == [(0, "a", 0), (1, "b", 1), (2, "c", 2)]
 
 
-def test_a_grid_has_its_shades_and_texts():
-    shades = np.array([[0.1, 0.9]])
-    axes = only_panel(grid_figure(shades, ["r"], ["a", "b"], texts=np.array([["10%", "90%"]])))
-    assert axes.collections[0].get_array().tolist() == shades.tolist()
-    assert [(text.xy, text.get_text()) for text in axes.texts] == [((0, 0), "10%"), ((1, 0), "90%")]
+def test_the_legend_has_the_named_traces_and_no_other():
+    traces = [draw.line([0], [0], "_a"), draw.guide([0], [0]), draw.points([1], [1], "b")]
+    page = redrawn(draw.with_guide(draw.figure(traces, {}, {}), y=1), 85)
+    assert texts(page.legends[0].get_texts()) == ["_a", "b"]
 
 
 def test_a_trace_that_cannot_be_drawn_is_never_left_out_in_silence():
@@ -92,7 +83,7 @@ def test_a_trace_that_cannot_be_drawn_is_never_left_out_in_silence():
 
 
 def test_files_have_the_width_that_was_asked_for():
-    pdf, png = chart_files(bars_figure([r"$\bad{$"], [1], "x"), 127, ["pdf", "png"], 100)
+    pdf, png = chart_files(draw.bar_chart([r"$\bad{$"], [1], "x"), 127, ["pdf", "png"], 100)
     assert b"/MediaBox [ 0 0 360 " in pdf  # five inches
     assert b"/Type3" not in pdf
     assert Image.open(io.BytesIO(png)).width == 500

@@ -1,28 +1,22 @@
 """The combined model's members, and the weight that each was given."""
 
 from functools import partial
-from typing import Any
 
 from core.data import Cohort
 from core.learners.combined import WITHOUT_NETWORKS, Combined, CombinedModel
+from core.views import draw
 from core.views.blocks import Block, Chart, Section, Text
-from core.views.plotting import bars_figure
 
 
-def weight_sections(learner: Combined, cohort: Cohort) -> list[Section]:
+def sections(learner: Combined, cohort: Cohort) -> list[Section]:
     return [Section("Members", partial(_blocks, learner.model_))]
 
 
-def weight_summary(learner: Combined, cohort: Cohort) -> dict[str, Any]:
-    return {"weights": _weights(learner.model_)}
-
-
-def _weights(model: CombinedModel) -> dict[str, float]:
-    return dict(zip(model.parts, model.weights, strict=True))
+def summary(learner: Combined, cohort: Cohort) -> dict[str, object]:
+    return {"weights": dict(zip(learner.model_.parts, learner.model_.weights, strict=True))}
 
 
 def _blocks(model: CombinedModel) -> list[Block]:
-    weights = _weights(model)
     about = (
         "The combined model pools unlike models. The additive model draws a smooth curve for each "
         "predictor, and the boosted trees find cut-points and predictors that act together."
@@ -32,7 +26,7 @@ def _blocks(model: CombinedModel) -> list[Block]:
         Text(f"{about} {networks if model.networks else WITHOUT_NETWORKS}"),
         Chart(
             "Each member's weight",
-            bars_figure(list(weights), weights.values(), "Weight on its log-probabilities"),
+            draw.bar_chart(list(model.parts), model.weights, "Weight on its log-probabilities"),
             "The weights start equal, and move as far as patients held out within the training "
             "set justify. They need not add up to 1: more makes the probabilities bolder, and less "
             "draws them toward the base rate.",

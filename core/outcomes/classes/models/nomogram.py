@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,10 +13,10 @@ from core.learners.logistic import Coefficient
 from core.messages.ranges import round_values
 from core.messages.wording import rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
-from core.outcomes.classes.models.scales import values_as_given
 from core.outcomes.classes.results.headline import class_name
+from core.views import draw
 from core.views.blocks import Block, Chart, Text
-from core.views.plotting import ACCENT, NEUTRAL, columns_taken, framed, label, translucent
+from core.views.plotting import ACCENT, NEUTRAL, columns_taken, label, translucent
 
 MOST_SCALES = 30
 _RISKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999)
@@ -105,6 +104,11 @@ def _total_and_risk(lowest: float, per_point: float, most: float, event: str) ->
     ]
 
 
+def values_as_given(cohort: Cohort, name: str) -> np.ndarray:
+    """A number's recorded values, in the unit that the user gave."""
+    return cohort.conversion(name).undo(cohort.X[name].dropna().to_numpy())
+
+
 def _ticks(values: np.ndarray) -> list[float]:
     low, high = np.quantile(values, [0.01, 0.99])
     ticks = round_values(*((low, high) if low < high else (values.min(), values.max())))
@@ -113,8 +117,7 @@ def _ticks(values: np.ndarray) -> list[float]:
 
 def _figure(scales: list[Scale], footnote: str) -> go.Figure:
     """The vertical axis is in pixels, from the top. The footnote stays with a saved image."""
-    figure = go.Figure()
-    notes, depths = [], [25]
+    traces, notes, depths = [], [], [25]
     for row, scale in enumerate(scales):
         is_predictor = 0 < row < len(scales) - 2
         marks = sorted(scale.marks.items(), key=lambda mark: mark[1])
@@ -125,39 +128,34 @@ def _figure(scales: list[Scale], footnote: str) -> go.Figure:
             notes.append(_note(listed, depths[-1] + 4, "top"))
             shown = {}
         notes.append(_note(f"<b>{label(scale.title, 44, 1)}</b>", depths[-1] - 4, "bottom"))
-        hover = "%{customdata}: %{x:.0f} points" if is_predictor else "%{customdata}"
-        figure.add_scatter(
-            x=[at for _, at in marks],
-            y=[depths[-1]] * len(marks),
+        rule = draw.line(
+            [at for _, at in marks],
+            [depths[-1]] * len(marks),
+            colour=ACCENT if is_predictor else NEUTRAL,
+            hover="%{customdata}: %{x:.0f} points" if is_predictor else "%{customdata}",
             mode="lines+markers+text",
             text=[label(mark, _LONGEST_MARK, 1) if mark in shown else "" for mark, _ in marks],
             textposition="bottom center",
             textfont_size=11,
             customdata=[label(mark) for mark, _ in marks],
-            hovertemplate=f"{hover}<extra></extra>",
-            line_color=ACCENT if is_predictor else NEUTRAL,
             marker={"symbol": "line-ns-open", "size": 7},
             cliponaxis=False,
         )
+        traces.append(rule)
         depths.append(depths[-1] + 56 + 16 * listed.count("<br>"))
+    lines = label(footnote, 44, 8)
+    notes.append(_note(lines, depths[-1] - 20, "top"))
+    bottom = depths[-1] + 18 * lines.count("<br>")
+    x = draw.axis(visible=False, range=[-8, 108], fixedrange=True)
+    figure = draw.figure(traces, x, x | {"range": [bottom, 0]}, bottom + 40, annotations=notes)
     for points in range(0, 101, 10):
         ends = {"x0": points, "x1": points, "y0": depths[0], "y1": depths[-4]}
         line = {"color": translucent(NEUTRAL, 0.2), "width": 1}
         figure.add_shape(type="line", line=line, layer="below", **ends)
-    lines = label(footnote, 44, 8)
-    notes.append(_note(lines, depths[-1] - 20, "top"))
-    bottom = depths[-1] + 18 * lines.count("<br>")
-    return framed(
-        figure,
-        height=bottom + 40,
-        showlegend=False,
-        annotations=notes,
-        xaxis={"visible": False, "range": [-8, 108], "fixedrange": True},
-        yaxis={"visible": False, "range": [bottom, 0], "fixedrange": True},
-    )
+    return figure
 
 
-def _note(text: str, depth: int, anchor: str) -> dict[str, Any]:
+def _note(text: str, depth: int, anchor: str) -> draw.Options:
     place = {"x": 0, "xanchor": "left", "y": depth, "yanchor": anchor}
     return {"text": text, "showarrow": False, "align": "left", **place}
 

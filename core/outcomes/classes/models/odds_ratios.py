@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +15,12 @@ from core.learners.logistic import Coefficient, Covariate, ReportedLogistic
 from core.messages.ranges import round_step
 from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
-from core.outcomes.classes.models.nomogram import nomogram_blocks
+from core.outcomes.classes.models.nomogram import nomogram_blocks, values_as_given
 from core.outcomes.classes.models.picking import picked_caution, picked_from
-from core.outcomes.classes.models.scales import conversion_of, values_as_given
 from core.outcomes.classes.results.headline import class_name
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Section, Text
-from core.views.plotting import class_colour, forest_figure
+from core.views.plotting import class_colour
 
 _LARGEST_EXPONENT = 700  # a float holds no more
 _WIDEST_PLOT = 1000  # in odds ratios, either way
@@ -38,27 +37,26 @@ class Equation:
     has_intervals: bool  # and P values, which do not hold once predictors were picked
 
 
-def odds_ratio_sections(learner: ReportedLogistic, cohort: Cohort) -> list[Section]:
+def sections(learner: ReportedLogistic, cohort: Cohort) -> list[Section]:
     found = equations(learner, cohort)
-    sections = [
+    shown = [
         Section("Odds ratios", partial(_ratio_blocks, learner, cohort, found)),
         Section("Equation", partial(_equation_blocks, cohort, found)),
     ]
     if len(found) == 1:
-        [only] = found
-        draw = partial(nomogram_blocks, only.intercept, only.coefficients, cohort)
-        sections.append(Section("Nomogram", draw))
-    return sections
+        nomogram = partial(nomogram_blocks, found[0].intercept, found[0].coefficients, cohort)
+        shown.append(Section("Nomogram", nomogram))
+    return shown
 
 
-def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, Any]:
+def summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, object]:
     """Of more than two classes, ``odds_ratios`` are the event's, or else the last class's."""
     found = equations(learner, cohort)
     by_class = {
         one.of: dict(_as_json(own, one.has_intervals) for own in one.coefficients) for one in found
     }
     main = next((one for one in found if one.of == cohort.outcome.event), found[-1])
-    summary: dict[str, Any] = {
+    figures: dict[str, object] = {
         "odds_ratios": by_class[main.of],
         "logistic": {
             "method": "firth" if learner.firth_reason_ else "unpenalised",
@@ -70,7 +68,7 @@ def odds_ratio_summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, A
             "picked_from": picked_from(learner, cohort),
         },
     }
-    return summary if len(found) == 1 else summary | {"odds_ratios_by_class": by_class}
+    return figures if len(found) == 1 else figures | {"odds_ratios_by_class": by_class}
 
 
 def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
@@ -88,7 +86,7 @@ def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
         intercept, coefficients = learner.coefficients(k, against)
         as_given = []
         for one in coefficients:
-            unit = conversion_of(cohort, one.term.source.name)
+            unit = cohort.conversion(one.term.source.name)
             intercept += one.value * unit.offset
             as_given.append(_times(one, unit.factor))
         found.append(Equation(name, classes[against], float(intercept), as_given, has_intervals))
@@ -105,7 +103,7 @@ def _ratio(one: Coefficient, has_interval: bool) -> Estimate:
     return Estimate(value, low, high) if has_interval else Estimate(value, None, None)
 
 
-def _as_json(one: Coefficient, has_interval: bool) -> tuple[str, dict[str, Any]]:
+def _as_json(one: Coefficient, has_interval: bool) -> tuple[str, dict[str, object]]:
     source, level = one.term.source, one.term.level
     figures = vars(_ratio(one, has_interval)) | {"p": one.p if has_interval else None}
     if level is None:
@@ -144,7 +142,7 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
 
 
 def _table(equation: Equation, cohort: Cohort) -> pd.DataFrame:
-    def row(one: Coefficient) -> dict[str, Any]:
+    def row(one: Coefficient) -> dict[str, object]:
         comparison = ", per unit" if one.term.level is None else f" against {one.term.reference}"
         name = _term_name(one.term, cohort) + comparison
         ratio = _ratio(one, equation.has_intervals).cell(_digits(one))
@@ -176,16 +174,10 @@ def _forest(equation: Equation, cohort: Cohort) -> go.Figure:
         names.append(name)
         ratios.append(_ratio(_times(one, step), equation.has_intervals))
     colour = class_colour(list(cohort.y.cat.categories).index(equation.of))
-    figure = forest_figure(names, [("", colour, ratios)], "Odds ratio", 1)
+    figure = draw.forest(names, [("", colour, ratios)], "Odds ratio", 1)
     limits = [end for ratio in ratios for end in vars(ratio).values() if end is not None]
     ends = np.clip([min([0.5, *limits]), max([2, *limits])], 1 / _WIDEST_PLOT, _WIDEST_PLOT)
-    ticks = [0.2, 0.5, 1, 2, 5] if ends[1] / ends[0] < 50 else (10.0 ** np.arange(-3, 4)).tolist()
-    return figure.update_xaxes(
-        type="log",
-        range=np.log10(ends * [0.8, 1.25]),
-        tickvals=ticks,
-        ticktext=list(map(rounded, ticks)),
-    )
+    return figure.update_xaxes(draw.log_axis(*ends * [0.85, 1.18]))
 
 
 def _usual_step(values: np.ndarray) -> float:

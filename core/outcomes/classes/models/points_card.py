@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import pandas as pd
 
@@ -13,7 +12,6 @@ from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
-from core.outcomes.classes.models.scales import conversion_of
 from core.outcomes.classes.results.headline import class_name
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
@@ -28,18 +26,18 @@ _UNKNOWN = (
 )
 
 
-def card_sections(learner: PointsScore, cohort: Cohort) -> list[Section]:
+def sections(learner: PointsScore, cohort: Cohort) -> list[Section]:
     return [Section("Points card", partial(_blocks, _oriented(learner, cohort), cohort))]
 
 
-def card_summary(learner: PointsScore, cohort: Cohort) -> dict[str, Any]:
+def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
     """Cuts are in the units that the user gave, and belong to the band above."""
     card = _oriented(learner, cohort)
 
-    def bands(item: Item) -> list[dict[str, Any]]:
+    def bands(item: Item) -> list[dict[str, object]]:
         if item.levels:
             return [{"levels": list(levels)} for levels in item.levels]
-        cuts = _cuts_as_given(item, conversion_of(cohort, item.name))
+        cuts = _cuts_as_given(item, cohort.conversion(item.name))
         return [{"from": low, "below": high} for low, high in pairwise([None, *cuts, None])]
 
     items = {
@@ -52,7 +50,7 @@ def card_summary(learner: PointsScore, cohort: Cohort) -> dict[str, Any]:
 
 def patients_points(
     model: SavedClassifier, X: pd.DataFrame, units: Mapping[str, Conversion]
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """For a form: the card, filled in for one patient."""
     assert isinstance(model.learned, Card)
     card = _towards_event(model.learned, model.classes, model.outcome.event)
@@ -121,7 +119,7 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
     risks = {str(name): list(map(percent, card.risks[:, classes.index(name)])) for name in shown}
     titles = [class_name(cohort, classes.index(name)) for name in shown]
     items = [
-        (cohort.label(item.name), _band_names(item, conversion_of(cohort, item.name)), item.points)
+        (cohort.label(item.name), _band_names(item, cohort.conversion(item.name)), item.points)
         for item in card.items
     ]
     usable = usable_for("card", cohort, (item.name for item in card.items))

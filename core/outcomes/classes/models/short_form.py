@@ -2,25 +2,20 @@
 
 from functools import partial
 
+import numpy as np
 import plotly.graph_objects as go
 
 from core.data import Cohort
+from core.evaluation.estimate import Band
 from core.evaluation.held_out import BASE_RATE, MODEL
 from core.evaluation.splits import Splits
 from core.execution.memo import Memo
 from core.learners.classifier import Classifier
 from core.messages.wording import count, listing
 from core.outcomes.classes.measures.short_forms import Curve, Picks, sizes_to_try
+from core.views import draw
 from core.views.blocks import Block, Chart, Choice, Later, Offer, Row, Section, Text
-from core.views.plotting import (
-    ACCENT,
-    CONTRAST,
-    NEUTRAL,
-    bars_figure,
-    category_axis,
-    error_bars,
-    framed,
-)
+from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
 
 _CURVE, _PICKS = "short form curve", "short form picks"
 _USUAL_SIZE = 5
@@ -67,7 +62,9 @@ def _pick_blocks(cohort: Cohort, size: int, in_use: int, picks: Picks) -> list[B
     kept = picks.on_all_rows[:size]
     shares = picks.shares(size)[: size + _RUNNERS_UP]
     names = [cohort.label(name, unit=False) for name in shares.index]
-    figure = bars_figure(names, shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04])
+    figure = draw.bar_chart(
+        names, shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04]
+    )
     figure.update_traces(
         marker_color=[ACCENT if name in kept else NEUTRAL for name in shares.index]
     )
@@ -113,20 +110,11 @@ def _curve_figure(curve: Curve, size: int, metric: str, title: str) -> go.Figure
     held_out = curve.held_out
     keys = [key for key in [*map(str, curve.sizes), MODEL] if key in held_out.labels]
     scores = [held_out.score(key, metric) for key in keys]
-    values = [score.value for score in scores]
-    figure = go.Figure(
-        go.Scatter(
-            x=list(range(len(keys))),
-            y=values,
-            mode="lines+markers",
-            line_color=ACCENT,
-            marker={"size": 9, "color": [CONTRAST if key == str(size) else ACCENT for key in keys]},
-            error_y=error_bars(values, [s.low for s in scores], [s.high for s in scores]),
-            text=[f"{score:.3f}" for score in scores],
-            hovertemplate="%{text}<extra></extra>",
-        )
-    )
-    if (base := held_out.score(BASE_RATE, metric).value) is not None:
-        figure.add_hline(y=base, line={"color": NEUTRAL, "dash": "dot", "width": 1})
-    xaxis = category_axis([held_out.labels[key] for key in keys]) | {"title": "Predictors"}
-    return framed(figure, height=320, xaxis=xaxis, yaxis={"title": title})
+    band, places = Band.of(scores), np.arange(len(keys))
+    is_chosen = np.array(keys) == str(size)
+    marks = draw.points(places, band.value, hover="%{text}", mode="lines+markers")
+    marks.update(error_y=draw.whiskers(band), text=[f"{score:.3f}" for score in scores])
+    chosen = draw.points(places[is_chosen], band.value[is_chosen], colour=CONTRAST)
+    x = draw.category_axis([held_out.labels[key] for key in keys], title="Predictors")
+    figure = draw.figure([marks, chosen], x, draw.axis(title), 320)
+    return draw.with_guide(figure, y=held_out.score(BASE_RATE, metric).value)

@@ -1,7 +1,6 @@
 """The instability plot: each patient's risk against their risk in refitted models."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,13 +11,14 @@ from core.learners.classifier import Classifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
 from core.outcomes.classes.results.headline import class_name
 from core.outcomes.classes.results.validation_sections import class_choice
+from core.views import draw
 from core.views.blocks import Block, Chart, Later, Row, Section, Text
-from core.views.plotting import NEUTRAL, class_colour, framed, translucent
+from core.views.plotting import NEUTRAL, class_colour, translucent
 
 _KEY = "instability"
 _MOST_DOTS = 4000
 _BANDS = 12
-_RISK_AXIS = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.2, "zeroline": False}
+_RISK = draw.axis("The model's risk", range=[-0.02, 1.02], tickformat=".0%", dtick=0.2)
 
 
 def instability_section(learner: Classifier, cohort: Cohort, memo: Memo) -> Section:
@@ -72,36 +72,21 @@ def _blocks(k: int, name: str, found: Instability) -> list[Block]:
 def _refits_figure(found: Instability, k: int) -> go.Figure:
     original, refitted = found.original[:, k], found.refitted[..., k]
     drawn = refitted[: _MOST_DOTS // len(original)]
-    figure = go.Figure()
-    figure.add_scatter(
-        x=np.tile(original, len(drawn)).round(3),
-        y=drawn.ravel().round(3),
-        mode="markers",
-        marker={"size": 3, "color": translucent(class_colour(k), 0.3)},
-    )
-    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": NEUTRAL, "width": 1})
+    dots = np.tile(original, len(drawn)).round(3), drawn.ravel().round(3)
+    traces = [
+        draw.points(*dots, colour=translucent(class_colour(k), 0.3), marker_size=3),
+        draw.guide([0, 1], [0, 1], line_dash="solid"),
+    ]
     band = (original * _BANDS).astype(int)
     bands = [band == own for own in np.unique(band)]
+    middles = [original[rows].mean() for rows in bands]
     for level in (0.025, 0.975):
-        figure.add_scatter(
-            x=[original[rows].mean() for rows in bands],
-            y=[np.quantile(refitted[:, rows], level) for rows in bands],
-            mode="lines",
-            line={"color": NEUTRAL, "dash": "dash"},
-        )
-    return _framed(figure, _RISK_AXIS | {"title": "Risk after a refit"})
+        ends = [np.quantile(refitted[:, rows], level) for rows in bands]
+        traces.append(draw.line(middles, ends, colour=NEUTRAL, line_dash="dash"))
+    return draw.figure(traces, _RISK, _RISK | {"title": "Risk after a refit"})
 
 
 def _changes_figure(found: Instability, k: int) -> go.Figure:
-    dots = go.Scatter(
-        x=found.original[:, k].round(3),
-        y=(100 * found.mean_changes(k)).round(1),
-        mode="markers",
-        marker={"size": 5, "color": translucent(class_colour(k), 0.6)},
-    )
-    return _framed(go.Figure(dots), {"title": "Percentage points", "rangemode": "tozero"})
-
-
-def _framed(figure: go.Figure, yaxis: dict[str, Any]) -> go.Figure:
-    xaxis = _RISK_AXIS | {"title": "The model's risk"}
-    return framed(figure, showlegend=False, hovermode=False, xaxis=xaxis, yaxis=yaxis)
+    risks, changes = found.original[:, k].round(3), (100 * found.mean_changes(k)).round(1)
+    dots = draw.points(risks, changes, colour=translucent(class_colour(k), 0.6), marker_size=5)
+    return draw.figure([dots], _RISK, draw.axis("Percentage points", rangemode="tozero"))

@@ -12,8 +12,9 @@ from core.messages.wording import quote, rounded
 from core.outcomes.classes.measures.by_class import patients_by_class
 from core.outcomes.classes.measures.validation import Validation
 from core.outcomes.classes.results.headline import class_name
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row
-from core.views.plotting import ACCENT, forest_figure
+from core.views.plotting import ACCENT
 from core.views.quality import among_whom, model_colour
 
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
@@ -44,7 +45,7 @@ def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[B
         }
         for (title, rows), own in zip(groups.items(), found, strict=True)
     )
-    aucs = forest_figure(list(groups), [("", ACCENT, [own.auc for own in found])], "AUC", 0.5)
+    aucs = draw.forest(list(groups), [("", ACCENT, [own.auc for own in found])], "AUC", 0.5)
     ratios = [own.observed_over_expected for own in found]
     caption = (
         f"For {class_name(cohort, validation.event)}. With few patients in the class, even the "
@@ -68,7 +69,7 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     charts = [
         Chart(
             f"AUC with each {by} held out",
-            forest_figure(names, series, "AUC", 0.5),
+            draw.forest(names, series, "AUC", 0.5),
             "Each is tested by a model that learned only from the others. Overall is their mean. "
             f"Its interval resamples patients, so a new {quote(by)} may fall outside it.",
         )
@@ -93,7 +94,7 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
 def _ratio_chart(names: list[str], ratios: list[Estimate], heading: str) -> Chart:
     return Chart(
         f"Calibration by {heading}",
-        forest_figure(names, [("", ACCENT, ratios)], f"{_RATIO} events", 1),
+        draw.forest(names, [("", ACCENT, ratios)], f"{_RATIO} events", 1),
         "Ideally 1. Above it, the model underrates the risk there.",
     )
 

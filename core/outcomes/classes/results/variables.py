@@ -5,19 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.data import Cohort
+from core.evaluation.estimate import Band
 from core.outcomes.classes.measures.influence import Influence
 from core.outcomes.classes.results.headline import class_name
+from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row
-from core.views.plotting import (
-    ACCENT,
-    NEUTRAL,
-    add_band,
-    bars_figure,
-    category_axis,
-    error_bars,
-    framed,
-    label,
-)
+from core.views.plotting import ACCENT, NEUTRAL
 
 _MOST_VARIABLES = 12
 _RISE = "Rise in held-out log-loss"
@@ -55,47 +48,23 @@ def importance_listing(found: Influence, cohort: Cohort) -> Block:
 
 def importance_figure(found: Influence, cohort: Cohort) -> go.Figure:
     top = dict(list(found.importance.items())[:_MOST_VARIABLES])
-    values, lows, highs = zip(*((e.value, e.low, e.high) for e in top.values()), strict=True)
-    figure = bars_figure([cohort.label(name, unit=False) for name in top], values, _RISE)
-    return figure.update_traces(error_x=error_bars(values, lows, highs) | {"color": NEUTRAL})
+    rises = Band.of(top.values())
+    figure = draw.bar_chart([cohort.label(name, unit=False) for name in top], rises.value, _RISE)
+    return figure.update_traces(error_x=draw.whiskers(rises) | {"color": NEUTRAL})
 
 
 def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go.Figure:
-    curve, figure = found.effects[name], go.Figure()
-    mean = curve.probabilities[:, event]
+    curve = found.effects[name]
+    mean, values = curve.probabilities[:, event], np.array(curve.values)
     risks = np.vstack([mean, curve.members[..., event]])
-    low, high = risks.min(axis=0), risks.max(axis=0)
-    axis: dict[str, object] = {"title": label(cohort.label(name), 45), "zeroline": False}
-    if isinstance(curve.values[0], str):
-        figure.add_scatter(
-            y=mean,
-            mode="markers",
-            marker={"color": ACCENT, "size": 12},
-            error_y=error_bars(mean, low, high),
-            hovertemplate="%{y:.1%}<extra></extra>",
-        )
-        axis |= category_axis(list(map(str, curve.values)), 14) | {"range": [-0.5, len(mean) - 0.5]}
-    else:
-        values = cohort.conversion(name).undo(np.array(curve.values))
-        add_band(figure, values, low, high)
-        figure.add_scatter(
-            x=values,
-            y=mean,
-            mode="lines+markers",
-            line_color=ACCENT,
-            hovertemplate="%{x:.4g}: %{y:.1%}<extra></extra>",
-        )
+    if not isinstance(values[0], str):
+        values = cohort.conversion(name).undo(values)
+    traces, x = draw.effect(
+        values, Band(mean, risks.min(axis=0), risks.max(axis=0)), ACCENT, "%{y:.1%}"
+    )
     # One scale for all variables, so that a weak effect looks weak.
     curves = found.effects.values()
     top = max(own[..., event].max() for of in curves for own in (of.probabilities, of.members))
-    return framed(
-        figure,
-        height=max(320, 110 + 28 * min(len(found.effects), _MOST_VARIABLES)),
-        showlegend=False,
-        xaxis=axis,
-        yaxis={
-            "title": "Mean predicted probability",
-            "tickformat": ".0%",
-            "range": [0, 1.05 * top],
-        },
-    )
+    y = draw.axis("Mean predicted probability", tickformat=".0%", range=[0, 1.05 * top])
+    height = max(320, 110 + 28 * min(len(found.effects), _MOST_VARIABLES))
+    return draw.figure(traces, draw.axis(cohort.label(name)) | x, y, height)
