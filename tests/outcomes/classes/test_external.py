@@ -86,7 +86,7 @@ def test_a_file_of_one_class_or_one_row(model):
 
 
 def test_the_line_equals_statsmodels_and_lines_compose(elsewhere):
-    p, y = elsewhere.validation.probabilities["model"][0], elsewhere.validation.y
+    p, y = elsewhere.validation.predictions["model"][0], elsewhere.validation.y
     line = CalibrationLine.fit(p, y)
     expected = sm.GLM(y, sm.add_constant(logit(p[:, 1])), sm.families.Binomial()).fit().params
     assert (np.diff(line.intercepts)[0], line.slope) == pytest.approx(expected, abs=0.01)
@@ -95,7 +95,7 @@ def test_the_line_equals_statsmodels_and_lines_compose(elsewhere):
 
 
 def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, elsewhere):
-    new, held_out = recalibrate(elsewhere.external, Runner())
+    new, held_out = recalibrate(model, elsewhere.external, Runner())
     assert held_out.beats("model", BEFORE)
     assert flat(external.recalibration_blocks(elsewhere.external, held_out))[0].tone == "good"
     new = load_model(new.to_bytes())
@@ -124,14 +124,14 @@ def test_the_training_table_is_no_external_test(model):
         in external_sections(again.model, again).headline()[0].text
     )
     with pytest.raises(InputError, match="patients that it learned from"):
-        recalibrate(again, Runner())
+        recalibrate(model, again, Runner())
 
 
 def test_recalibration_takes_patients_of_each_class(model):
     frame = site(1)
     few = pd.concat([frame[frame["ill"] == "no"], frame[frame["ill"] == "yes"][:3]])
     with pytest.raises(InputError, match="fewer of “yes”"):
-        recalibrate(scored(model, few).external, Runner())
+        recalibrate(model, scored(model, few).external, Runner())
 
 
 def test_the_commands_write_predictions_a_report_and_a_recalibrated_model(tmp_path, monkeypatch):
