@@ -12,6 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from core.data.applicability import Inapplicable
+from core.data.cells.kinds import MAX_LEVELS
 from core.data.labels import labels_of, readable, unit_of, with_unit
 from core.data.options import Kind
 from core.data.outcome import Outcome
@@ -27,6 +28,8 @@ from core.data.variable import Variable, describe_variable, without_rare_levels
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
+
+MOST_PREDICTORS = 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -143,6 +146,15 @@ def without(cohort: AnyCohort, names: Collection[str], reason: str) -> AnyCohort
         left_out={**cohort.left_out, **dict.fromkeys(names, reason)},
         notes=(*cohort.notes, left_out_note(reason, names)),
     )
+
+
+def refuse_too_wide(X: pd.DataFrame) -> None:
+    if X.shape[1] > MOST_PREDICTORS:
+        raise InputError(
+            f"There are {X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. "
+            "Leave some out."
+        )
+    refuse_many_levels(X, MAX_LEVELS)
 
 
 def refuse_many_levels(X: pd.DataFrame, most: int) -> None:

@@ -6,24 +6,17 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.spellings import Spellings
-from core.data.quantities.column_units import (
-    UNKNOWN,
-    ask_unit,
-    doubt_stated,
+from core.data.quantities.column_units import UNKNOWN, ask_unit, doubt_stated, stated_unit
+from core.data.quantities.guessing import (
+    beyond_doubt,
     fits,
+    middle,
+    plausible_units,
     possible_units,
-    stated_unit,
 )
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import readings, same_unit, split_unit
-from core.data.quantities.units import (
-    Conversion,
-    conversion,
-    middle,
-    offered,
-    plausible_units,
-    strangeness,
-)
+from core.data.quantities.units import Conversion, conversion, offered, strangeness
 from core.data.table import Column, Question
 from core.data.variable import LARGEST_FRACTION
 from core.data.words import loose
@@ -129,7 +122,7 @@ def _unstated(
     written = column.values.dropna().to_numpy()
     median, usual = middle(written), offered(term, usual_only=True)
     plausible = plausible_units(term, median)
-    by_size = plausible[0] if len(plausible) == 1 and plausible[0] in usual else None
+    by_size = beyond_doubt(term, plausible)
     if trained:
         shift = np.log(trained.apply(median) / (quantity.variable.median or np.nan))
         is_told = by_size and len(written) >= _ENOUGH_TO_TELL_BY_SIZE

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.data.quantities.identify import Identity, Sizes, identify
+from core.data.quantities.guessing import Identity, Sizes, identify
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import same_unit, split_unit, symbol
 from core.data.quantities.units import (
@@ -158,8 +158,8 @@ class Quantity:
     @cached_property
     def _identity(self) -> Identity:
         variable = self.variable
-        if term := self.papers_term:
-            return Identity(term, (term.possible[0], term.possible[1]))
+        if self.papers_term:
+            return Identity.of(self.papers_term)
         if variable.range is None:
             return Identity()
         sizes = Sizes(*variable.range, variable.median)

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from core.data.quantities.identify import Sizes, identify
+from core.data.quantities.guessing import Sizes, identify
 from core.data.quantities.terms import CATALOGUE, terms
 from core.data.quantities.units import conversion, in_unit, offered
 from core.data.quantities.vocabulary import analytes

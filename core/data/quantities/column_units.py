@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from core.data.quantities.terms import Term
-from core.data.quantities.units import (
-    Conversion,
-    conversion,
-    is_possible,
-    is_slip,
+from core.data.quantities.guessing import (
+    beyond_doubt,
+    fits,
     middle,
-    offered,
     plausible_units,
+    possible_units,
 )
+from core.data.quantities.terms import Term
+from core.data.quantities.units import Conversion, conversion
 from core.data.table import Column, Question
 from core.messages.wording import quote
 
 UNKNOWN = "unknown"  # the answer that leaves a column's numbers as they stand
-_MOSTLY = 0.8
 
 
 def stated_unit(column: Column) -> str | None:
@@ -44,21 +40,9 @@ def given_unit(
         return doubt_stated(column, term, unit)
     by_size = by_size or plausible_units(term, middle(written))
     plausible = [unit for unit in by_size if fits(term, written, unit)]
-    if len(plausible) == 1 and plausible[0] in offered(term, usual_only=True):
-        return plausible[0]
-    return ask_unit(column, possible_units(term, written)) if plausible else None
-
-
-def fits(term: Term, written: np.ndarray, unit: Conversion, *, is_confirmed: bool = False) -> bool:
-    """Whether most of the numbers can be in this unit."""
-    is_fine = is_possible(term, unit.apply(written))
-    if not is_confirmed:
-        is_fine &= ~is_slip(term, written, unit)
-    return bool(is_fine.mean() >= _MOSTLY)
-
-
-def possible_units(term: Term, written: np.ndarray) -> list[Conversion]:
-    return [unit for unit in offered(term) if fits(term, written, unit, is_confirmed=True)]
+    if not plausible:
+        return None
+    return beyond_doubt(term, plausible) or ask_unit(column, possible_units(term, written))
 
 
 def ask_unit(column: Column, units: Sequence[Conversion], *, or_none: bool = True) -> Question:

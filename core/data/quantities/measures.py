@@ -8,10 +8,10 @@ import pandas as pd
 
 from core.data.options import ColumnOptions, Kind
 from core.data.quantities.column_units import given_unit, stated_unit
+from core.data.quantities.guessing import weight_units
 from core.data.quantities.terms import Term
 from core.data.quantities.terms import terms as vocabulary
 from core.data.quantities.units import Conversion, is_possible, is_slip
-from core.data.quantities.weights import weight_units
 from core.data.table import Column, Question, Table
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, quote, rows_named

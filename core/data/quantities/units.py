@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import AMOUNT, MASS, Unit, readings, same_unit, symbol
 from core.messages.wording import rounded
 
+Numbers = TypeVar("Numbers", float, np.ndarray)
+
 FAR_MORE_PLAUSIBLE = 5  # times nearer to the usual range, on a logarithmic scale
-_CLEARLY_NEARER = math.log(1.25)
 # Units that are used in one another's place, whatever is being measured.
 _SIBLINGS = (
     ("kg", "lb"), ("g", "mg"), ("cm", "mm", "m", "in"), ("µm", "nm", "mm"), ("°C", "°F"),
@@ -30,12 +32,12 @@ class Conversion:
     factor: float = 1.0
     offset: float = 0.0
 
-    def apply(self, values: Any) -> Any:
+    def apply(self, values: Numbers) -> Numbers:
         if (self.factor, self.offset) == (1, 0):
             return values
         return np.round(values * self.factor + self.offset, 9)
 
-    def undo(self, values: Any) -> Any:
+    def undo(self, values: Numbers) -> Numbers:
         if (self.factor, self.offset) == (1, 0):
             return values
         return (values - self.offset) / self.factor
@@ -97,19 +99,19 @@ def in_unit(term: Term, own: Conversion) -> Term:
     )
 
 
-def is_possible(term: Term, values: Any) -> Any:
+def is_possible(term: Term, values: ArrayLike) -> np.ndarray:
     """``values`` are in the term's unit. True for NaN too."""
     low, high = term.possible
     return ~(np.less(values, low) | np.greater(values, high))
 
 
-def is_likelier(term: Term, written: Any, given: Conversion, other: Conversion) -> Any:
+def is_likelier(term: Term, written: Numbers, given: Conversion, other: Conversion) -> np.ndarray:
     """Whether numbers that were written in ``given`` are far more plausible in ``other``."""
     here, there = (strangeness(term, unit.apply(written)) for unit in (given, other))
     return FAR_MORE_PLAUSIBLE * there < here
 
 
-def is_slip(term: Term, written: Any, given: Conversion) -> Any:
+def is_slip(term: Term, written: Numbers, given: Conversion) -> np.ndarray:
     """Whether numbers are all but impossible as given, and ordinary in another unit."""
     values = given.apply(written)
     low, high = term.possible
@@ -121,27 +123,7 @@ def is_slip(term: Term, written: Any, given: Conversion) -> Any:
     return is_at_limit & has_other & (strangeness(term, values) > math.log(2))
 
 
-def middle(written: np.ndarray) -> float:
-    """The median of the values that say something of their unit, which a zero does not."""
-    positive = written[written > 0]
-    return float(np.median(positive)) if len(positive) else math.nan
-
-
-def plausible_units(term: Term, median: float) -> list[Conversion]:
-    """The units in which a cohort might have this median."""
-    usual = offered(term, usual_only=True)
-    if term.typical is None or math.isnan(median):
-        return usual[:1]
-
-    def distance(unit: Conversion) -> float:
-        return abs(math.log(max(unit.apply(median), 1e-12) / (term.typical or 1)))
-
-    fitting = [unit for unit in offered(term) if strangeness(term, unit.apply(median)) == 0]
-    nearest = min((distance(unit) for unit in fitting if unit in usual), default=math.inf)
-    return [u for u in fitting if u in usual or distance(u) < nearest - _CLEARLY_NEARER]
-
-
-def strangeness(term: Term, values: Any) -> Any:
+def strangeness(term: Term, values: ArrayLike) -> np.ndarray:
     """How far values lie outside the usual range, as a logarithm."""
     if not term.usual:
         return np.zeros(np.shape(values))

@@ -7,8 +7,7 @@ import pandas as pd
 from core.analysis.model_settings import ModelSettings
 from core.analysis.settings import columns_for
 from core.data import Cohort, Kind, Role, Roles, Table, suggest_outcome, suggest_roles
-from core.data.cells.kinds import MAX_LEVELS
-from core.data.cohort import cohort_of_measured, refuse_many_levels, without_flat_columns
+from core.data.cohort import cohort_of_measured, refuse_too_wide, without_flat_columns
 from core.data.quantities.measures import Formula, Measured, measure
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.table import find_name
@@ -21,7 +20,7 @@ from core.studies.atherosclerosis.ultrasound import OUTCOME, PARTS, with_outcome
 STUDY = "atherosclerosis"
 PAPER_INPUTS = tuple(terms(STUDY))[:49]
 ULTRASOUND_INPUTS = ("fatty liver", "severe fatty liver")
-FEWEST_IN_A_CLASS, MOST_PREDICTORS = 10, 500
+FEWEST_IN_A_CLASS = 10
 FORMULAS: list[Formula] = [
     ("BMI", lambda m: m["weight"] / (m["height"] / 100) ** 2, 0.1),
     ("TG/HDL ratio", lambda m: m["triglycerides"] / m["HDL cholesterol"], 0.06),
@@ -72,12 +71,7 @@ def prepare(table: Table, settings: ModelSettings) -> Cohort:
             f"There are too few patients in the class {quote(sizes.idxmin())}: it takes "
             f"{FEWEST_IN_A_CLASS} or more."
         )
-    if cohort.X.shape[1] > MOST_PREDICTORS:
-        raise InputError(
-            f"There are {cohort.X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. "
-            "Leave some out."
-        )
-    refuse_many_levels(cohort.X, MAX_LEVELS)
+    refuse_too_wide(cohort.X)
     return cohort
 
 

@@ -18,16 +18,12 @@ from core.data import (
     suggest_outcome,
     suggest_roles,
 )
-from core.data.cells.kinds import MAX_LEVELS
-from core.data.cohort import refuse_many_levels, without_flat_columns
+from core.data.cohort import refuse_too_wide, without_flat_columns
 from core.execution.runner import Runner
 from core.learners.base import Learner
-from core.messages.errors import InputError
 from core.outcomes import KINDS, kind_named
 from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
-
-MOST_PREDICTORS = 500
 
 
 class Settings(ModelSettings):
@@ -70,12 +66,7 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
 def prepare(table: Table, settings: Settings) -> Cohort:
     roles, kind = assign_roles(table, settings), kind_named(settings.kind).outcome
     cohort = without_flat_columns(make_cohort(table, roles, kind, settings.included(table)))
-    if cohort.X.shape[1] > MOST_PREDICTORS:
-        raise InputError(
-            f"There are {cohort.X.shape[1]:,} predictors, and the limit is {MOST_PREDICTORS}. "
-            "Leave some out."
-        )
-    refuse_many_levels(cohort.X, MAX_LEVELS)
+    refuse_too_wide(cohort.X)
     return settings.analysis.finish_cohort(cohort, table, settings)
 
 

@@ -1,9 +1,11 @@
-"""What a column measures, and in which unit, from its name and the size of its values."""
+"""Which unit numbers are in, by their size: in a table, in a file to score, or in a saved model."""
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import same_unit
@@ -12,12 +14,17 @@ from core.data.quantities.units import (
     conversion,
     in_unit,
     is_possible,
+    is_slip,
     offered,
-    plausible_units,
+    strangeness,
 )
+from core.data.table import Column
 
-ANY_NUMBER = (-math.inf, math.inf)
-
+_MOSTLY = 0.8
+_CLEARLY_NEARER = math.log(1.25)
+_HEAVIEST = 175  # kg, as a cohort's median
+_BUILDS = (16, 65)  # the median BMI of a cohort, from the leanest to one before bariatric surgery
+_AGREES = np.log(1.2)
 _SLACK = 1.5  # a range may end in a slip, or have been rounded outward
 _PERCENTAGE = re.compile(r"(?i)%|percent|(?<![a-z])pct[\W_]+[a-z]")
 # Percentages of a reference, which can be negative or pass 100.
@@ -28,10 +35,76 @@ _OF_NO_WHOLE = re.compile(
 )
 
 
+def middle(written: np.ndarray) -> float:
+    """The median of the values that say something of their unit, which a zero does not."""
+    positive = written[written > 0]
+    return float(np.median(positive)) if len(positive) else math.nan
+
+
+def plausible_units(term: Term, median: float) -> list[Conversion]:
+    """The units in which a cohort might have this median."""
+    usual = offered(term, usual_only=True)
+    if term.typical is None or math.isnan(median):
+        return usual[:1]
+
+    def distance(unit: Conversion) -> float:
+        return abs(math.log(max(unit.apply(median), 1e-12) / (term.typical or 1)))
+
+    fitting = [unit for unit in offered(term) if strangeness(term, unit.apply(median)) == 0]
+    nearest = min((distance(unit) for unit in fitting if unit in usual), default=math.inf)
+    return [u for u in fitting if u in usual or distance(u) < nearest - _CLEARLY_NEARER]
+
+
+def beyond_doubt(term: Term, plausible: Sequence[Conversion]) -> Conversion | None:
+    """The only plausible unit, unless it is a rare one: those are never guessed."""
+    is_sure = len(plausible) == 1 and plausible[0] in offered(term, usual_only=True)
+    return plausible[0] if is_sure else None
+
+
+def fits(term: Term, written: np.ndarray, unit: Conversion, *, is_confirmed: bool = False) -> bool:
+    """Whether most of the numbers can be in this unit."""
+    is_fine = is_possible(term, unit.apply(written))
+    if not is_confirmed:
+        is_fine &= ~is_slip(term, written, unit)
+    return bool(is_fine.mean() >= _MOSTLY)
+
+
+def possible_units(term: Term, written: np.ndarray) -> list[Conversion]:
+    return [unit for unit in offered(term) if fits(term, written, unit, is_confirmed=True)]
+
+
+def weight_units(
+    term: Term, weight: Column, height: Column | None, bmi: Column | None
+) -> list[Conversion]:
+    """Kilograms or pounds? A heavy cohort's weights in one are a lean cohort's in the other.
+
+    The values of ``height`` are already in cm.
+    """
+    written = weight.values.to_numpy()
+    median = middle(written)
+    by_size = plausible_units(term, median)
+    usual = offered(term, usual_only=True)
+    units = [u for u in usual if u in by_size or term.usual[1] < u.apply(median) <= _HEAVIEST]
+    if len(units) < 2:
+        return by_size
+    if height is None:
+        return units
+    builds = {unit: unit.apply(written) / (height.values.to_numpy() / 100) ** 2 for unit in units}
+    stated = bmi.values.to_numpy() if bmi else np.nan
+    agreeing = [unit for unit in units if abs(np.log(middle(builds[unit] / stated))) < _AGREES]
+    possible = [u for u in units if _BUILDS[0] <= middle(builds[u]) <= _BUILDS[1]]
+    imperial = [unit for unit in possible if (height.unit, unit.unit) == ("in", "lb")]
+    return agreeing or imperial or possible or units
+
+
 @dataclass(frozen=True)
 class Identity:
     term: Term | None = None  # in the column's own unit, if both are beyond doubt
-    limits: tuple[float, float] = ANY_NUMBER  # of what is possible, in the column's own numbers
+    limits: tuple[float, float] = (-math.inf, math.inf)  # of what is possible, in its own numbers
+
+    @classmethod
+    def of(cls, term: Term) -> "Identity":
+        return cls(term, (term.possible[0], term.possible[1]))
 
 
 @dataclass(frozen=True)
@@ -65,9 +138,8 @@ def identify(name: str, unit: str, named: Sequence[Term], sizes: Sizes) -> Ident
     likely = possible if unit else [pair for pair in possible if _is_likely(*pair, sizes)]
     if len(likely) == 1:
         [(term, own)] = likely
-        if unit or own.unit not in term.rare_units:
-            term = in_unit(term, own)
-            return Identity(term, (term.possible[0], term.possible[1]))
+        if unit or beyond_doubt(term, [own]):
+            return Identity.of(in_unit(term, own))
     if likely:
         ends = [own.undo(end) for term, own in likely for end in term.possible]
         return Identity(limits=(min(ends), max(ends)))
