@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from typing_extensions import TypeVar
 
 from core.data.records import Record
+from core.messages.errors import InputError
 
 MOST_KEPT = 50
 
@@ -66,6 +67,17 @@ class Learner(BaseEstimator, Generic[F]):
         self.kept_: list[str]
         self.model_: F
         raise NotImplementedError
+
+    def askable(self, X: pd.DataFrame) -> pd.DataFrame:
+        """The columns that a short form may choose from."""
+        allowed = X.loc[:, ~X.columns.isin(self.never_kept)]
+        if allowed.empty:
+            raise InputError(
+                "No predictor is known to be safe to ask for, so there can be no short form. Tick "
+                "the safe ones under Data.",
+                "Name them with --set safe_signs.",
+            )
+        return allowed
 
     def methods(self) -> list[str]:
         """For a report: how it learns and, once fitted, what it chose."""

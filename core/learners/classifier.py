@@ -86,13 +86,7 @@ class Classifier(ClassifierMixin, Learner[F]):
 
     def pick(self, sample: Sample, most: int) -> list[str]:
         """The predictors of a short form, the most useful first."""
-        allowed = sample.X.loc[:, ~sample.X.columns.isin(self.never_kept)]
-        if allowed.empty:
-            raise InputError(
-                "No predictor is known to be safe to ask for, so there can be no short form. Tick "
-                "the safe ones under Data.",
-                "Name them with --set safe_signs.",
-            )
+        allowed = self.askable(sample.X)
         return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.always_kept)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
@@ -156,8 +150,12 @@ class Classifier(ClassifierMixin, Learner[F]):
             if isinstance(X, pd.DataFrame)
             else check_array(X, dtype=float, ensure_all_finite=finite)
         )
-        columns = {str(name): _typed(column.values) for name, column in frame.items()}
-        return pd.DataFrame(columns, frame.index)
+        return typed_frame(frame)
+
+
+def typed_frame(X: pd.DataFrame) -> pd.DataFrame:
+    """As a ``Sample`` has it."""
+    return pd.DataFrame({str(name): _typed(column.values) for name, column in X.items()}, X.index)
 
 
 def as_classes(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

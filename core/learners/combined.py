@@ -1,6 +1,6 @@
 """Three unlike models, joined by a weighted sum of their log-probabilities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -32,21 +32,16 @@ _TINY = 1e-9
 WITHOUT_NETWORKS = "The networks were left out, as the table is too large for them."
 
 
-class CombinedModel(FittedClassifier):
-    additive: AdditiveModel
-    trees: TreesModel
-    networks: BinnedNetworks | None
+class Pooled(FittedClassifier):
+    """A weighted sum of its parts' log-probabilities."""
+
     weights: tuple[NonNegativeFloat, ...]  # of the parts. Their sum need not be one
     shares: Array  # of the classes: what the weights leave over goes to the base rate
 
     @property
-    def parts(self) -> dict[str, FittedClassifier]:
-        parts = {
-            Additive.title: self.additive,
-            TunedBoosting.title: self.trees,
-            AveragedK2Classifier.title: self.networks,
-        }
-        return {title: part for title, part in parts.items() if part is not None}
+    def parts(self) -> Mapping[str, FittedClassifier]:
+        """By their titles."""
+        raise NotImplementedError
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return np.array([part.predict(X) for part in self.parts.values()])
@@ -87,6 +82,21 @@ class CombinedModel(FittedClassifier):
         return self
 
 
+class CombinedModel(Pooled):
+    additive: AdditiveModel
+    trees: TreesModel
+    networks: BinnedNetworks | None
+
+    @property
+    def parts(self) -> dict[str, FittedClassifier]:
+        parts = {
+            Additive.title: self.additive,
+            TunedBoosting.title: self.trees,
+            AveragedK2Classifier.title: self.networks,
+        }
+        return {title: part for title, part in parts.items() if part is not None}
+
+
 class Combined(Classifier[CombinedModel]):
     title = "Combined model"
     stored = CombinedModel
@@ -122,19 +132,19 @@ class Combined(Classifier[CombinedModel]):
 
 
 def best_weights(
-    tested: Sequence[np.ndarray], y: np.ndarray, shares: np.ndarray, worth: float = 1
+    tested: Sequence[np.ndarray], y: np.ndarray, shares: np.ndarray, worth: ArrayLike = 1
 ) -> np.ndarray:
     """The most probable weights, given each member's held-out (rows, classes) probabilities.
 
-    A row counts as ``worth`` of a patient.
+    Each row counts as its ``worth`` of a patient.
     """
     members, classes = len(tested), len(shares)
     return softmax_weights(
         _evidence(tested, shares),
         np.indices((members, classes))[0],
-        np.eye(classes)[y],
+        np.eye(classes)[y] * np.reshape(worth, (-1, 1)),
         centre=np.full(members, 1 / members),
-        precision=np.eye(members) / (worth * _WEIGHT_SD**2),
+        precision=np.eye(members) / _WEIGHT_SD**2,
         offset=np.log(shares),
         non_negative=np.ones(members, bool),
     )

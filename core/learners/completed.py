@@ -56,7 +56,7 @@ class CompletedSample:
             y=sample.y,
             n_classes=sample.n_classes,
             splits=splits[: 1 + _ENOUGH_HELD_OUT // len(splits[0][1])],
-            worth=_worth_of_a_row(sample),
+            worth=worth_of_a_row(sample),
             seed=seed,
         )
 
@@ -78,7 +78,7 @@ class Tested(Generic[F]):
     probabilities: np.ndarray  # (tested rows, classes), in the order of ``tested_y``
 
 
-def _worth_of_a_row(sample: Sample) -> float:
+def worth_of_a_row(sample: Sample) -> float:
     """One over Kish's design effect: a patient's rows say less where they share an outcome."""
     events = np.eye(sample.n_classes)[sample.y]
     surprises = pd.DataFrame(events - events.mean(axis=0))

@@ -5,12 +5,14 @@ from typing import Self
 
 import numpy as np
 from pydantic import model_validator
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from core.data.records import Array, Record
 from core.networks.compiled import compiled
 
 _ROWS_AT_ONCE = 64
+
+Booster = HistGradientBoostingClassifier | HistGradientBoostingRegressor
 
 
 class Forest(Record):
@@ -25,7 +27,7 @@ class Forest(Record):
     depth: int
 
     @classmethod
-    def of(cls, booster: HistGradientBoostingClassifier, rounds: int | None = None) -> Self:
+    def of(cls, booster: Booster, rounds: int | None = None) -> Self:
         """Its first ``rounds``, or all."""
         # The library has no public view of its trees. A test holds this to its predictions.
         kept = booster._predictors[:rounds]

@@ -1,4 +1,4 @@
-"""Multiple imputation by chained equations that agree with the logistic regression they serve.
+"""Multiple imputation by chained equations that agree with the regression they serve.
 
 A blank is drawn from the values that its column could have, in proportion to how well each fits
 the other predictors, times the probability that it gives the patient's outcome. Without the
@@ -39,7 +39,10 @@ class Schedule:
 
 
 class Chain:
-    """A Gibbs sampler. It fills the regression's design, and a copy with long tails softened."""
+    """A Gibbs sampler. It fills the regression's design, and a copy with long tails softened.
+
+    The regression is logistic, unless a subclass has other ``_drawn_weights`` and ``_likelihoods``.
+    """
 
     def __init__(
         self,
@@ -95,13 +98,14 @@ class Chain:
             effects = weights[:, column.inputs] @ coded.T
             rest = weights @ self.design[column.blanks].T - effects[:, column.values[column.blanks]]
             scores = rest[:, :, None] + effects.take(offers, axis=1)  # (classes, blanks, offers)
-            scores -= scores.max(axis=0)
-            rows = np.arange(len(offers))
-            chances = (
-                chances + scores[self.y[column.blanks], rows] - np.log(np.exp(scores).sum(axis=0))
-            )
+            chances = chances + self._likelihoods(scores, column.blanks)
             chosen = (chances + self.random.gumbel(size=chances.shape)).argmax(axis=1)
-            self._fill(column, coded, offers[rows, chosen])
+            self._fill(column, coded, offers[np.arange(len(offers)), chosen])
+
+    def _likelihoods(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """(rows, offers): the log-likelihood of each row's outcome, at each offer's scores."""
+        scores -= scores.max(axis=0)
+        return scores[self.y[rows], np.arange(len(rows))] - np.log(np.exp(scores).sum(axis=0))
 
     def _drawn_weights(self) -> np.ndarray:
         """(classes, inputs). Firth's penalty keeps them finite, and from feeding on their bias."""

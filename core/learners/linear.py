@@ -1,6 +1,7 @@
 """L2-penalised logistic regression: the yardstick that every model has to meet."""
 
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Self
 
@@ -94,9 +95,13 @@ def best_strength(design: np.ndarray, sample: Sample, seed: int) -> float:
             for model, test in inner
         )
 
-    # The loss has one valley, so walking downhill finds it in a third of the fits of a sweep.
-    best = _FIRST_STEP
+    return float(_STRENGTHS[downhill(loss, _FIRST_STEP, len(_STRENGTHS))])
+
+
+def downhill(loss: Callable[[int], float], start: int, steps: int) -> int:
+    """The loss has one valley, so walking downhill finds it in a third of the fits of a sweep."""
+    best = start
     for direction in (1, -1):
-        while 0 <= best + direction < len(_STRENGTHS) and loss(best) > loss(best + direction):
+        while 0 <= best + direction < steps and loss(best) > loss(best + direction):
             best += direction
-    return float(_STRENGTHS[best])
+    return best

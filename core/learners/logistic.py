@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ class Covariate:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """In log-odds, for each unit of a number, with a 95% interval."""
+    """In log-odds or log-hazard, for each unit of a number, with a 95% interval."""
 
     term: Covariate
     value: float
@@ -60,36 +60,106 @@ class Coefficient:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReportedLogistic(Classifier[LinearModel]):
-    """Multinomial, if there are more than two classes.
+class Reported:
+    """What the regressions that are read by their coefficients have in common.
 
     Attributes
     ----------
     terms_ : those that were estimated.
     redundant_ : the terms that the earlier ones determine, which were left out.
-    firth_reason_ : why Firth's penalty was needed, or None.
     """
 
-    title = "Logistic regression with odds ratios"
-    stored = LinearModel
+    ratio: ClassVar[str]  # what a coefficient is the logarithm of
 
     groups_are_patients: bool = True  # or else each row is a patient, whatever its group
     ordered: tuple[str, ...] = ()  # the predictors whose first level the user chose as reference
     inapplicable: Mapping[str, Inapplicable] | None = None
     is_reported: bool = True  # or else it only predicts, as in a fold, and imputes fewer times
 
+    def _plan(
+        self, sample: Sample, coding: Coding, inputs: np.ndarray, scores: int
+    ) -> tuple[np.ndarray, np.ndarray, Schedule]:
+        """The terms' positions among the inputs, each row's patient, and the imputations."""
+        patients = sample.groups if self.groups_are_patients else np.arange(len(inputs))
+        self.terms_, self.redundant_ = _independent(self._terms(coding, sample.X), inputs)
+        positions = np.array([term.position for term in self.terms_], int)
+        self._refuse_too_many(len(positions) * scores)
+        self.is_clustered_ = len(np.unique(patients)) < len(inputs)
+        plan = Schedule.for_intervals if self.is_reported else Schedule.for_predictions
+        schedule = plan(inputs[:, positions])
+        self.imputations_ = schedule.imputations
+        return positions, patients, schedule
+
+    def _per_unit(
+        self, intercept: float, values: Iterable[float], intervals: np.ndarray
+    ) -> tuple[float, list[Coefficient]]:
+        """From the weights of the coded terms, each with its limits and P."""
+        found = []
+        for term, scaled, (*limits, p) in zip(self.terms_, values, intervals, strict=True):
+            value, low, high = np.array([scaled, *limits]) / term.source.scale
+            intercept -= value * term.source.centre
+            if term.sign < 0:
+                intercept, value, low, high = intercept + value, -value, -high, -low
+            found.append(Coefficient(term, value, low, high, p))
+        return intercept, found
+
+    def _rows_and_blanks(self) -> list[str]:
+        sentences = []
+        if self.is_clustered_:
+            sentences.append("The errors are cluster-robust, to allow for a patient's rows.")
+        if self.imputations_:
+            sentences.append(
+                f"Blanks were imputed {self.imputations_} times with values that their column "
+                "could have, by chained equations compatible with this regression, and the fits "
+                "pooled by Rubin's rules. In prediction a blank is averaged over."
+            )
+        return sentences
+
+    def _terms(self, coding: Coding, X: pd.DataFrame) -> list[Covariate]:
+        terms = []
+        for owner, source in enumerate(coding.inputs):
+            positions = np.flatnonzero(coding.owners == owner).tolist()
+            if not source.levels:
+                terms.append(Covariate(source, None, positions[0]))
+                continue
+            reference = reference_of(X[source.name], is_chosen=source.name in self.ordered)
+            terms += [
+                Covariate(source, level, position, reference)
+                for level, position in zip(source.levels, cycle(positions))
+                if level != reference
+            ]
+        return terms
+
+    def _applies(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
+        rules = self.inapplicable or {}
+        return {name: ~rule.rows(X) for name, rule in rules.items() if rule.column in X}
+
+    def _refuse_too_many(self, weights: int) -> None:
+        if weights > MOST_WEIGHTS:
+            raise InputError(
+                f"This regression would have {count(weights, self.ratio)}, and the limit is "
+                f"{MOST_WEIGHTS}. Keep fewer predictors, or choose the penalised regression."
+            )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ReportedLogistic(Reported, Classifier[LinearModel]):
+    """Multinomial, if there are more than two classes.
+
+    Attributes
+    ----------
+    firth_reason_ : why Firth's penalty was needed, or None.
+    """
+
+    title = "Logistic regression with odds ratios"
+    stored = LinearModel
+    ratio = "odds ratio"
+
     def learn(self, sample: Sample) -> LinearModel:
         coding = Coding.fit(sample.X, "standard")
         inputs = coding.transform(sample.X)
         self._seen, y = np.unique(sample.y, return_inverse=True)
-        patients = sample.groups if self.groups_are_patients else np.arange(len(y))
-        self.terms_, self.redundant_ = _independent(self._terms(coding, sample.X), inputs)
-        positions = np.array([term.position for term in self.terms_], int)
-        self._refuse_too_many(len(positions) * (len(self._seen) - 1))
-        self.is_clustered_ = len(np.unique(patients)) < len(y)
-        plan = Schedule.for_intervals if self.is_reported else Schedule.for_predictions
-        schedule = plan(inputs[:, positions])
-        self.imputations_ = schedule.imputations
+        positions, patients, schedule = self._plan(sample, coding, inputs, len(self._seen) - 1)
 
         def completions() -> Iterable[np.ndarray]:
             if not schedule.imputations:
@@ -120,15 +190,7 @@ class ReportedLogistic(Classifier[LinearModel]):
         """The intercept and the terms of one class's log-odds against another's."""
         contrast = ((self._seen == of).astype(float) - (self._seen == against))[1:]
         intercept, *values = contrast @ self._weights
-        found = []
-        intervals = self._fits.intervals(contrast)
-        for term, scaled, (*limits, p) in zip(self.terms_, values, intervals, strict=True):
-            value, low, high = np.array([scaled, *limits]) / term.source.scale
-            intercept -= value * term.source.centre
-            if term.sign < 0:
-                intercept, value, low, high = intercept + value, -value, -high, -low
-            found.append(Coefficient(term, value, low, high, p))
-        return intercept, found
+        return self._per_unit(intercept, values, self._fits.intervals(contrast))
 
     def methods(self) -> list[str]:
         if not hasattr(self, "model_"):
@@ -147,41 +209,7 @@ class ReportedLogistic(Classifier[LinearModel]):
             sentences.append(
                 "The intercept was refitted, so that the mean risk is the observed one."
             )
-        if self.is_clustered_:
-            sentences.append("The errors are cluster-robust, to allow for a patient's rows.")
-        if self.imputations_:
-            sentences.append(
-                f"Blanks were imputed {self.imputations_} times with values that their column "
-                "could have, by chained equations compatible with this regression, and the fits "
-                "pooled by Rubin's rules. In prediction a blank is averaged over."
-            )
-        return [" ".join(sentences)]
-
-    def _terms(self, coding: Coding, X: pd.DataFrame) -> list[Covariate]:
-        terms = []
-        for owner, source in enumerate(coding.inputs):
-            positions = np.flatnonzero(coding.owners == owner).tolist()
-            if not source.levels:
-                terms.append(Covariate(source, None, positions[0]))
-                continue
-            reference = reference_of(X[source.name], is_chosen=source.name in self.ordered)
-            terms += [
-                Covariate(source, level, position, reference)
-                for level, position in zip(source.levels, cycle(positions))
-                if level != reference
-            ]
-        return terms
-
-    def _applies(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
-        rules = self.inapplicable or {}
-        return {name: ~rule.rows(X) for name, rule in rules.items() if rule.column in X}
-
-    def _refuse_too_many(self, weights: int) -> None:
-        if weights > MOST_WEIGHTS:
-            raise InputError(
-                f"This regression would have {count(weights, 'odds ratio')}, and the limit is "
-                f"{MOST_WEIGHTS}. Keep fewer predictors, or choose the penalised regression."
-            )
+        return [" ".join(sentences + self._rows_and_blanks())]
 
 
 def _independent(

@@ -83,7 +83,7 @@ class Fits:
         if self.is_firth:  # a separated term leaves no residuals, so its sandwich is far too thin
             within = np.maximum(within, plain)
         estimates = np.array([contrasts @ fit.weights.ravel() for fit in self.solutions])
-        values, variance, freedom = _pooled(estimates, within)
+        values, variance, freedom = rubins_rules(estimates, within)
         critical, error = t.ppf(0.975, freedom), np.sqrt(variance)
         below, above, z = -critical * error, critical * error, np.abs(values) / error
         for term in range(len(values)) if self.is_profiled else ():
@@ -105,8 +105,10 @@ class Fits:
         return completed
 
 
-def _pooled(estimates: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rubin's rules: the estimate, its variance, and the degrees of freedom.
+def rubins_rules(
+    estimates: np.ndarray, within: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The estimate, its variance, and the degrees of freedom.
 
     ``estimates`` is (imputations, terms), and ``within`` the terms' mean variances.
     """

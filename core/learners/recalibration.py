@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
 from core.data.records import Record
@@ -24,14 +25,14 @@ class CalibrationLine(Record):
     slope: float
 
     @classmethod
-    def fit(cls, probabilities: np.ndarray, y: np.ndarray) -> Self:
+    def fit(cls, probabilities: np.ndarray, y: np.ndarray, weights: ArrayLike = 1) -> Self:
         """The slope stays positive: a model that ranks patients backward is not to be mended."""
         rows, classes = probabilities.shape
         is_slope = np.arange(classes + 1) == classes
         *intercepts, slope = softmax_weights(
             np.array([np.ones((rows, classes)), floored_logs(probabilities, _SMALLEST)]),
             np.array([np.arange(classes), np.full(classes, classes)]),
-            np.eye(classes)[y] / rows,
+            np.eye(classes)[y] * np.reshape(weights, (-1, 1)) / rows,
             centre=is_slope.astype(float),
             precision=_PULL * np.eye(classes + 1) / rows,
             non_negative=is_slope,

@@ -1,5 +1,6 @@
 """Gradient-boosted trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +12,10 @@ from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample, Split
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.design_model import DesignModel
-from core.learners.forest import Forest
+from core.learners.forest import Booster, Forest
 
 _MANY_ROWS = 1000
-_MORE_ROUNDS = 1.25  # for all the rows, than for the two thirds in an inner fold
+MORE_ROUNDS = 1.25  # for all the rows, than for the two thirds in an inner fold
 _TREES = 400  # at full pace. A round has a tree for each class, so many classes get longer steps
 _PACE_ALONE = 0.7  # with no other model to average with, smaller steps repay their time
 
@@ -25,8 +26,18 @@ class Shape:
     share: float  # of the inputs, that a split may choose from
     fewest: int  # rows in a leaf
 
+    def settings(self, rows: int) -> dict[str, float]:
+        """For scikit-learn's boosting."""
+        return {
+            "max_depth": self.depth,
+            "max_features": self.share,
+            "min_samples_leaf": self.fewest,
+            "l2_regularization": 1,
+            "max_bins": int(np.clip(rows // 10, 63, 255)),
+        }
 
-_SHALLOW = Shape(depth=2, share=0.3, fewest=10)
+
+SHALLOW = Shape(depth=2, share=0.3, fewest=10)
 
 
 def deep_shape(rows: int) -> Shape:
@@ -52,7 +63,7 @@ class TunedBoosting(Classifier[TreesModel]):
 
     def learn(self, sample: Sample) -> TreesModel:
         design = CompletedSample.of(sample, self.random_state)
-        shapes = _SHALLOW, deep_shape(len(sample.y))
+        shapes = SHALLOW, deep_shape(len(sample.y))
         tried = [Boosting(design, shape, _PACE_ALONE) for shape in shapes]
         return min(tried, key=lambda boosting: boosting.loss).model()
 
@@ -64,6 +75,14 @@ class TunedBoosting(Classifier[TreesModel]):
         ]
 
 
+def best_rounds(trials: Sequence[Booster]) -> tuple[int, float]:
+    """The number of rounds with the least mean held-out loss, and that loss."""
+    scores = [trial.validation_score_[1:] for trial in trials]
+    longest = max(map(len, scores))
+    losses = -np.mean([np.pad(of, (0, longest - len(of)), "edge") for of in scores], axis=0)
+    return 1 + int(losses.argmin()), float(losses.min())
+
+
 class Boosting:
     """Trees of one shape, tried in the inner folds to find how many are best."""
 
@@ -72,14 +91,10 @@ class Boosting:
         self.shape = shape
         self.pace = pace
         self.trials = [self._trial(split) for split in design.splits]
-        scores = [trial.validation_score_[1:] for trial in self.trials]
-        longest = max(map(len, scores))
-        losses = -np.mean([np.pad(of, (0, longest - len(of)), "edge") for of in scores], axis=0)
-        self.rounds = 1 + int(losses.argmin())
-        self.loss = float(losses.min())
+        self.rounds, self.loss = best_rounds(self.trials)
 
     def model(self) -> TreesModel:
-        booster = self._booster(max_iter=round(_MORE_ROUNDS * self.rounds), early_stopping=False)
+        booster = self._booster(max_iter=round(MORE_ROUNDS * self.rounds), early_stopping=False)
         booster.fit(self.design.draws[0], self.design.y)
         return self._stored(Forest.of(booster), self.design.y)
 
@@ -107,13 +122,9 @@ class Boosting:
 
     def _booster(self, **stopping: float) -> HistGradientBoostingClassifier:
         return HistGradientBoostingClassifier(
-            max_depth=self.shape.depth,
             learning_rate=self.pace * min(0.3, 0.075 * self.design.n_classes),
-            max_features=self.shape.share,
-            min_samples_leaf=self.shape.fewest,
-            l2_regularization=1,
-            max_bins=int(np.clip(len(self.design.y) // 10, 63, 255)),
             random_state=self.design.seed,
+            **self.shape.settings(len(self.design.y)),
             **stopping,
         )
 

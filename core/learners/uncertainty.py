@@ -36,14 +36,14 @@ from core.learners.selection import GRADES, strongest_alone
 _Z = float(ndtri(0.95))
 _MOST_ROWS = 10_000
 _MOST_TERMS, _MOST_WEIGHTS = 250, 800
-_MOST_SHIFTS = 150
-_EVIDENCE_ROUNDS = 4
-_PRECISIONS = (0.1, 10)  # at the upper end, an effect of 0.3 in log-odds is still ordinary
-_FIVE_FOLD = 9 / 8  # optimism as five folds see it, over that of leaving one patient out
+MOST_SHIFTS = 150
+EVIDENCE_ROUNDS = 4
+PRECISIONS = (0.1, 10)  # at the upper end, an effect of 0.3 in log-odds is still ordinary
+FIVE_FOLD = 9 / 8  # optimism as five folds see it, over that of leaving one patient out
 _TINY = 1e-9
 
 
-class Uncertainty(Record):
+class Range(Record):
     """The reference's terms are the coded inputs, the ``bent`` ones' sizes, and then the terms of
     the predictors that a short form dropped. Those are always unknown. Without them the reference
     would be misled by the choice of predictors, as the model is.
@@ -57,52 +57,6 @@ class Uncertainty(Record):
     patients: PositiveInt
     trust: float = Field(ge=0, le=1)  # the chance that the reference is the better of the two
     flexibility: float = Field(ge=1)  # the model's degrees of freedom over the reference's
-
-    @classmethod
-    def fit(
-        cls,
-        sample: Sample,
-        learner: Classifier,
-        held_out_losses: np.ndarray,
-        *,
-        without: Collection[str] = (),
-    ) -> Self:
-        """``learner`` was fitted to ``sample``.
-
-        ``held_out_losses`` has its log-loss for each row, or NaN if the row was never held out.
-        The reference learns nothing of the predictors ``without``.
-        """
-        random = np.random.default_rng(0)
-        patient = np.unique(sample.groups, return_inverse=True)[1]
-        turns = random.permutation(patient.max() + 1)[patient]
-        rows = np.sort(turns.argsort()[:_MOST_ROWS])
-        sample, held_out_losses = sample.take(rows), held_out_losses[rows]
-
-        kept = learner.kept_
-        names = _within_limits(replace(sample, X=sample.X.drop(columns=list(without))), kept)
-        asked = _Terms.of(sample.X[[name for name in names if name in kept]])
-        parts = [asked]
-        if dropped := [name for name in names if name not in kept]:
-            parts.append(_Terms.of(sample.X[dropped]))
-        terms = np.hstack([part.values for part in parts])
-        gaussian = Gaussian.fit(terms)
-        design = with_intercept(gaussian.fill(terms))
-        fit, freedom = _posterior(design, sample, np.concatenate([part.is_bend for part in parts]))
-
-        by_patient = influences(design, sample.y, sample.groups, fit)
-        by_row = influences(design, sample.y, np.arange(len(design)), fit)
-        repeats = by_patient.T @ by_patient - by_row.T @ by_row
-        optimism = held_out_losses - log_losses(learner.model_.predict(sample.X), sample.y)
-        return cls(
-            coding=asked.coding,
-            bent=asked.bent,
-            gaussian=_true_to_the_sample(gaussian, fit),
-            weights=fit.weights.round(6),
-            shifts=_shifts(fit.covariance, repeats, random).round(5),
-            patients=len(by_patient),
-            trust=round(_trust(held_out_losses, sample, fit, by_patient), 4),
-            flexibility=round(max(1, np.nanmean(optimism) * len(optimism) / freedom), 4),
-        )
 
     def bounds(
         self, row: pd.DataFrame, chances: np.ndarray, classes: Sequence[int]
@@ -154,6 +108,73 @@ class Uncertainty(Record):
         return self.typical + gaps @ inverse @ self._covariance[at], (1 + distance) / self.patients
 
 
+class Uncertainty(Range):
+    """Of a model of classes."""
+
+    @classmethod
+    def fit(
+        cls,
+        sample: Sample,
+        learner: Classifier,
+        held_out_losses: np.ndarray,
+        *,
+        without: Collection[str] = (),
+    ) -> Self:
+        """``learner`` was fitted to ``sample``.
+
+        ``held_out_losses`` has its log-loss for each row, or NaN if the row was never held out.
+        The reference learns nothing of the predictors ``without``.
+        """
+        random = np.random.default_rng(0)
+        rows = some_patients(sample.groups, random)
+        sample, held_out_losses = sample.take(rows), held_out_losses[rows]
+
+        reference = Reference(sample, learner.kept_, without)
+        design = reference.design
+        fit, freedom = _posterior(design, sample, reference.is_bend)
+
+        by_patient = influences(design, sample.y, sample.groups, fit)
+        by_row = influences(design, sample.y, np.arange(len(design)), fit)
+        optimism = held_out_losses - log_losses(learner.model_.predict(sample.X), sample.y)
+        return cls(
+            coding=reference.asked.coding,
+            bent=reference.asked.bent,
+            gaussian=reference.true_to(fit.weights, fit.probabilities),
+            weights=fit.weights.round(6),
+            shifts=_shifts(covariance_root(fit.covariance, by_patient, by_row), random).round(5),
+            patients=len(by_patient),
+            trust=round(_trust(held_out_losses, sample, fit, by_patient), 4),
+            flexibility=round(max(1, np.nanmean(optimism) * len(optimism) / freedom), 4),
+        )
+
+
+class Reference:
+    """The reference's ``design``, with an intercept, and with its blanks filled."""
+
+    def __init__(self, sample: Sample, kept: Sequence[str], without: Collection[str]) -> None:
+        names = _within_limits(replace(sample, X=sample.X.drop(columns=list(without))), kept)
+        self.asked = _Terms.of(sample.X[[name for name in names if name in kept]])
+        parts = [self.asked]
+        if dropped := [name for name in names if name not in kept]:
+            parts.append(_Terms.of(sample.X[dropped]))
+        terms = np.hstack([part.values for part in parts])
+        self.gaussian = Gaussian.fit(terms)
+        self.design = with_intercept(self.gaussian.fill(terms))
+        self.is_bend = np.concatenate([part.is_bend for part in parts])
+
+    def true_to(self, weights: np.ndarray, probabilities: np.ndarray) -> Gaussian:
+        """The Gaussian, moved as little as makes the mean answer that of the real patients.
+
+        Rare signs are far from normal, which would put the range off centre when little is known.
+        """
+        mean, covariance = self.gaussian.mean, self.gaussian.covariance
+        scores = class_scores(with_intercept(self.gaussian.typical), weights)
+        lacking = matching_intercepts(scores, probabilities.mean(axis=0))[1:]
+        pulls = weights[:, 1:] @ covariance
+        shift = np.linalg.lstsq(pulls @ weights[:, 1:].T, lacking, rcond=1e-3)[0] @ pulls
+        return Gaussian(mean=(mean + shift).round(6), covariance=covariance.round(6))
+
+
 class _Terms(Record):
     coding: Coding
     bent: tuple[int, ...]
@@ -179,6 +200,13 @@ class _Terms(Record):
         return np.arange(self.values.shape[1]) >= len(self.coding.owners)
 
 
+def some_patients(groups: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """All the rows, or of too many those of some patients."""
+    patient = np.unique(groups, return_inverse=True)[1]
+    turns = random.permutation(patient.max() + 1)[patient]
+    return np.sort(turns.argsort()[:_MOST_ROWS])
+
+
 def _with_bends(inputs: np.ndarray, bent: Sequence[int]) -> np.ndarray:
     return np.hstack([inputs, np.abs(inputs[:, list(bent)])])
 
@@ -202,36 +230,29 @@ def _posterior(design: np.ndarray, sample: Sample, is_bend: np.ndarray) -> tuple
     precisions, weights = np.array([0.01, 1, 4]), None
     others = sample.n_classes - 1
     coupling = class_coupling(sample.n_classes)
-    for _ in range(_EVIDENCE_ROUNDS):
+    for _ in range(EVIDENCE_ROUNDS):
         fit = solve(design, sample.y, others + 1, precisions=precisions[kinds], start=weights)
         weights = fit.weights
         blocks = fit.covariance.reshape(*weights.shape, *weights.shape)
         freedoms = others - precisions[kinds] * np.einsum("jk,jaka->a", coupling, blocks)
         sizes = np.einsum("ja,jk,ka->a", weights, coupling, weights)
         favoured = np.bincount(kinds, freedoms, 3) / (np.bincount(kinds, sizes, 3) + _TINY)
-        precisions[1:] = favoured[1:].clip(*_PRECISIONS)
+        precisions[1:] = favoured[1:].clip(*PRECISIONS)
     return fit, float(freedoms.sum())
 
 
-def _true_to_the_sample(gaussian: Gaussian, fit: Solution) -> Gaussian:
-    """Moved as little as makes the reference's mean answer that of the real patients.
-
-    Rare signs are far from normal, which would put the range off centre when little is known.
-    """
-    scores = class_scores(with_intercept(gaussian.typical), fit.weights)
-    lacking = matching_intercepts(scores, fit.probabilities.mean(axis=0))[1:]
-    pulls = fit.weights[:, 1:] @ gaussian.covariance
-    shift = np.linalg.lstsq(pulls @ fit.weights[:, 1:].T, lacking, rcond=1e-3)[0] @ pulls
-    return Gaussian(mean=(gaussian.mean + shift).round(6), covariance=gaussian.covariance.round(6))
+def covariance_root(
+    covariance: np.ndarray, by_patient: np.ndarray, by_row: np.ndarray
+) -> np.ndarray:
+    """With what a patient's repeated rows add, by their influences, but none that they take."""
+    sizes, axes = np.linalg.eigh(by_patient.T @ by_patient - by_row.T @ by_row)
+    return np.linalg.cholesky(covariance + (axes * sizes.clip(0)) @ axes.T).T
 
 
-def _shifts(covariance: np.ndarray, repeats: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """A root of the covariance, with what a patient's repeated rows add but none that they take."""
-    sizes, axes = np.linalg.eigh(repeats)
-    root = np.linalg.cholesky(covariance + (axes * sizes.clip(0)) @ axes.T).T
-    if len(root) <= _MOST_SHIFTS:
+def _shifts(root: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    if len(root) <= MOST_SHIFTS:
         return root
-    return random.normal(size=(_MOST_SHIFTS, len(root))) @ root / np.sqrt(_MOST_SHIFTS)
+    return random.normal(size=(MOST_SHIFTS, len(root))) @ root / np.sqrt(MOST_SHIFTS)
 
 
 def _trust(
@@ -239,8 +260,13 @@ def _trust(
 ) -> float:
     """The reference's own held-out loss comes from its patients' influence, without refits."""
     patient = np.unique(sample.groups, return_inverse=True)[1]
-    optimism = _FIVE_FOLD * np.vecdot(by_patient, np.linalg.solve(fit.covariance, by_patient.T).T)
+    optimism = FIVE_FOLD * np.vecdot(by_patient, np.linalg.solve(fit.covariance, by_patient.T).T)
     own = log_losses(fit.probabilities, sample.y) + (optimism / np.bincount(patient))[patient]
-    is_tested = np.isfinite(held_out_losses)
-    leads = pd.Series(held_out_losses - own)[is_tested].groupby(patient[is_tested]).sum()
-    return float(ndtr(leads.mean() / (leads.sem(ddof=0) + _TINY)))
+    return chance_of_leading(held_out_losses - own, patient)
+
+
+def chance_of_leading(leads: np.ndarray, patients: np.ndarray) -> float:
+    """That the true mean of the rows' leads is positive. NaN is a row that was never held out."""
+    is_tested = np.isfinite(leads)
+    by_patient = pd.Series(leads)[is_tested].groupby(patients[is_tested]).sum()
+    return float(ndtr(by_patient.mean() / (by_patient.sem(ddof=0) + _TINY)))

@@ -15,8 +15,8 @@ from core.learners.base_rate import class_shares, unseen_shares
 
 _FIRST_VARIANCES = np.array([0.3, 0.03])  # of a line's weight, and of a bend's
 _POOLING = 3  # the common variance counts for this many well-determined weights
-_ROUNDS = 5
-_LOOSENING = 4
+ROUNDS = 5
+LOOSENING = 4
 _CONSTANT_PRECISION = 0.01
 _MOST_ROWS = 20_000  # for the curvature, which need not be exact
 
@@ -28,6 +28,17 @@ class Prior:
     groups: np.ndarray  # (terms,): each one's group
     kinds: np.ndarray  # (groups,): 0 for a line, 1 for a bend
     worth: float = 1  # of each row, as evidence against the prior
+
+    def first_precisions(self) -> np.ndarray:
+        return 1 / _FIRST_VARIANCES[self.kinds][self.groups]
+
+    def next_precisions(self, squares: np.ndarray, determined: np.ndarray) -> np.ndarray:
+        """From each term's squared weights, and how many of them the data determine."""
+        squares, counts = np.bincount(self.groups, squares), np.bincount(self.groups, determined)
+        common = np.bincount(self.kinds, squares, 2) + _FIRST_VARIANCES / 30
+        common /= np.bincount(self.kinds, counts, 2) + 0.1
+        variances = (squares + _POOLING * common[self.kinds]) / (counts + _POOLING)
+        return 1 / variances[self.groups]
 
 
 class Shrunk:
@@ -44,11 +55,13 @@ class Shrunk:
         shares = class_shares(self.y, self.n_seen)
         self.weights = np.zeros((terms.shape[1], self.outputs))
         self.weights[0] = np.log(shares / shares[0])[-self.outputs :]
-        self._set_variances(_FIRST_VARIANCES[prior.kinds])
+        self.precisions = np.r_[_CONSTANT_PRECISION, prior.first_precisions()]
         if self.n_seen > 1:
             self._descend()
-            for _ in range(_ROUNDS):
-                self._set_variances(self._variances(self._descend()))
+            for _ in range(ROUNDS):
+                determined = self._descend()[1:]
+                squares = (self.weights[1:] ** 2).sum(axis=1)
+                self.precisions[1:] = prior.next_precisions(squares, determined)
             self._descend()
 
     def covariance(self, output: int) -> np.ndarray:
@@ -58,19 +71,8 @@ class Shrunk:
         bands that miss a strong curve's ends.
         """
         rows, spreads = self._spreads()
-        prior = np.diag(self.precisions / _LOOSENING)
+        prior = np.diag(self.precisions / LOOSENING)
         return np.linalg.inv((rows.T * spreads[:, output]) @ rows + prior)
-
-    def _set_variances(self, of_groups: np.ndarray) -> None:
-        self.precisions = np.insert(1 / of_groups[self.prior.groups], 0, _CONSTANT_PRECISION)
-
-    def _variances(self, determined: np.ndarray) -> np.ndarray:
-        groups, kinds = self.prior.groups, self.prior.kinds
-        squares = np.bincount(groups, (self.weights[1:] ** 2).sum(axis=1))
-        counts = np.bincount(groups, determined[1:])
-        common = np.bincount(kinds, squares, 2) + _FIRST_VARIANCES / 30
-        common /= np.bincount(kinds, counts, 2) + 0.1
-        return (squares + _POOLING * common[kinds]) / (counts + _POOLING)
 
     def _log_probabilities(self, scores: np.ndarray) -> np.ndarray:
         if self.outputs < self.n_seen:

@@ -43,13 +43,17 @@ class Card(FittedClassifier):
         return np.asarray(sum(np.ix_(*(np.array(item.points) for item in self.items))))
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
+        return self.mean_of(self.risks, X)[None]
+
+    def mean_of(self, by_total: np.ndarray, X: pd.DataFrame) -> np.ndarray:
+        """Each row's line of a table, averaged over the totals that it could have."""
         patterns, pattern = np.unique(self.bands(X), axis=0, return_inverse=True)
         weights = np.tile(self.shares.ravel(), (len(patterns), 1))
         cells = np.indices(self.shares.shape).reshape(len(self.items), self.shares.size)
         for given, of_cell in zip(patterns.T, cells, strict=True):
             weights *= (given[:, None] == of_cell) | (given[:, None] < 0)
         weights /= weights.sum(axis=1, keepdims=True)
-        return (weights @ self.risks[self.totals.ravel()])[None, pattern]
+        return (weights @ by_total[self.totals.ravel()])[pattern]
 
     def bands(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, items)."""

@@ -1,38 +1,17 @@
 """A column as a rival to the model: a score in use, turned into probabilities."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from core.data.records import Array, Record
+from core.data.records import Array
 from core.learners.base_rate import class_shares, of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
-from core.learners.coding import one_hot
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
+from core.learners.score_scale import ScoreScale, scales_for
 
 _STRENGTH = 4.0  # scikit-learn's C: just enough penalty for a score that parts the classes
-
-
-class ScoreScale(Record):
-    """How a score enters the regression. Every scale keeps the order of its values."""
-
-    kind: Literal["linear", "log", "log-odds", "levels"]
-    unit: float = 1  # a log scale turns linear below it, so that it takes zero
-    levels: tuple[str, ...] = ()
-
-    def design(self, known: pd.Series) -> np.ndarray:
-        if self.kind == "levels":
-            return one_hot(known, self.levels)
-        values = known.to_numpy(float)[:, None]
-        if self.kind == "log":
-            return np.arcsinh(values / self.unit)
-        if self.kind == "log-odds":
-            return logit(values.clip(1e-6, 1 - 1e-6))
-        return values
 
 
 class ScoreModel(FittedClassifier):
@@ -64,21 +43,10 @@ class CalibratedScore(Classifier[ScoreModel]):
         if score.nunique() < 2 or len(np.unique(known.y)) < 2:
             return ScoreModel(shares=shares, unseen=unseen)
         fits = []
-        for scale in _scales(score):
+        for scale in scales_for(score):
             weights = _weights(scale.design(score), known.y)
             fits.append(ScoreModel(shares=shares, unseen=unseen, scale=scale, weights=weights))
         return min(fits, key=lambda fit: log_losses(fit.predict(known.X), known.y).mean())
-
-
-def _scales(known: pd.Series) -> list[ScoreScale]:
-    if known.dtype != float:
-        return [ScoreScale(kind="levels", levels=tuple(known.cat.categories))]
-    scales = [ScoreScale(kind="linear")]
-    if known.min() >= 0:
-        scales.append(ScoreScale(kind="log", unit=known[known > 0].min()))
-    if known.between(0, 1).all():
-        scales.append(ScoreScale(kind="log-odds"))
-    return scales
 
 
 def _weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -6,8 +6,9 @@ import numpy as np
 
 from core.data import Cohort
 from core.evaluation.estimate import Band
-from core.learners.additive.classifier import MOST_GRADES, Additive
+from core.learners.additive.classifier import Additive
 from core.learners.additive.model import Curve
+from core.learners.additive.terms import MOST_GRADES
 from core.messages.wording import quote
 from core.outcomes.classes.models.picking import picked_caution, picked_from
 from core.views import draw
