@@ -1,0 +1,1 @@
+"""Learners of the time to an event. Time is counted in horizons."""

@@ -1,0 +1,45 @@
+"""What the inner folds teach a flexible model of hazards: its scale, and its held-out risks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from core.learners.additive.fitting import SHARPNESS_SD
+from core.learners.completed import CompletedSample
+from core.learners.survival.base import REACH, FollowedSample
+from core.learners.survival.fitted import Baseline, as_chances
+from core.learners.survival.likelihood import Likelihood, RiskSets
+
+REACH_METHOD = f"Follow-up counted up to {REACH:g} times the horizon."
+
+
+class InnerFolds:
+    def __init__(self, sample: FollowedSample, seed: int) -> None:
+        self.sample = sample.within_reach()
+        self.design = CompletedSample.of(sample, seed)
+        self.sets = self.sample.risk_sets()
+        self.training_sets = [self.sample.risk_sets(train) for train, _ in self.design.splits]
+
+    def sharpness(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        """A factor for each cause's scores, from each fold's (all rows, causes) scores."""
+        tested = [
+            (self.sample.risk_sets(test), of_fold[test])
+            for of_fold, (_, test) in zip(scores, self.design.splits, strict=True)
+        ]
+        causes = range(len(self.sets))
+        return np.array([_sharpness([(s[at], of[:, at]) for s, of in tested]) for at in causes])
+
+    def chances(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        """(tested rows, 2), likewise."""
+        folds = zip(scores, self.training_sets, self.design.splits, strict=True)
+        risks = [Baseline.fit(sets, of[train]).risks(of[test]) for of, sets, (train, test) in folds]
+        return as_chances(np.concatenate(risks))
+
+
+def _sharpness(tested: list[tuple[RiskSets, np.ndarray]]) -> float:
+    def loss(logarithm: float) -> float:
+        fit = sum(Likelihood(sets, np.exp(logarithm) * scores).value for sets, scores in tested)
+        return (logarithm / SHARPNESS_SD) ** 2 / 2 - fit
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01}).x))
