@@ -132,18 +132,22 @@ class Combined(Classifier[CombinedModel]):
 
 
 def best_weights(
-    tested: Sequence[np.ndarray], y: np.ndarray, shares: np.ndarray, worth: ArrayLike = 1
+    tested: Sequence[np.ndarray],
+    y: np.ndarray,
+    shares: np.ndarray,
+    worth: ArrayLike = 1,
+    centre: ArrayLike | None = None,
 ) -> np.ndarray:
     """The most probable weights, given each member's held-out (rows, classes) probabilities.
 
-    Each row counts as its ``worth`` of a patient.
+    Each row counts as its ``worth`` of a patient. The prior's ``centre`` is equal weights.
     """
     members, classes = len(tested), len(shares)
     return softmax_weights(
         _evidence(tested, shares),
         np.indices((members, classes))[0],
         np.eye(classes)[y] * np.reshape(worth, (-1, 1)),
-        centre=np.full(members, 1 / members),
+        centre=np.full(members, 1 / members) if centre is None else np.asarray(centre),
         precision=np.eye(members) / _WEIGHT_SD**2,
         offset=np.log(shares),
         non_negative=np.ones(members, bool),

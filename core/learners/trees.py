@@ -15,7 +15,7 @@ from core.learners.design_model import DesignModel
 from core.learners.forest import Booster, Forest
 
 _MANY_ROWS = 1000
-MORE_ROUNDS = 1.25  # for all the rows, than for the two thirds in an inner fold
+_MORE_ROUNDS = 1.25  # for all the rows, than for the two thirds in an inner fold
 _TREES = 400  # at full pace. A round has a tree for each class, so many classes get longer steps
 _PACE_ALONE = 0.7  # with no other model to average with, smaller steps repay their time
 
@@ -25,6 +25,7 @@ class Shape:
     depth: int
     share: float  # of the inputs, that a split may choose from
     fewest: int  # rows in a leaf
+    ridge: float = 1  # on a leaf's value
 
     def settings(self, rows: int) -> dict[str, float]:
         """For scikit-learn's boosting."""
@@ -32,12 +33,12 @@ class Shape:
             "max_depth": self.depth,
             "max_features": self.share,
             "min_samples_leaf": self.fewest,
-            "l2_regularization": 1,
+            "l2_regularization": self.ridge,
             "max_bins": int(np.clip(rows // 10, 63, 255)),
         }
 
 
-SHALLOW = Shape(depth=2, share=0.3, fewest=10)
+_SHALLOW = Shape(depth=2, share=0.3, fewest=10)
 
 
 def deep_shape(rows: int) -> Shape:
@@ -63,7 +64,7 @@ class TunedBoosting(Classifier[TreesModel]):
 
     def learn(self, sample: Sample) -> TreesModel:
         design = CompletedSample.of(sample, self.random_state)
-        shapes = SHALLOW, deep_shape(len(sample.y))
+        shapes = _SHALLOW, deep_shape(len(sample.y))
         tried = [Boosting(design, shape, _PACE_ALONE) for shape in shapes]
         return min(tried, key=lambda boosting: boosting.loss).model()
 
@@ -94,7 +95,7 @@ class Boosting:
         self.rounds, self.loss = best_rounds(self.trials)
 
     def model(self) -> TreesModel:
-        booster = self._booster(max_iter=round(MORE_ROUNDS * self.rounds), early_stopping=False)
+        booster = self._booster(max_iter=round(_MORE_ROUNDS * self.rounds), early_stopping=False)
         booster.fit(self.design.draws[0], self.design.y)
         return self._stored(Forest.of(booster), self.design.y)
 

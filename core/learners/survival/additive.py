@@ -9,10 +9,10 @@ from core.learners.additive.evidence import LOOSENING, ROUNDS, Prior
 from core.learners.additive.model import Basis, Curve
 from core.learners.additive.terms import Terms
 from core.learners.completed import BLANKS_METHOD, Tested
-from core.learners.survival.base import FollowedSample, SurvivalLearner
+from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import Baseline, HazardModel
 from core.learners.survival.likelihood import CoxFit, RiskSets, fit_cox
-from core.learners.survival.tested import REACH_METHOD, InnerFolds
+from core.learners.survival.tested import InnerFolds
 
 
 class AdditiveHazards(HazardModel):

@@ -18,7 +18,12 @@ from core.learners.survival.likelihood import RiskSets, fit_cox
 
 F = TypeVar("F", bound=FittedRisk, default=FittedRisk, covariant=True)
 
-REACH = 2.0  # in horizons: later events say little of the risk by the first, as effects fade
+_FEWEST_EVENTS, _EVENTS_PER_PREDICTOR = 50, 10
+
+REACH_METHOD = (
+    "Follow-up counted up to the horizon, or beyond it until there were "
+    f"{_EVENTS_PER_PREDICTOR} events for each predictor and {_FEWEST_EVENTS} in all."
+)
 COMPETING_METHOD = (
     "Competing events had a hazard of their own, and a risk is the cumulative incidence from the "
     "two cause-specific hazards."
@@ -49,8 +54,11 @@ class FollowedSample(Sample):
         return replace(super().take(rows), follow_up=self.follow_up[rows])
 
     def within_reach(self) -> Self:
+        """Effects change with time, so events after the horizon count only where they are needed."""
         time, cause = self.follow_up["time"], self.follow_up["cause"]
-        ended = follow_up(time.clip(max=REACH), np.where(time > REACH, CENSORED, cause))
+        enough = max(_FEWEST_EVENTS, _EVENTS_PER_PREDICTOR * self.X.shape[1])
+        reach = np.sort(time[cause == EVENT])[:enough].max(initial=1)
+        ended = follow_up(time.clip(max=reach), np.where(time > reach, CENSORED, cause))
         return replace(self, follow_up=ended)
 
     def risk_sets(self, rows: np.ndarray | slice = slice(None)) -> list[RiskSets]:

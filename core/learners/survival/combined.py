@@ -8,11 +8,12 @@ from core.data.follow_up import censoring_weights
 from core.learners.combined import Pooled, best_weights
 from core.learners.completed import BLANKS_METHOD
 from core.learners.survival.additive import AdditiveCox, AdditiveFit, AdditiveHazards
-from core.learners.survival.base import FollowedSample, SurvivalLearner
+from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import FittedRisk, as_chances
-from core.learners.survival.tested import REACH_METHOD, InnerFolds
-from core.learners.survival.trees import BoostedHazards, Boosting, TreeHazards
-from core.learners.trees import deep_shape
+from core.learners.survival.tested import InnerFolds
+from core.learners.survival.trees import DEEP, BoostedHazards, Boosting, TreeHazards
+
+_USUAL_WEIGHTS = 0.7, 0.3  # before the inner folds are seen: events are mostly too few for trees
 
 
 class CombinedRisk(Pooled, FittedRisk):
@@ -36,7 +37,7 @@ class CombinedHazards(SurvivalLearner[CombinedRisk]):
         design = folds.design
         additive = AdditiveFit(folds).tested
         # The additive model has the simple effects, so the trees look for interactions.
-        trees = Boosting(folds, deep_shape(len(sample.y))).tested()
+        trees = Boosting(folds, DEEP).tested()
         rows = np.concatenate([test for _, test in design.splits])
         worth = design.worth * censoring_weights(sample.follow_up)[rows]
         shares = as_chances(sample.incidence()[-1])
@@ -44,7 +45,7 @@ class CombinedHazards(SurvivalLearner[CombinedRisk]):
         return CombinedRisk(
             additive=additive.model,
             trees=trees.model,
-            weights=tuple(best_weights(tested, design.tested_y, shares, worth)),
+            weights=tuple(best_weights(tested, design.tested_y, shares, worth, _USUAL_WEIGHTS)),
             shares=shares,
         )
 
@@ -53,7 +54,8 @@ class CombinedHazards(SurvivalLearner[CombinedRisk]):
             "The combined model was a weighted sum of the log-odds by the horizon of two models "
             "of the hazard: a Cox regression on shrunk smooth curves, and gradient-boosted trees. "
             f"The number of trees and the weights were chosen in {INNER_FOLDS} inner folds, the "
-            "weights by log-loss weighted for censoring and shrunk toward equal. " + REACH_METHOD,
+            "weights by log-loss weighted for censoring and shrunk toward "
+            f"{_USUAL_WEIGHTS[0]} and {_USUAL_WEIGHTS[1]}. {REACH_METHOD}",
             BLANKS_METHOD,
             *super().methods(),
         ]

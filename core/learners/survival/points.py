@@ -11,10 +11,9 @@ from core.data.records import Array
 from core.learners.points.card import MOST_ITEMS, Card, Item
 from core.learners.points.questions import FOLDS, SHRINKAGES, Questions, band_shares, points_method
 from core.learners.points.search import RIDGE, Score, Search
-from core.learners.survival.base import FollowedSample, SurvivalLearner
+from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import Baseline, FittedRisk, as_chances
 from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, fit_cox
-from core.learners.survival.tested import REACH_METHOD
 
 
 class RiskCard(Card, FittedRisk):

@@ -7,11 +7,9 @@ from scipy.optimize import minimize_scalar
 
 from core.learners.additive.fitting import SHARPNESS_SD
 from core.learners.completed import CompletedSample
-from core.learners.survival.base import REACH, FollowedSample
+from core.learners.survival.base import FollowedSample
 from core.learners.survival.fitted import Baseline, as_chances
 from core.learners.survival.likelihood import Likelihood, RiskSets
-
-REACH_METHOD = f"Follow-up counted up to {REACH:g} times the horizon."
 
 
 class InnerFolds:

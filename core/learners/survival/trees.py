@@ -4,26 +4,33 @@ Given its baseline, Cox's likelihood is Poisson's, in which a row's exposure is 
 cumulative hazard over its follow-up.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from core.data.folds import INNER_FOLDS
-from core.learners.completed import BLANKS_METHOD, Tested
+from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.forest import Forest
-from core.learners.survival.base import FollowedSample, SurvivalLearner
+from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import Baseline, HazardModel
 from core.learners.survival.likelihood import RiskSets, fit_cox
-from core.learners.survival.tested import REACH_METHOD, InnerFolds
-from core.learners.trees import MORE_ROUNDS, SHALLOW, Shape, best_rounds, deep_shape
+from core.learners.survival.tested import InnerFolds
+from core.learners.trees import Shape, best_rounds
 
-_RATE = 0.15
+# A leaf with little exposure would take a wild value, so the ridge is heavy.
+_SHALLOW = Shape(depth=2, share=0.3, fewest=10, ridge=20)
+DEEP = Shape(depth=4, share=0.3, fewest=10, ridge=20)
+_RATE = 0.2
 _MOST_ROUNDS = 200
 _PATIENCE = 8
 _PRECISION = 10  # of the linear model that gives the baseline its shape
 
+Forests = tuple[Forest, ...]
+
 
 class TreeHazards(HazardModel):
-    forests: tuple[Forest | None, ...]  # of each cause; None if it had too few events
+    forests: tuple[Forests, ...]  # of each cause; none if it had too few events
     sharpness: tuple[float, ...]
 
     def scores(self, design: np.ndarray) -> np.ndarray:
@@ -36,83 +43,97 @@ class BoostedHazards(SurvivalLearner[TreeHazards]):
 
     def learn(self, sample: FollowedSample) -> TreeHazards:
         folds = InnerFolds(sample, self.random_state)
-        tried = [Boosting(folds, shape) for shape in (SHALLOW, deep_shape(len(sample.y)))]
+        tried = [Boosting(folds, shape) for shape in (_SHALLOW, DEEP)]
         return min(tried, key=lambda boosting: boosting.loss).tested().model
 
     def methods(self) -> list[str]:
         return [
             "Gradient-boosted trees modelled the log-hazard, by a Poisson loss whose exposure was "
-            "the cumulative baseline hazard. Their depth, number and scale were chosen in "
-            f"{INNER_FOLDS} inner folds. {REACH_METHOD}",
+            "the cumulative baseline hazard. Their depth (2 or 4), number and scale were chosen in "
+            f"{INNER_FOLDS} inner folds, whose trees were averaged. {REACH_METHOD}",
             BLANKS_METHOD,
             *super().methods(),
         ]
 
 
 class Boosting:
-    """Trees of one shape, tried in the inner folds to find how many are best for each cause."""
+    """Trees of one shape, grown in each inner fold for as long as they help.
+
+    The model is the mean of the folds' trees, which is steadier than one fit to all the rows.
+    """
 
     def __init__(self, folds: InnerFolds, shape: Shape) -> None:
         self.folds = folds
-        self.causes = [_OneCause(folds, sets, shape) for sets in folds.sets]
-        self.loss = self.causes[0].loss
+        self.forests, losses = zip(
+            *(_grown(folds.design, sets, shape) for sets in folds.sets), strict=True
+        )
+        self.loss: float = losses[0]
 
     def tested(self) -> Tested[TreeHazards]:
         folds, design = self.folds, self.folds.design
-        by_fold = zip(*(cause.inner for cause in self.causes), strict=True)
-        inner = [_scores(forests, design.draws[-1]) for forests in by_fold]
+        rows = design.draws[-1]  # if there are blanks, not the values that the trees grew on
+        inner = [
+            _scores([of_cause[at : at + 1] for of_cause in self.forests], rows)
+            for at in range(len(design.splits))
+        ]
         sharpness = folds.sharpness(inner)
-        forests = tuple(cause.forest() for cause in self.causes)
         model = TreeHazards(
             coding=design.coding,
             gaussian=design.gaussian,
-            baseline=Baseline.fit(folds.sets, sharpness * _scores(forests, design.draws[-1])),
-            forests=forests,
+            baseline=Baseline.fit(folds.sets, sharpness * np.mean(inner, axis=0)),
+            forests=self.forests,
             sharpness=tuple(sharpness),
         )
         return Tested(model, folds.chances([sharpness * scores for scores in inner]))
 
 
-class _OneCause:
-    def __init__(self, folds: InnerFolds, sets: RiskSets, shape: Shape) -> None:
-        self.X, self.shape, self.seed = folds.design.draws[0], shape, folds.design.seed
-        self.is_event = sets.is_event
-        splits = folds.design.splits
-        self.inner: list[Forest | None] = [None] * len(splits)
-        self.rounds, self.loss = 0, 0.0
-        if not all(sets.is_event[train].any() for train, _ in splits):
-            return
-        linear = fit_cox(self.X - self.X.mean(axis=0), sets, _PRECISION, most_steps=3)
-        self.exposures = sets.faced(linear.likelihood.jumps).clip(1e-9)
-        trials = [self._trial(train, test) for train, test in splits]
-        self.rounds, self.loss = best_rounds(trials)
-        self.inner = [Forest.of(trial, self.rounds) for trial in trials]
-
-    def forest(self) -> Forest | None:
-        if not self.rounds:
-            return None
-        booster = self._booster(max_iter=round(MORE_ROUNDS * self.rounds), early_stopping=False)
-        return Forest.of(booster.fit(*self._rows(slice(None))))
-
-    def _trial(self, train: np.ndarray, test: np.ndarray) -> HistGradientBoostingRegressor:
-        booster = self._booster(
-            max_iter=_MOST_ROUNDS, early_stopping=True, n_iter_no_change=_PATIENCE, tol=5e-4
-        )
-        X, rates, exposures = self._rows(test)
-        return booster.fit(*self._rows(train), X_val=X, y_val=rates, sample_weight_val=exposures)
-
-    def _rows(self, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self.X[rows], self.is_event[rows] / self.exposures[rows], self.exposures[rows]
-
-    def _booster(self, **stopping: float) -> HistGradientBoostingRegressor:
-        return HistGradientBoostingRegressor(
+def _grown(design: CompletedSample, sets: RiskSets, shape: Shape) -> tuple[Forests, float]:
+    """One cause's forest in each inner fold, and their held-out loss."""
+    if not all(sets.is_event[train].any() for train, _ in design.splits):
+        return (), 0
+    settings = shape.settings(len(design.y))
+    X = _coarse(design.draws[0], int(settings["max_bins"]))
+    linear = fit_cox(X - X.mean(axis=0), sets, _PRECISION, most_steps=3)
+    exposures = sets.faced(linear.likelihood.jumps).clip(1e-9)
+    rates = sets.is_event / exposures
+    trials = [
+        HistGradientBoostingRegressor(
             loss="poisson",
             learning_rate=_RATE,
-            random_state=self.seed,
-            **self.shape.settings(len(self.X)),
-            **stopping,
+            max_iter=_MOST_ROUNDS,
+            early_stopping=True,
+            n_iter_no_change=_PATIENCE,
+            tol=5e-4,
+            random_state=design.seed,
+            **settings,
+        ).fit(
+            X[train],
+            rates[train],
+            exposures[train],
+            X_val=X[test],
+            y_val=rates[test],
+            sample_weight_val=exposures[test],
         )
+        for train, test in design.splits
+    ]
+    rounds, loss = best_rounds(trials)
+    return tuple(Forest.of(trial, rounds) for trial in trials), loss
 
 
-def _scores(forests: tuple[Forest | None, ...], design: np.ndarray) -> np.ndarray:
-    return np.hstack([of.scores(design) if of else np.zeros((len(design), 1)) for of in forests])
+def _coarse(design: np.ndarray, bins: int) -> np.ndarray:
+    """Each value as its column's nearest quantile. The library is slow to bin weighted rows."""
+    coarse = design.copy()
+    for column in coarse.T:
+        if len(np.unique(column)) > bins:
+            kept = np.unique(np.quantile(column, np.linspace(0, 1, bins)))
+            column[:] = kept[np.searchsorted((kept[:-1] + kept[1:]) / 2, column)]
+    return coarse
+
+
+def _scores(forests: Sequence[Forests], design: np.ndarray) -> np.ndarray:
+    """(rows, causes)."""
+    scores = np.zeros((len(design), len(forests)))
+    for own, of_cause in zip(scores.T, forests, strict=True):
+        for forest in of_cause:
+            own += forest.scores(design)[:, 0] / len(of_cause)
+    return scores
