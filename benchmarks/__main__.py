@@ -19,6 +19,7 @@ NAMES = (
     "intervals",
     "ranges",
     "imputation",
+    "survival",
     "waiting",
     "crowd",
     "learners",

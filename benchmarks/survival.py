@@ -41,7 +41,7 @@ PEERS = {
     ),
     "forest": RandomSurvivalForest(100, min_samples_leaf=15, random_state=0),
 }
-SAMPLES = 30
+SAMPLES = 20
 
 
 def numbers(X: pd.DataFrame) -> pd.DataFrame:
@@ -105,8 +105,10 @@ def speed() -> None:
     for name in COHORTS:
         X, y = public_cohort(SHARED, name)
         X = numbers(X).fillna(numbers(X).median())  # the peer takes no blanks
+        X = (X - X.mean()) / X.std()
         ours = cpu_seconds(partial(LEARNERS["cox"]().fit, X, y))
-        theirs = cpu_seconds(partial(CoxPHSurvivalAnalysis(ties="efron").fit, X, for_peers(y)))
+        # Without a little penalty, the peer's fit to flchain fails.
+        theirs = cpu_seconds(partial(CoxPHSurvivalAnalysis(alpha=1).fit, X, for_peers(y)))
         detail = f"{1000 * ours:.0f} ms, {1000 * theirs:.0f} ms"
         report(
             f"cox, speed over scikit-survival's, {name}", theirs / ours, "×", least=2, detail=detail

@@ -1,7 +1,7 @@
 """Boosted trees as plain arrays, which are stored and scored without the library."""
 
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from pydantic import model_validator
@@ -12,7 +12,7 @@ from core.networks.compiled import compiled
 
 _ROWS_AT_ONCE = 64
 
-Booster = HistGradientBoostingClassifier | HistGradientBoostingRegressor
+Booster: TypeAlias = HistGradientBoostingClassifier | HistGradientBoostingRegressor
 
 
 class Forest(Record):

@@ -35,12 +35,12 @@ class FollowedSample(Sample):
     """Its two classes, which stratify the inner folds, are whether the event was seen in time."""
 
     follow_up: np.ndarray
-    causes: tuple[int, ...]  # the event, and competing ones if any came by the horizon
+    causes: tuple[int, ...]  # the event, and competing ones if there are any
 
     @classmethod
     def of_rows(cls, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None) -> Self:
         check_consistent_length(X, y)
-        competes = ((y["cause"] == COMPETING) & (y["time"] <= 1)).any()
+        competes = COMPETING in y["cause"]
         return cls(
             X=typed_frame(X),
             y=had_event(y).astype(np.intp),
@@ -54,7 +54,7 @@ class FollowedSample(Sample):
         return replace(super().take(rows), follow_up=self.follow_up[rows])
 
     def within_reach(self) -> Self:
-        """Effects change with time, so events after the horizon count only where they are needed."""
+        """Effects change with time, so events after the horizon count only if they are needed."""
         time, cause = self.follow_up["time"], self.follow_up["cause"]
         enough = max(_FEWEST_EVENTS, _EVENTS_PER_PREDICTOR * self.X.shape[1])
         reach = np.sort(time[cause == EVENT])[:enough].max(initial=1)
@@ -90,7 +90,12 @@ class FollowedSample(Sample):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SurvivalLearner(Learner[F]):
-    """``y`` is a ``follow_up`` in horizons. A subclass is a dataclass that defines ``learn``."""
+    """``y`` is a ``follow_up`` in horizons. A subclass is a dataclass that defines ``learn``.
+
+    Attributes
+    ----------
+    causes_ : those that have a hazard: the event, and competing ones if any were seen.
+    """
 
     stored: ClassVar[type[FittedRisk]]
     is_anchored: ClassVar[bool] = True  # to the cumulative incidence

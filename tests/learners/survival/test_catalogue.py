@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import gmean
 
+from benchmarks.survival import held_out
 from core.data.follow_up import CENSORED, EVENT, LifeTable, follow_up
 from core.learners.survival.catalogue import LEARNERS, KaplanMeier
 from core.learners.survival.fitted import CURVE_TIMES
 from core.learners.survival.score import CalibratedScore
-from tests.followed import simulated
+from tests.followed import COHORTS, simulated
 
 EVERY = [*LEARNERS.values(), KaplanMeier]
 
@@ -133,3 +135,11 @@ def test_a_cards_points_follow_the_risk_and_not_the_hazard():
     [item] = card.items
     assert dict(zip(item.levels, item.points, strict=True))[("yes",)] == 0
     assert card.risks[[0, -1], 1] == pytest.approx([0.199, 0.606], abs=0.05)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("shared")
+def test_the_default_beats_ridge_cox_on_six_cohorts():
+    ratios = [held_out(name, "combined")[0] / held_out(name, "penalised")[0] for name in COHORTS]
+    assert gmean(ratios) <= 0.98
+    assert max(ratios) <= 1.01
