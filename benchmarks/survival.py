@@ -135,7 +135,7 @@ def growth() -> None:
 
 
 def truths() -> None:
-    for key in LEARNERS:
+    for key in ("combined", "points", "cox"):
         for competing in (False, True):
             each = [
                 with_ranges(LEARNERS[key](), 600, at, competing=competing) for at in range(SAMPLES)

@@ -10,7 +10,7 @@ from core.learners.additive.model import Basis, Curve
 from core.learners.additive.terms import Terms
 from core.learners.completed import BLANKS_METHOD, Tested
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
-from core.learners.survival.fitted import Baseline, HazardModel
+from core.learners.survival.fitted import HazardModel
 from core.learners.survival.likelihood import CoxFit, RiskSets, fit_cox
 from core.learners.survival.tested import InnerFolds
 
@@ -61,7 +61,7 @@ class AdditiveFit:
         model = AdditiveHazards(
             coding=design.coding,
             gaussian=design.gaussian,
-            baseline=Baseline.fit(folds.sets, terms @ weights),
+            baseline=folds.baseline(terms @ weights),
             basis=self.terms.basis,
             weights=self.terms.of_basis(self.weights),
         )

@@ -22,7 +22,8 @@ _FEWEST_EVENTS, _EVENTS_PER_PREDICTOR = 50, 10
 
 REACH_METHOD = (
     "Follow-up counted up to the horizon, or beyond it until there were "
-    f"{_EVENTS_PER_PREDICTOR} events for each predictor and {_FEWEST_EVENTS} in all."
+    f"{_EVENTS_PER_PREDICTOR} events for each predictor and {_FEWEST_EVENTS} in all. The "
+    "baseline hazard was scaled so that the risks added up to the events."
 )
 COMPETING_METHOD = (
     "Competing events had a hazard of their own, and a risk is the cumulative incidence from the "

@@ -6,7 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import model_validator
+from scipy.optimize import brentq
 
+from core.data.follow_up import CENSORED, had_event
 from core.data.records import Array, Record
 from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
@@ -16,6 +18,7 @@ from core.networks.compiled import compiled
 CURVE_TIMES = np.linspace(0, 1, 61)
 STEPS = 240  # of the horizon, in a stored baseline: the events' own times would be patients' data
 _FARTHEST = 200  # score, either way, so that no hazard overflows
+_MOST_LEVELLING = 1  # of the log-hazard, either way
 
 
 def as_chances(risks: np.ndarray | float) -> np.ndarray:
@@ -59,6 +62,34 @@ class Baseline(Record):
         if not hazards[0].any():  # an unseen event is not impossible
             hazards[0] = 1 / (len(sets[0].is_event) + 1) / STEPS
         return cls(hazards=hazards)
+
+    def levelled(self, scores: np.ndarray, y: np.ndarray) -> Self:
+        """With the event's hazard scaled, so that these rows' risks add up to their events.
+
+        Breslow's estimate overstates the mean risk where scores are shrunk or effects fade. A row
+        lost before the horizon counts for the risk that it still had, so censoring may depend on
+        the predictors.
+        """
+        lost = np.flatnonzero((y["cause"] == CENSORED) & (y["time"] < 1))
+        spans = len(CURVE_TIMES) - 1
+        left_at = np.rint(y["time"][lost] * spans).astype(int)
+        ratios = np.exp(scores[lost].clip(-_FARTHEST, _FARTHEST))
+
+        def scaled(logarithm: float) -> Self:
+            hazards = np.vstack([np.exp(logarithm) * self.hazards[:1], self.hazards[1:]])
+            return type(self)(hazards=hazards)
+
+        def excess(logarithm: float) -> float:
+            baseline = scaled(logarithm)
+            curves = baseline.curves(scores)
+            faced = np.pad(baseline.hazards, [(0, 0), (1, 0)]).cumsum(axis=1)[:, :: STEPS // spans]
+            free = np.exp(-np.vecdot(ratios, faced.T[left_at])).clip(1e-9)
+            to_come = (curves[lost, -1] - curves[lost, left_at]) / free
+            return float(curves[:, -1].sum() - had_event(y).sum() - to_come.sum())
+
+        if excess(-_MOST_LEVELLING) * excess(_MOST_LEVELLING) >= 0:  # as with no events, or all
+            return self
+        return scaled(brentq(excess, -_MOST_LEVELLING, _MOST_LEVELLING, xtol=1e-3))
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
         """(rows,), by the horizon."""

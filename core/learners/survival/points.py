@@ -72,7 +72,9 @@ class HazardPoints(SurvivalLearner[RiskCard]):
             items, score, totals = questions.items(search, size)
             of_rows, sets = questions.answers[:, score.rules] @ score.weights, sample.risk_sets()
             slopes = [shrinkage * _on_total(of_rows, score.weights, of).weights[0] for of in sets]
-            curves = Baseline.fit(sets, np.outer(of_rows, slopes)).curves(np.outer(totals, slopes))
+            scores = np.outer(of_rows, slopes)
+            baseline = Baseline.fit(sets, scores).levelled(scores, sample.follow_up)
+            curves = baseline.curves(np.outer(totals, slopes))
         self.kept_ = [item.name for item in items] or self.kept_
         return RiskCard(
             items=items,

@@ -28,8 +28,12 @@ class InnerFolds:
         causes = range(len(self.sets))
         return np.array([_sharpness([(s[at], of[:, at]) for s, of in tested]) for at in causes])
 
+    def baseline(self, scores: np.ndarray) -> Baseline:
+        """For the (all rows, causes) scores of the final model."""
+        return Baseline.fit(self.sets, scores).levelled(scores, self.sample.follow_up)
+
     def chances(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        """(tested rows, 2), likewise."""
+        """(tested rows, 2), from each fold's scores."""
         folds = zip(scores, self.training_sets, self.design.splits, strict=True)
         risks = [Baseline.fit(sets, of[train]).risks(of[test]) for of, sets, (train, test) in folds]
         return as_chances(np.concatenate(risks))

@@ -13,7 +13,7 @@ from core.data.folds import INNER_FOLDS
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.forest import Forest
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
-from core.learners.survival.fitted import Baseline, HazardModel
+from core.learners.survival.fitted import HazardModel
 from core.learners.survival.likelihood import RiskSets, fit_cox
 from core.learners.survival.tested import InnerFolds
 from core.learners.trees import Shape, best_rounds
@@ -80,7 +80,7 @@ class Boosting:
         model = TreeHazards(
             coding=design.coding,
             gaussian=design.gaussian,
-            baseline=Baseline.fit(folds.sets, sharpness * np.mean(inner, axis=0)),
+            baseline=folds.baseline(sharpness * np.mean(inner, axis=0)),
             forests=self.forests,
             sharpness=tuple(sharpness),
         )

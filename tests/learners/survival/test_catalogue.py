@@ -8,7 +8,7 @@ from core.data.follow_up import CENSORED, EVENT, LifeTable, follow_up
 from core.learners.survival.catalogue import LEARNERS, KaplanMeier
 from core.learners.survival.fitted import CURVE_TIMES
 from core.learners.survival.score import CalibratedScore
-from tests.followed import COHORTS, simulated
+from tests.followed import COHORTS, public_cohort, simulated
 
 EVERY = [*LEARNERS.values(), KaplanMeier]
 
@@ -143,3 +143,21 @@ def test_the_default_beats_ridge_cox_on_six_cohorts():
     ratios = [held_out(name, "combined")[0] / held_out(name, "penalised")[0] for name in COHORTS]
     assert gmean(ratios) <= 0.98
     assert max(ratios) <= 1.01
+
+
+@pytest.mark.parametrize("key", ["combined", "additive", "trees", "points"])
+def test_shrunk_scores_do_not_overstate_the_mean_risk(shared, key):
+    X, y = public_cohort(shared, "pbc")
+    risks = LEARNERS[key]().fit(X, y).model_.predict(X)[:, 1]
+    assert risks.mean() == pytest.approx(LifeTable.of(y).risk_by(1), abs=0.015)
+
+
+def test_the_mean_risk_is_right_when_the_sick_are_lost_sooner():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"marker": random.normal(size=5000)})
+    hazards = np.exp(X["marker"].to_numpy())
+    ends = random.exponential(size=(2, 5000)) / hazards
+    y, truth = follow_up(ends.min(axis=0), ends.argmin(axis=0)), -np.expm1(-hazards).mean()
+    assert LifeTable.of(y).risk_by(1) < truth - 0.05
+    risks = LEARNERS["additive"]().fit(X, y).model_.predict(X)[:, 1]
+    assert risks.mean() == pytest.approx(truth, abs=0.02)
