@@ -63,7 +63,7 @@ class Baseline(Record):
             hazards[0] = 1 / (len(sets[0].is_event) + 1) / STEPS
         return cls(hazards=hazards)
 
-    def levelled(self, scores: np.ndarray, y: np.ndarray) -> Self:
+    def levelled(self, scores: np.ndarray, y: np.ndarray) -> "Baseline":
         """With the event's hazard scaled, so that these rows' risks add up to their events.
 
         Breslow's estimate overstates the mean risk where scores are shrunk or effects fade. A row
@@ -75,9 +75,9 @@ class Baseline(Record):
         left_at = np.rint(y["time"][lost] * spans).astype(int)
         ratios = np.exp(scores[lost].clip(-_FARTHEST, _FARTHEST))
 
-        def scaled(logarithm: float) -> Self:
+        def scaled(logarithm: float) -> Baseline:
             hazards = np.vstack([np.exp(logarithm) * self.hazards[:1], self.hazards[1:]])
-            return type(self)(hazards=hazards)
+            return Baseline(hazards=hazards)
 
         def excess(logarithm: float) -> float:
             baseline = scaled(logarithm)
