@@ -3,7 +3,6 @@
 import threading
 
 from core.execution.imports import import_in_turn
-from core.outcomes import KINDS
 from core.studies import STUDIES
 
 _MODULES = (
@@ -11,7 +10,6 @@ _MODULES = (
     "core.views.report.files",
     "core.views.exploring.associations",
     *(f"core.studies.{key}.{part}" for key in STUDIES for part in ("study", "sections", "example")),
-    *(kind.partition(":")[0] for kind in KINDS.values()),
 )
 
 
@@ -26,3 +24,5 @@ def await_libraries() -> None:
     """A page or a route calls this first. After it, their own imports load no library."""
     for name in _MODULES:
         import_in_turn(name)
+    for kind in import_in_turn("core.outcomes").KINDS.values():
+        import_in_turn(kind.partition(":")[0])

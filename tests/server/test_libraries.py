@@ -55,3 +55,8 @@ def test_no_page_loads_a_library_out_of_turn():
         [sys.executable, "-c", EVERY_PAGES_IMPORTS], cwd=ROOT, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_the_home_page_does_not_wait_for_the_numerical_libraries():
+    script = "import sys, dashboard; print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
