@@ -12,6 +12,8 @@ from streamlit import config
 
 from core.messages.errors import InputError
 from core.server.access import PUBLIC_URL_VARIABLE, Access
+from core.server.heartbeat import start_beating
+from core.server.state import jobs
 
 
 def serve(host: str, port: int, public_url: str | None, *, open_browser: bool) -> None:
@@ -34,9 +36,8 @@ def serve(host: str, port: int, public_url: str | None, *, open_browser: bool) -
         name = socket.gethostname()
     url = access.public_url or f"http://{name}:{listener.getsockname()[1]}"
     if access.is_public:
-        store = import_module("core.studies.model_store").ModelStore()
-        import_module("core.server.heartbeat").start_beating(store, url)
-    import_module("core.server.state").jobs()  # refuses a cluster that cannot be used
+        start_beating(url)
+    jobs()  # refuses a cluster that cannot be used
     app = import_module("dashboard").app
     mode = "in public mode" if access.is_public else "for this machine only"
     print(f"Bedside is running {mode} at {url}. Stop it with Ctrl+C.", file=sys.stderr, flush=True)

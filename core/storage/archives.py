@@ -31,12 +31,10 @@ def unpacked(data: bytes) -> dict[str, bytes]:
             [counted] = struct.unpack_from("<H", data, data.rindex(_END_RECORD) + 10)
             methods = {member.compress_type for member in members}
             is_plain = methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
-            if is_plain and counted == min(len(members), _MANY):
-                if sum(member.file_size for member in members) <= MAX_BYTES:
-                    return {member.filename: archive.read(member) for member in members}
-                problem = f"It is damaged, or unpacks to more than {MAX_BYTES // 2**20} MB."
-            else:
-                problem = _DAMAGED
+            if not is_plain or counted != min(len(members), _MANY):
+                raise zipfile.BadZipFile
+            if sum(member.file_size for member in members) <= MAX_BYTES:
+                return {member.filename: archive.read(member) for member in members}
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -46,5 +44,5 @@ def unpacked(data: bytes) -> dict[str, bytes]:
         OSError,
         ValueError,
     ):
-        problem = _DAMAGED
-    raise InputError(problem)
+        raise InputError(_DAMAGED) from None
+    raise InputError(f"It is damaged, or unpacks to more than {MAX_BYTES // 2**20} MB.")

@@ -62,3 +62,8 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}.") from None
+
+
+def read(path: Path) -> bytes:
+    with reading(path):
+        return path.read_bytes()

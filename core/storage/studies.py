@@ -13,7 +13,7 @@ import threading
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field, NaiveDatetime
 
@@ -21,7 +21,7 @@ from core.data.records import Record
 from core.evaluation.estimate import Estimate
 from core.messages.errors import InputError
 from core.storage.archives import packed, unpacked
-from core.storage.files import data_folder, reading, write, writing
+from core.storage.files import data_folder, read, write, writing
 
 SUFFIX = ".bedside-study.zip"
 VERSION = 2
@@ -30,8 +30,6 @@ _FORMAT_1_FILE, _FORMAT_1_STATE = "study.json", "0" * 12  # it had one state, an
 _OWN_FILE = re.compile(rf"study\.json|states/{_ID}\.json|runs/{_ID}\.(json|html)")
 _DAMAGED = "It is not a saved Bedside study, or it is damaged."
 _CHANGING = threading.RLock()  # every tab has a thread of its own
-
-R = TypeVar("R", bound=Record)
 
 
 def new_id() -> str:
@@ -80,9 +78,9 @@ class SavedStudy(Record):
 class StudyStore:
     """One researcher's saved studies. Only ``delete`` takes anything away."""
 
-    def __init__(self, researcher: str | None = None, home: Path | None = None) -> None:
+    def __init__(self, researcher: str | None = None) -> None:
         owner = hashlib.sha256(researcher.encode()).hexdigest()[:32] if researcher else "local"
-        self.folder = (home or data_folder()) / "studies" / owner
+        self.folder = data_folder() / "studies" / owner
 
     def exists(self, study_id: str) -> bool:
         return bool(re.fullmatch(_ID, study_id)) and (self.folder / study_id).is_dir()
@@ -90,7 +88,8 @@ class StudyStore:
     def add_state(self, study_id: str, state: SavedStudy) -> str:
         """Make it the latest, unless it is so already. Returns its id."""
         with _CHANGING:
-            *_, latest = [_FORMAT_1_STATE, *(earlier := self.state_ids(study_id))]
+            earlier = self.state_ids(study_id)
+            latest = earlier[-1] if earlier else _FORMAT_1_STATE
             if earlier and state.is_like(self.load(study_id, latest)):
                 return latest
             # A count, since clocks go back; and a random part, for two servers on one folder.
@@ -121,14 +120,13 @@ class StudyStore:
         known = self.state_ids(study_id)
         if not known or (state_id and state_id not in known):
             raise InputError(_DAMAGED)
-        name = _state_file(state_id or known[-1])
-        data = self._read(study_id, name)
-        return _parse_state(data, self._path(study_id, name).stat().st_mtime)
+        path = self._path(study_id, _state_file(state_id or known[-1]))
+        return _parse_state(read(path), path.stat().st_mtime)
 
     def runs(self, study_id: str, state: SavedStudy) -> list[RunRecord]:
         """All that the study has, oldest first, under the names that ``state`` gives them."""
         paths = self._path(study_id, "runs").glob("*.json")
-        runs = [_parse(RunRecord, self._read(study_id, f"runs/{path.name}")) for path in paths]
+        runs = [_parse_run(read(path)) for path in paths]
         if state.runs.keys() - {run.id for run in runs}:
             raise InputError(_DAMAGED)
         named = (run.model_copy(update={"name": state.runs.get(run.id, run.name)}) for run in runs)
@@ -140,7 +138,7 @@ class StudyStore:
     def report(self, study_id: str, run_id: str) -> bytes:
         if not re.fullmatch(_ID, run_id):
             raise InputError("There is no such report.")
-        return self._read(study_id, f"runs/{run_id}.html")
+        return read(self._path(study_id, f"runs/{run_id}.html"))
 
     def contents(self) -> tuple[dict[str, tuple[SavedStudy, list[RunRecord]]], dict[str, str]]:
         """The studies by id, last changed first, and those that cannot be opened with why."""
@@ -161,9 +159,7 @@ class StudyStore:
         folder = self._path(study_id, "")
         with _CHANGING:
             names = [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*"))]
-        return packed(
-            (name, self._read(study_id, name)) for name in filter(_OWN_FILE.fullmatch, names)
-        )
+        return packed((name, read(folder / name)) for name in filter(_OWN_FILE.fullmatch, names))
 
     def take_in(self, data: bytes) -> str:
         """Import a download as a new study, and return its id. Nothing is kept of a bad one."""
@@ -190,10 +186,6 @@ class StudyStore:
             raise InputError("There is no such saved study.")
         return self.folder / study_id / name
 
-    def _read(self, study_id: str, name: str) -> bytes:
-        with reading(path := self._path(study_id, name)):
-            return path.read_bytes()
-
 
 def _state_file(state_id: str) -> str:
     return _FORMAT_1_FILE if state_id == _FORMAT_1_STATE else f"states/{state_id}.json"
@@ -202,7 +194,7 @@ def _state_file(state_id: str) -> str:
 def _check_whole(files: Mapping[str, bytes]) -> None:
     states = [_parse_state(data) for name, data in files.items() if not name.startswith("runs/")]
     runs = {
-        _parse(RunRecord, data).id
+        _parse_run(data).id
         for name, data in files.items()
         if name.startswith("runs/") and name.endswith(".json")
     }
@@ -224,8 +216,8 @@ def _parse_state(data: bytes, modified: float = 0) -> SavedStudy:
     raise InputError("It was saved by a newer Bedside. Upgrade Bedside to open it.")
 
 
-def _parse(kind: type[R], data: bytes) -> R:
+def _parse_run(data: bytes) -> RunRecord:
     try:
-        return kind.model_validate_json(data)
+        return RunRecord.model_validate_json(data)
     except ValueError:
         raise InputError(_DAMAGED) from None

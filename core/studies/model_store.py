@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from core.messages.errors import InputError
 from core.scoring.model import SavedModel
-from core.storage.files import data_folder, move, reading, remove, write
+from core.storage.files import data_folder, move, read, reading, remove, write
 from core.storage.format import SUFFIX
 from core.storage.owners import LOCAL_USER, Owner, User, belongs_to, read_owner, record_first_owner
 from core.storage.publication import Action, Publication, title_of
@@ -135,26 +135,9 @@ class ModelStore:
             return None
         return None if model.why_not_publishable() else (model, publication)
 
-    def publication(self, model_id: str) -> Publication | None:
-        """The record of a model whose form is served."""
-        served = self.served(model_id)
-        return served[1] if served else None
-
     def published(self) -> list[tuple[SavedModel, Publication]]:
         found = (self.served(path.stem) for path in self.home.glob("published/*.json"))
         return sorted(filter(None, found), key=lambda pair: (title_of(*pair).lower(), pair[0].id))
-
-    def public_server(self) -> tuple[str, float] | None:
-        """The address of the public server that last used this folder, and when it last did."""
-        path = self.home / "public-url"
-        try:
-            with reading(path):
-                return path.read_text("utf-8", "replace"), path.stat().st_mtime
-        except InputError:
-            return None
-
-    def remember_public_url(self, url: str) -> None:
-        write(self.home / "public-url", url.encode())
 
     def _check_owner(self, model_id: str) -> None:
         if not self.may_change(model_id):
@@ -186,11 +169,8 @@ class ModelStore:
         return model
 
     def _read_record(self, folder: str, model_id: str) -> Publication:
-        path = self._path(folder, model_id)
-        with reading(path):
-            data = path.read_bytes()
         try:
-            return Publication.model_validate_json(data)
+            return Publication.model_validate_json(read(self._path(folder, model_id)))
         except ValidationError:
             raise InputError(
                 "It is damaged, so the form is not served. Publish it again."

@@ -12,7 +12,7 @@ from core.scoring.model import SavedModel
 from core.server.access import Access, is_loopback
 from core.server.desk import Desk
 from core.server.forms import qr_code
-from core.server.heartbeat import has_stopped
+from core.server.heartbeat import public_server
 from core.storage.owners import belongs_to
 from core.storage.publication import Publication
 from core.studies import STUDIES
@@ -53,7 +53,7 @@ def model_card(store: ModelStore, model: SavedModel, desk: Desk) -> None:
                 "caution",
             )
         elif record:
-            _show_link(store, model, record)
+            _show_link(model, record)
         elif obstacle:
             say(f"It cannot be published. {obstacle}")
         if desk.view.get("withdrawn") == model.id and not record:
@@ -106,21 +106,18 @@ def _description(model: SavedModel) -> str:
     )
 
 
-def _address(store: ModelStore) -> tuple[str, str | None]:
+def _address() -> tuple[str, str | None]:
     """Where the forms are served, and the address of a public server that has stopped."""
     access = Access.from_settings()
     if access.public_url:
         return access.public_url, None
     page = urlsplit(st.context.url or "http://localhost")
-    here = f"{page.scheme}://{page.netloc}"
-    if not (public := store.public_server()):
-        return here, None
-    url, last_beat = public
-    return (here, url) if has_stopped(last_beat) else (url, None)
+    url, is_running = public_server()
+    return (url, None) if url and is_running else (f"{page.scheme}://{page.netloc}", url)
 
 
-def _show_link(store: ModelStore, model: SavedModel, publication: Publication) -> None:
-    address, stopped = _address(store)
+def _show_link(model: SavedModel, publication: Publication) -> None:
+    address, stopped = _address()
     link = f"{address}/form/{model.id}/"
     with st.container(horizontal=True):
         st.html(

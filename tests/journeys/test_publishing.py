@@ -184,10 +184,10 @@ def test_two_forms_of_one_name_are_told_apart_and_edited(new_page, tmp_path, pel
         press(page, "Preview")
         expect(form.locator("h1")).to_have_text("Becken <i>")
         expect(form.locator(".banner").first).to_contain_text("PREVIEW")
-        assert store.publication(twin.id).title == ""
+        assert store.served(twin.id)[1].title == ""
         press(page, "Save the changes")
         expect(page.get_by_text("Published as")).to_be_visible()
-        assert store.publication(twin.id).title == "Becken <i>"
+        assert store.served(twin.id)[1].title == "Becken <i>"
 
         page.goto(f"{server.url}/form/{twin.id}/")
         tap(page, "腹部压痛", "有")

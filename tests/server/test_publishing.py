@@ -12,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from core.messages.errors import InputError
 from core.scoring.model import SavedModel
+from core.server.heartbeat import beat
 from core.server.routes import routes
 from core.studies.form_page import form_of, form_page, phrases_of
 from core.studies.model_store import ModelStore
@@ -101,7 +102,7 @@ def test_editing_keeps_the_link_and_the_date(client):
     model = format_1("pelvic")
     store = published_earlier(model)
     store.publish(model.id, "Children", "Becken", {"Present": "Ja", "Absent": " "})
-    record = store.publication(model.id)
+    record = store.served(model.id)[1]
     assert (str(record.published), record.wording) == ("2026-12-31", {"Present": "Ja"})
     assert "Becken</h1>" in client.get(f"/form/{model.id}/").text
 
@@ -138,8 +139,8 @@ def test_one_bad_file_is_named_and_the_rest_work(client, home, monkeypatch, fold
 
 
 def test_a_link_to_a_stopped_server_is_not_shown_as_live(home):
-    store = published_earlier(format_1("pelvic"))
-    store.remember_public_url("https://bedside.example.org")
+    published_earlier(format_1("pelvic"))
+    beat("https://bedside.example.org")
     assert saved_models_page().code[0].value.startswith("https://bedside.example.org/form/")
     os.utime(home / "public-url", (time.time() - 60,) * 2)
     page = saved_models_page()

@@ -120,7 +120,7 @@ def test_the_local_user_changes_any_model_and_does_not_take_it(model):
 
 
 def test_a_released_publication_opens_whole_and_is_served(old_store):
-    assert_is_whole(old_store.publication(ID))
+    assert_is_whole(old_store.served(ID)[1])
 
 
 @pytest.mark.parametrize("buttons", [["Withdraw"], ["Withdraw", "Delete", "Restore"]])
@@ -137,4 +137,4 @@ def test_publishing_again_starts_from_the_withdrawn_words(old_store, buttons):
     button("Publish again").click().run()
     button("Publish again").click()  # here a click runs the whole page, not only the dialog
     button("Publish the form").click().run()
-    assert_is_whole(old_store.publication(ID), "published")
+    assert_is_whole(old_store.served(ID)[1], "published")
