@@ -3,8 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 
 def tell(notes: Iterable[object]) -> None:
@@ -12,5 +11,5 @@ def tell(notes: Iterable[object]) -> None:
         print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(note)), file=sys.stderr)
 
 
-def print_json(content: dict[str, Any]) -> None:
+def print_json(content: Mapping[str, object]) -> None:
     print(json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False))

@@ -74,7 +74,7 @@ class Jobs:
         self._running: list[Job] = []
         self._downloads = threading.Semaphore(_DOWNLOADS_AT_ONCE)
 
-    def submit(self, owner: object, work: Callable[[Runner], Any]) -> Job:
+    def submit(self, owner: object, work: Callable[[Runner], object]) -> Job:
         job = Job(owner)
         with self._changed:
             self._waiting.append(job)
@@ -94,7 +94,7 @@ class Jobs:
             job.cancel()
         self.workers.close()
 
-    def _carry_out(self, job: Job, work: Callable[[Runner], Any]) -> None:
+    def _carry_out(self, job: Job, work: Callable[[Runner], object]) -> None:
         try:
             self._await_turn(job)
             job.started = time.monotonic()

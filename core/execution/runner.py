@@ -32,14 +32,14 @@ class Runner:
     """Tasks are picklable calls that carry their own seed, so any executor gives one result."""
 
     report: Callable[[float, str], None] = _ignore  # share done, and what is being done
-    preview: Callable[[Any], None] = _ignore  # a partial result that a page can draw
+    preview: Callable[[object], None] = _ignore  # a partial result that a page can draw
     executor: Executor | None = None  # None runs the tasks here, one by one
     workers: int = 1
     memory: dict[Hashable, Any] = field(default_factory=dict)  # for ``run_once``
 
     def run_once(
-        self, tasks: Mapping[Hashable, Callable[[], Any]], doing: str, span: tuple[float, float]
-    ) -> list[Any]:
+        self, tasks: Mapping[Hashable, Callable[[], T]], doing: str, span: tuple[float, float]
+    ) -> list[T]:
         """As ``run``, but a task whose key is remembered is not run again."""
         found = {key: self.memory[key] for key in tasks if key in self.memory}
         new = [key for key in tasks if key not in found]
@@ -49,13 +49,13 @@ class Runner:
 
     def run(
         self,
-        tasks: Sequence[Callable[[], Any]],
+        tasks: Sequence[Callable[[], T]],
         doing: str,
         span: tuple[float, float] = (0, 1),
-        on_result: Callable[[int, Any], None] = _ignore,
-    ) -> list[Any]:
+        on_result: Callable[[int, T], None] = _ignore,
+    ) -> list[T]:
         """The tasks' results, in order. ``span`` is the share of the whole run that they make."""
-        results: dict[int, Any] = {}
+        results: dict[int, T] = {}
         self.report(span[0], doing)
         for finished in self._finishing(tasks):
             results |= finished
@@ -64,14 +64,14 @@ class Runner:
             self.report(span[0] + (span[1] - span[0]) * len(results) / len(tasks), doing)
         return [results[index] for index in range(len(tasks))]
 
-    def _finishing(self, tasks: Sequence[Callable[[], Any]]) -> Iterator[dict[int, Any]]:
+    def _finishing(self, tasks: Sequence[Callable[[], T]]) -> Iterator[dict[int, T]]:
         """Yields often, with or without results, so that Cancel is heard at once."""
         if self.executor is None:
             for index, task in enumerate(tasks):
                 yield {index: _on_one_thread(task)}
             return
         waiting = enumerate(tasks)
-        running: dict[Future[Any], int] = {}
+        running: dict[Future[T], int] = {}
         try:
             while True:
                 # A short queue bounds the copies of the table, and lets jobs share a cluster.

@@ -6,7 +6,6 @@ import re
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -38,14 +37,14 @@ provider has verified it. Whoever runs this server can instead list your subject
 <p><a href="/form/">Open the forms</a>, or <a href="/auth/logout">sign out</a>.</p></html>"""
 
 
-def workspace_key(cookie: str | None, user: Mapping[str, Any] | None = None) -> str | None:
+def workspace_key(cookie: str | None, user: Mapping[str, object] | None = None) -> str | None:
     """With the user's subject, so that the next person at a shared computer starts afresh."""
     if not cookie or not _KEY.fullmatch(cookie):
         return None
     return f"{cookie} {(user or {}).get('sub', '')}"
 
 
-def _until_sign_in_ends(receive: Receive, user: Mapping[str, Any]) -> Receive:
+def _until_sign_in_ends(receive: Receive, user: Mapping[str, object]) -> Receive:
     """An open page talks over one WebSocket, which passes the gate only when it opens."""
 
     async def receive_in_time() -> Message:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -41,7 +40,7 @@ def _run_again(
     record: RunRecord,
     current: Specification,
     file: Upload,
-    memory: dict[Hashable, Any],
+    memory: dict[Hashable, object],
     runner: Runner,
 ) -> tuple[Run, RunRecord]:
     try:
@@ -65,7 +64,7 @@ def _run_again(
 
 
 def _run(
-    specification: Specification, file: Upload, memory: dict[Hashable, Any], runner: Runner
+    specification: Specification, file: Upload, memory: dict[Hashable, object], runner: Runner
 ) -> tuple[Run, RunRecord]:
     for key in list(memory)[:-_FITS_IN_MEMORY]:
         memory.pop(key, None)

@@ -6,7 +6,6 @@ page. So a stranger gets no session at all, and is sent to the address that ``st
 
 import time
 from collections.abc import Mapping
-from typing import Any
 
 import streamlit as st
 from starlette.requests import HTTPConnection, Request
@@ -56,9 +55,9 @@ def keep_cookies_small() -> None:
 
 
 async def _set_small_cookies(
-    response: Response, user_info: dict[str, Any], tokens: dict[str, Any], *, request: Request
+    response: Response, user_info: dict[str, object], tokens: dict[str, str], *, request: Request
 ) -> None:
-    sign_out = " ".join(get_logout_params(st.secrets["auth"], user_info["provider"]).values())
+    sign_out = " ".join(get_logout_params(st.secrets["auth"], str(user_info["provider"])).values())
     needed = {
         claim: value
         for claim, value in user_info.items()
@@ -70,7 +69,7 @@ async def _set_small_cookies(
     await _set_cookies(response, needed, hint, request=request)
 
 
-def user_of(request: HTTPConnection) -> Mapping[str, Any]:
+def user_of(request: HTTPConnection) -> Mapping[str, object]:
     """The provider's claims about whoever is signed in; empty for nobody, and once it has ended."""
     signed = cookies._get_signed_cookie_with_chunks(request.cookies, cookies.USER_COOKIE_NAME)
     if not signed:
@@ -79,7 +78,7 @@ def user_of(request: HTTPConnection) -> Mapping[str, Any]:
     return user if seconds_left(user) > 0 else {}
 
 
-def seconds_left(user: Mapping[str, Any]) -> float:
+def seconds_left(user: Mapping[str, object]) -> float:
     """Counted from when the provider issued the identity token, which every token states."""
     issued = user.get("iat")
     if not user.get("is_logged_in") or not isinstance(issued, int | float):
@@ -87,18 +86,18 @@ def seconds_left(user: Mapping[str, Any]) -> float:
     return max(0, issued + HOURS * 3600 - time.time())
 
 
-def researcher(user: Mapping[str, Any]) -> str | None:
+def researcher(user: Mapping[str, object]) -> str | None:
     """What to call the user, if they are signed in and listed."""
     if not _entries_for(user):
         return None
-    return str(user.get("email") or "").lower() or user["sub"]
+    return str(user.get("email") or "").lower() or str(user["sub"])
 
 
-def is_administrator(user: Mapping[str, Any]) -> bool:
+def is_administrator(user: Mapping[str, object]) -> bool:
     return bool(_entries_for(user) & _listed("administrators"))
 
 
-def _entries_for(user: Mapping[str, Any]) -> set[str]:
+def _entries_for(user: Mapping[str, object]) -> set[str]:
     """The entries of ``researchers`` and ``subjects`` that admit the user."""
     if not seconds_left(user):
         return set()

@@ -126,7 +126,7 @@ def carry_over(
     return found
 
 
-def _is_whole(item: Any, new: Any) -> bool:
+def _is_whole(item: object, new: Any) -> bool:
     """A pair, such as an arc, goes if either of its ends does."""
     if isinstance(item, list | tuple):
         return len(new) == len(item)

@@ -73,10 +73,7 @@ def _data(run: Run) -> Part:
 
 
 def _methods(run: Run, tried: int | None) -> Part:
-    paragraphs = [
-        *run.sections.methods(),
-        runs_tried(tried) if tried else _UNCOUNTED,
-    ]
+    paragraphs = [*run.sections.methods(), runs_tried(tried) if tried else _UNCOUNTED]
     settings = "; ".join(
         f"{name} = {value}"
         for name, value in run.settings.method().items()

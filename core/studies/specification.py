@@ -28,7 +28,7 @@ class Specification(Record):
 
     @field_validator("settings", mode="before")
     @classmethod
-    def _of_its_study(cls, settings: Any, info: ValidationInfo) -> StudySettings:
+    def _of_its_study(cls, settings: object, info: ValidationInfo) -> StudySettings:
         if info.data.get("study") not in STUDIES:
             raise ValueError("there is no such study")
         return STUDIES[info.data["study"]].method.Settings.model_validate(settings)
