@@ -1,11 +1,42 @@
 """The command line's grammar."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from core import __version__
 from core.studies import STUDIES
+
+# The flags that may repeat, and what each means.
+_FIT = {
+    "--where RULE": 'an inclusion rule, such as "Age >= 5"',
+    "--compare-with COLUMN": "a comparator, such as the score in use",
+    "--ignore COLUMN": "leave a column out",
+    "--use COLUMN": "use a column that is left out by default",
+    "--group COLUMN": "the patient or material column",
+    "--variable COLUMN=NAME": "match a column to one of the paper's variables",
+    "--label COLUMN=TEXT": "what figures, reports and forms call a column",
+    "--level COLUMN=LEVEL=NAME": "name a level; levels of one name are merged",
+    "--order COLUMN=A,B,C": "the levels' order; the first is the reference",
+    "--cuts COLUMN=30,60": "cut a number into bands",
+    "--form-group COLUMN=HEADING": "a column's heading on the form",
+    "--set NAME=VALUE": "one of the study's settings, listed in its manual page",
+}
+_PREDICT = {
+    "--match COLUMN=VARIABLE": "a column is that variable of the model",
+    "--level COLUMN=LEVEL=NAME": "a level is that level of the model",
+    "--ignore COLUMN": "match a column to no variable",
+}
+_READING = {
+    "--repeats [COLUMN=]first|last": "which of a patient's values counts",
+    "--strays [COLUMN=]missing|levels": "cells that do not fit their column",
+    "--decimal [COLUMN=]point|comma": "the decimal mark, where in doubt",
+    "--blanks [COLUMN=]absent|unknown": "blanks in a column of ticks",
+    "--kind COLUMN=KIND": "number, yes-no, category, identifier, date or text",
+    "--missing COLUMN=CODE": "a code that means missing, such as age=999",
+    "--unit COLUMN=UNIT": "a column's unit, such as HGB=g/dL",
+}
+_ATTACH = {"--attach FILE": "spectra or images (bone), or a network (pelvic)"}
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -33,22 +64,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     fit.add_argument("file", type=Path)
     fit.add_argument("--outcome", required=True, metavar="COLUMN")
     fit.add_argument("--event", metavar="LEVEL", help="the class whose risk is shown")
-    _repeatable(fit, "--where", "RULE", 'an inclusion rule, such as "Age >= 5"')
-    _repeatable(fit, "--compare-with", "COLUMN", "a comparator, such as the score in use")
+    _repeatable(fit.add_argument, _FIT)
     fit.add_argument("--hold-out-by", metavar="COLUMN", help="hold out each of its levels in turn")
     fit.add_argument("--hold-out-where", metavar="RULE", help="hold out the rows that meet it")
-    _repeatable(fit, "--ignore", "COLUMN", "leave a column out")
-    _repeatable(fit, "--use", "COLUMN", "use a column that is left out by default")
-    _repeatable(fit, "--group", "COLUMN", "the patient or material column")
-    _repeatable(fit, "--variable", "COLUMN=NAME", "match a column to one of the paper's variables")
-    _repeatable(fit, "--label", "COLUMN=TEXT", "what figures, reports and forms call a column")
-    _repeatable(fit, "--level", "COLUMN=LEVEL=NAME", "name a level; levels of one name are merged")
-    _repeatable(fit, "--order", "COLUMN=A,B,C", "the levels' order; the first is the reference")
-    _repeatable(fit, "--cuts", "COLUMN=30,60", "cut a number into bands")
-    _repeatable(fit, "--form-group", "COLUMN=HEADING", "a column's heading on the form")
-    _repeatable(
-        fit, "--set", "NAME=VALUE", "one of the study's settings, listed in its manual page"
-    )
     fit.add_argument("--seed", type=int, default=0)
     fit.add_argument(
         "--workers", type=int, metavar="N", help="local processes (default: all cores)"
@@ -73,12 +91,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     predict.add_argument(
         "--new-patients", action="store_true", help="none of them was in the training table"
     )
-    _repeatable(predict, "--match", "COLUMN=VARIABLE", "a column is that variable of the model")
-    _repeatable(predict, "--level", "COLUMN=LEVEL=NAME", "a level is that level of the model")
-    _repeatable(predict, "--ignore", "COLUMN", "match a column to no variable")
+    _repeatable(predict.add_argument, _PREDICT)
 
     for command in (fit, predict):
-        _repeatable(command, "--attach", "FILE", "spectra or images (bone), or a network (pelvic)")
+        _repeatable(command.add_argument, _ATTACH)
     for command in (inspect, fit, predict):
         reading = command.add_argument_group("reading the file")
         reading.add_argument("--sheet")
@@ -89,28 +105,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             metavar="NAMES=VALUES",
             help="for a long table: one column for each level of NAMES; none keeps the rows",
         )
-        _repeatable(
-            reading, "--repeats", "[COLUMN=]first|last", "which of a patient's values counts"
-        )
-        _repeatable(
-            reading, "--strays", "[COLUMN=]missing|levels", "cells that do not fit their column"
-        )
-        _repeatable(
-            reading, "--decimal", "[COLUMN=]point|comma", "the decimal mark, where in doubt"
-        )
-        _repeatable(reading, "--blanks", "[COLUMN=]absent|unknown", "blanks in a column of ticks")
-        _repeatable(
-            reading, "--kind", "COLUMN=KIND", "number, yes-no, category, identifier, date or text"
-        )
-        _repeatable(
-            reading, "--missing", "COLUMN=CODE", "a code that means missing, such as age=999"
-        )
-        _repeatable(reading, "--unit", "COLUMN=UNIT", "a column's unit, such as HGB=g/dL")
+        _repeatable(reading.add_argument, _READING)
 
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
         argv = ["serve", *argv]
     return parser.parse_args(argv)
 
 
-def _repeatable(parser: argparse._ActionsContainer, flag: str, metavar: str, meaning: str) -> None:
-    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)
+def _repeatable(add_argument: Callable[..., object], meanings: Mapping[str, str]) -> None:
+    for usage, meaning in meanings.items():
+        flag, metavar = usage.split()
+        add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from core.analysis.model_settings import ModelSettings
-from core.cli.inputs import attachments, matches, read_bytes, read_options, study_settings
+from core.cli.inputs import attachments, matches, read_bytes, study_settings
 from core.cli.output import print_json, tell
 from core.data import read_table
 from core.execution.runner import Runner
@@ -19,10 +19,11 @@ from core.messages.wording import quote
 from core.outcomes import external_sections, kind_of
 from core.scoring.cases import read_cases
 from core.scoring.score import score
-from core.storage.files import write_atomically
+from core.storage.files import write_atomically, writing
 from core.storage.format import SUFFIX
 from core.studies import STUDIES
 from core.studies.opening import load_model
+from core.studies.reading_flags import read_options
 from core.studies.report import report_of
 from core.studies.run import run_study
 from core.studies.specification import Specification
@@ -54,12 +55,8 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
         cohort = study.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
     if cohort.is_event_a_guess:
-        tell(
-            [
-                f"The event is taken to be {quote(str(cohort.outcome.event))}: a guess. Name it "
-                "with --event."
-            ]
-        )
+        event = quote(str(cohort.outcome.event))
+        tell([f"The event is taken to be {event}: a guess. Name it with --event."])
     specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:
@@ -85,7 +82,6 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-
     _check_writable([arguments.report, arguments.recalibrate], arguments.file, arguments.model)
     model = load_model(read_bytes(arguments.model))
     data, options = read_bytes(arguments.file), read_options(arguments)
@@ -159,7 +155,5 @@ def _as_text(blocks: Iterable[Block]) -> str:
 
 
 def _write(path: Path, data: bytes) -> None:
-    try:
+    with writing(path):
         write_atomically(path, data)
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

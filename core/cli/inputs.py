@@ -5,30 +5,18 @@ import os
 import re
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from core.analysis.settings import StudySettings
-from core.data import Kind, ReadOptions, limits
-from core.data.options import FILE_WIDE
+from core.data import limits
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.scoring.matching import Matches
-from core.studies.column_flags import with_column_flags
-from core.studies.specification import COLUMN_FLAGS, ROLE_FLAGS, SETTING_FLAGS
+from core.studies.specification import ROLE_FLAGS, SETTING_FLAGS
 
 _EQUALS_OUTSIDE_BRACKETS = re.compile(r"(?<!\\)=(?![^(]*\))")
-_CHOICES: dict[str, Collection[str]] = {
-    "decimal": ("point", "comma"),
-    "blanks": ("absent", "unknown"),
-    "strays": ("missing", "levels"),
-    "repeats": ("first", "last"),
-    "kind": [kind for kind in Kind if kind not in (Kind.CONSTANT, Kind.EMPTY)],
-}
 
 
 def read_bytes(path: Path) -> bytes:
@@ -63,31 +51,6 @@ def _files_under(folder: Path) -> list[Path]:
     ]
 
 
-def read_options(arguments: Namespace) -> ReadOptions:
-    options = ReadOptions(
-        sheet=arguments.sheet,
-        encoding=arguments.encoding,
-        header_row=arguments.header_row,
-        spread=arguments.spread,
-    )
-    for option in COLUMN_FLAGS:
-        for given in getattr(arguments, option):
-            name, _, value = given.rpartition("=")
-            if value not in _CHOICES.get(option, [value]):
-                raise InputError(
-                    f"--{option} takes one of {', '.join(_CHOICES[option])}, not {quote(value)}."
-                )
-            if not name and option not in FILE_WIDE:
-                raise InputError(f"Name the column too: --{option} COLUMN={value}.")
-            if not name:
-                options = replace(options, **{option: value})
-            elif option == "missing":
-                options = options.with_column(name, missing=(*options.of(name).missing, value))
-            else:
-                options = options.answered(name, option, value)
-    return with_column_flags(options, vars(arguments))
-
-
 def matches(arguments: Namespace) -> Matches:
     columns: dict[str, str] = {}
     for given in arguments.match:
@@ -102,7 +65,7 @@ def matches(arguments: Namespace) -> Matches:
 
 
 def study_settings(settings_class: type[StudySettings], arguments: Namespace) -> StudySettings:
-    choices: dict[str, Any] = {
+    choices: dict[str, object] = {
         "outcome": arguments.outcome,
         "seed": arguments.seed,
         "roles": {
@@ -131,7 +94,7 @@ def study_settings(settings_class: type[StudySettings], arguments: Namespace) ->
     if arguments.attach:
         choices["attachments"] = attachments(arguments)
     try:
-        return settings_class(**choices)
+        return settings_class.model_validate(choices)
     except ValidationError as error:
         problem = error.errors()[0]
         where = f"The setting {quote(str(problem['loc'][0]))}" if problem["loc"] else "The settings"

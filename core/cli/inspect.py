@@ -5,12 +5,13 @@ from importlib import import_module
 
 import pandas as pd
 
-from core.cli.inputs import read_bytes, read_options
+from core.cli.inputs import read_bytes
 from core.cli.output import print_json, tell
 from core.data import Table, read_table
 from core.data.quantities.vocabulary import recognise_columns
 from core.messages.wording import count, listing
 from core.studies import STUDIES
+from core.studies.reading_flags import read_options
 
 
 def inspect(arguments: Namespace) -> None:
@@ -24,7 +25,9 @@ def inspect(arguments: Namespace) -> None:
         c.name for c in table.columns if c.question and c.question.option != "strays"
     )
     if arguments.json:
-        _print_table_json(table)
+        notes, columns = [str(note) for note in table.notes], [c.summary() for c in table.columns]
+        known = {key: found for key in STUDIES if (found := recognise_columns(key, table))}
+        print_json({"rows": len(table), "notes": notes, "columns": columns, "recognised": known})
     else:
         _print_table(table)
 
@@ -35,19 +38,6 @@ def _print_spectra(name: str, data: bytes, *, as_json: bool) -> None:
         print_json({"spectra": spectra})
     else:
         print(pd.DataFrame(spectra).to_string(index=False))
-
-
-def _print_table_json(table: Table) -> None:
-    print_json(
-        {
-            "rows": len(table),
-            "notes": [str(note) for note in table.notes],
-            "columns": [column.summary() for column in table.columns],
-            "recognised": {
-                key: found for key in STUDIES if (found := recognise_columns(key, table))
-            },
-        }
-    )
 
 
 def _print_table(table: Table) -> None:

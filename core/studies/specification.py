@@ -3,22 +3,19 @@
 import json
 import shlex
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Any
 
 from pydantic import SerializeAsAny, ValidationInfo, field_validator
 
 from core.analysis.settings import StudySettings
 from core.data import ReadOptions, Role
-from core.data.options import FILE_WIDE
 from core.data.records import Record
 from core.studies import STUDIES
-from core.studies.column_flags import column_flags
+from core.studies.reading_flags import reading_flags
 
 ROLE_FLAGS = {Role.LEFT_OUT: "ignore", Role.PATIENT: "group", Role.PREDICTOR: "use"}
 # Settings that have a flag of their own. The rest go by --set.
 SETTING_FLAGS = ("event", "where", "compare_with", "hold_out_by", "hold_out_where")
-COLUMN_FLAGS = (*FILE_WIDE, "kind", "missing", "unit")
 
 
 class Specification(Record):
@@ -44,7 +41,7 @@ class Specification(Record):
         path = f"./{file_name}" if file_name.startswith("-") else file_name
         words = (
             f"--{flag.replace('_', '-')}={shlex.quote(str(value))}"
-            for flag, given in [*self._setting_flags(), *self._reading_flags()]
+            for flag, given in [*self._setting_flags(), *reading_flags(self.reading)]
             for value in (given if isinstance(given, list | tuple) else [given])
             if value is not None
         )
@@ -64,14 +61,3 @@ class Specification(Record):
                 yield "set", f"{name}={json.dumps(value, ensure_ascii=False)}"
         yield "seed", settings.seed
         yield "attach", settings.attached_names()
-
-    def _reading_flags(self) -> Iterator[tuple[str, object]]:
-        for option in fields(self.reading):
-            if option.name != "columns":
-                yield option.name, getattr(self.reading, option.name)
-        for name, own in self.reading.columns.items():
-            for flag in COLUMN_FLAGS:
-                given = getattr(own, flag) or ()
-                values = given if isinstance(given, tuple) else [given]
-                yield flag, [f"{name}={value}" for value in values]
-        yield from column_flags(self.reading)

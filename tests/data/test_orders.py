@@ -25,7 +25,7 @@ from core.outcomes.classes.models.odds_ratios import equations
 from core.outcomes.classes.outcome import Classes
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, read_like
-from core.studies.column_flags import with_column_flags
+from core.studies.reading_flags import with_column_flags
 from core.studies.specification import Specification
 from core.views.downloads import as_csv_file
 from tests.helpers import column, run

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from core.cli.arguments import parse
-from core.cli.inputs import read_options
 from core.data import Kind, ReadOptions, read_table
 from core.data.cells.recoding import parse_cuts
 from core.data.reader import redescribed
@@ -13,6 +12,7 @@ from core.data.rules import select
 from core.messages.errors import InputError
 from core.messages.notes import Topic
 from core.studies.own.study import Settings
+from core.studies.reading_flags import read_options
 from core.studies.specification import Specification
 from tests.helpers import values
 
