@@ -1,7 +1,6 @@
 """The notes on how a file was read: decisions first, and the rest by topic."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import streamlit as st
 
@@ -45,8 +44,7 @@ def show_notes(notes: Sequence[Note]) -> None:
 def _show_decision(page: StudyPage, note: Note, place: int) -> None:
     say(str(note))
     key = f"{page.study.key}.decision{place}"
-    columns = cast(tuple[str, ...], note.values.get("columns", ()))
-    if note.values.get("unnamed"):
+    if note.values.get("unnamed") and isinstance(columns := note.values.get("columns"), tuple):
         for name in columns:
             label = escaped(f"Name the levels of {quote(name)}")
             st.button(label, key=f"{key}.{name}", on_click=ask_for_names, args=(page, name))
