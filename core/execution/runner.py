@@ -49,13 +49,13 @@ class Runner:
 
     def run(
         self,
-        tasks: Sequence[Callable[[], T]],
+        tasks: Sequence[Callable[[], Any]],  # which may be of several types
         doing: str,
         span: tuple[float, float] = (0, 1),
-        on_result: Callable[[int, T], None] = _ignore,
-    ) -> list[T]:
+        on_result: Callable[[int, Any], None] = _ignore,
+    ) -> list[Any]:
         """The tasks' results, in order. ``span`` is the share of the whole run that they make."""
-        results: dict[int, T] = {}
+        results: dict[int, object] = {}
         self.report(span[0], doing)
         for finished in self._finishing(tasks):
             results |= finished
