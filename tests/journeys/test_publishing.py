@@ -136,7 +136,7 @@ def test_a_form_that_could_not_be_kept_does_not_say_that_it_is(
 
 
 def test_a_form_of_typed_values_backs_off_and_is_withdrawn(new_page, store, signal, pelvic_model):
-    fixture = ROOT / "tests/models/format_1/atherosclerosis.bedside.json"
+    fixture = ROOT / "tests/storage/format_1/atherosclerosis.bedside.json"
     model = load_model(fixture.read_bytes())
     use = model.use.model_copy(
         update={"loss_against_base_rate": pelvic_model.use.loss_against_base_rate}

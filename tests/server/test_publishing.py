@@ -24,7 +24,7 @@ OLD_RECORD = '{"audience":"Adults","published":"2026-12-31"}'
 
 
 def format_1(study, **changes):
-    model = load_model((ROOT / f"tests/models/format_1/{study}.bedside.json").read_bytes())
+    model = load_model((ROOT / f"tests/storage/format_1/{study}.bedside.json").read_bytes())
     return SavedModel.model_validate(model.model_dump() | {"simulated": False} | changes)
 
 
