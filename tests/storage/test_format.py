@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -69,6 +70,17 @@ def test_format_1_keeps_deriving_from_a_weight_without_a_unit_as_from_kilograms(
         for name in ("weight", "weight (kg)")
     )
     assert bare.frame["p_yes"].tolist() == pytest.approx(stated.frame["p_yes"].tolist())
+
+
+def test_a_model_of_format_1_that_was_saved_again_in_format_2_reads_files_as_it_did():
+    """As one was when it was recalibrated."""
+    file = json.loads((FIXTURES / "atherosclerosis.bedside.json").read_bytes())
+    model = upgraded(file["model"])
+    text = json.dumps(model, sort_keys=True, separators=(",", ":"))
+    again = {"version": 2, "model": model, "sha256": hashlib.sha256(text.encode()).hexdigest()}
+    loaded = load_model(json.dumps(file | again).encode())
+    cases = read_cases(loaded, b"weight,height\n165,1.8\n175,1.9\n", ReadOptions())
+    assert cases.units["weight"].unit == "kg"
 
 
 def longest_list(content):
