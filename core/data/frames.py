@@ -33,3 +33,11 @@ def known_in(row: pd.DataFrame) -> dict[str, float | str]:
     """The values of a frame's first row that are not blank."""
     values = zip(row.columns.tolist(), row.iloc[0].tolist(), strict=True)
     return {name: value for name, value in values if not pd.isna(value)}
+
+
+def cross_counts(first: pd.Series, second: pd.Series) -> np.ndarray:
+    """(levels of ``first``, levels of ``second``), over the rows in which both are known."""
+    shape = len(first.cat.categories) + 1, len(second.cat.categories) + 1
+    row, column = (values.cat.codes.to_numpy(np.intp) + 1 for values in (first, second))
+    counts = np.bincount(row * shape[1] + column, minlength=shape[0] * shape[1])
+    return counts.reshape(shape)[1:, 1:]

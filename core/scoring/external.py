@@ -7,7 +7,7 @@ import pandas as pd
 from core.data import Cohort, Role, suggest_roles
 from core.data.cohort import join_rows
 from core.data.labels import labels_of
-from core.data.patients import FEWEST_PATIENTS, links
+from core.data.patients import links
 from core.data.roles import having
 from core.evaluation.held_out import HeldOut
 from core.messages.errors import InputError
@@ -44,14 +44,10 @@ class External:
         return self.model.simulated or self.cohort.simulated
 
 
-def cohort_of_file(model: StoredModel, cases: NewCases, scored: pd.Index) -> Cohort | None:
-    """None with too few patients."""
+def cohort_of_file(model: StoredModel, cases: NewCases, y: pd.Series) -> Cohort:
+    """``y`` is the file's outcome, in the rows that are tested."""
     table = cases.table
-    outcome = table[cases.columns[model.outcome.name]]
-    classes = outcome.values.loc[scored].astype(object).replace(model.outcome.merged)
-    y = classes[classes.isin(model.outcome.levels)].astype(model.outcome.dtype).rename(outcome.name)
-    if len(y) < FEWEST_PATIENTS:
-        return None
+    outcome = table[y.name]
     patients = having(table, suggest_roles(table, outcome.name), Role.PATIENT)
     ties = [links(c.values)[c.values.index.get_indexer(y.index)] for c in patients]
     columns = [table[name] for name in cases.columns.values() if name != outcome.name]

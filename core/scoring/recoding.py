@@ -48,25 +48,21 @@ def before_cutting(variable: Variable) -> Quantity | None:
 
 def in_models_levels(column: Column, variable: Variable) -> Column:
     """A value that leads to none of the model's levels is unread, and so refuses its row."""
-    assert variable.recoding
-    values = column.values
+    recoding, values = variable.recoding, column.values
+    assert recoding
     if quantity := before_cutting(variable):
         unit = file_unit(quantity, column, None)
         if isinstance(unit, Question):
             return replace(column, question=unit)
         impossible = values.index[list(quantity.refusals(values.to_numpy(), unit))]
-        column = replace(
-            column, unread=pd.concat([column.unread, values[impossible].map(written).astype("str")])
-        )
-        values = banded(
-            unit.apply(values.mask(values.index.isin(impossible))), variable.recoding.cuts
-        )
+        refused = values[impossible].map(written).astype("str")
+        column = replace(column, unread=pd.concat([column.unread, refused]))
+        values = banded(unit.apply(values.mask(values.index.isin(impossible))), recoding.cuts)
     elif column.kind is Kind.NUMBER:
         values = values.astype("category").cat.rename_categories(written)
-    names = [variable.recoding.names.get(level, level) for level in values.cat.categories]
-    codes = np.append(pd.Index(variable.levels, dtype="str").get_indexer(names), -1)[
-        values.cat.codes
-    ]
+    names = [recoding.names.get(level, level) for level in values.cat.categories]
+    positions = pd.Index(variable.levels, dtype="str").get_indexer(names)
+    codes = np.append(positions, -1)[values.cat.codes]
     named = pd.Series(pd.Categorical.from_codes(codes, dtype=variable.dtype), values.index)
     strays = column.values[values.notna() & named.isna()].astype(object)
     strays = strays.map(lambda cell: written(cell) if isinstance(cell, float) else cell)

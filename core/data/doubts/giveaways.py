@@ -6,8 +6,8 @@ from scipy.stats import binom
 
 from core.data.cells.names import subject_of
 from core.data.doubts.doubt import Doubt
-from core.data.exploring.counts import cross_counts
 from core.data.exploring.leaks import SEPARATES, separation
+from core.data.frames import cross_counts
 from core.messages.wording import count, quote
 
 _NEXT_TO_NONE = 0.05  # of the exceptions that the classes' shares would give

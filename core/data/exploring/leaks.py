@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.exploring.associations import FEWEST_ROWS, NEAR_DUPLICATE
-from core.data.exploring.counts import cross_counts
+from core.data.frames import cross_counts
 
 SEPARATES = 0.95  # an AUC
 _NEARLY_ALL = 0.98

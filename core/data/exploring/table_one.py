@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 from scipy.special import gammaln
 
-from core.data.exploring.counts import cross_counts
+from core.data.frames import cross_counts
 from core.messages.wording import rounded
 
 FEWEST_FOR_QUARTILES = 5  # with fewer, they would be the patients' own values

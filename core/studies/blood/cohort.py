@@ -135,32 +135,17 @@ def _sexes(
                 f"The setting “sexes” takes {APART}, {POOLED} or one of "
                 f"{listing(map(quote, levels))}."
             )
-        kept, note = (
-            (sexes == level).to_numpy(),
-            f"The model is for {quote(column)} {quote(level)} only, and refuses any other.",
-        )
+        kept = (sexes == level).to_numpy()
+        notes = [f"The model is for {quote(column)} {quote(level)} only, and refuses any other."]
     else:
-        patients = (
-            pd.Series(cohort.groups, sexes.index)
-            .groupby([sexes, cohort.y], observed=False)
-            .nunique()
-        )
-        if wanted == POOLED or len(levels) != 2 or patients.min() < FEWEST_OF_A_SEX:
-            why = (
-                "as you chose"
-                if wanted == POOLED
-                else f"since not every class has {FEWEST_OF_A_SEX} patients of each sex"
-            )
-            return (
-                None,
-                everyone,
-                [f"The sexes are pooled, {why}. The paper's authors fit them apart."],
-            )
-        kept, note = (
-            sexes.notna().to_numpy(),
-            "Polynomials are fitted to each sex apart, as the paper's authors do.",
-        )
-    notes = [note]
+        cells = pd.Series(cohort.groups, sexes.index).groupby([sexes, cohort.y], observed=False)
+        if wanted == POOLED or len(levels) != 2 or cells.nunique().min() < FEWEST_OF_A_SEX:
+            too_few = f"since not every class has {FEWEST_OF_A_SEX} patients of each sex"
+            why = "as you chose" if wanted == POOLED else too_few
+            note = f"The sexes are pooled, {why}. The paper's authors fit them apart."
+            return None, everyone, [note]
+        kept = sexes.notna().to_numpy()
+        notes = ["Polynomials are fitted to each sex apart, as the paper's authors do."]
     if not kept.all():
         notes.append(f"Set aside {count((~kept).sum(), 'row')} of another or an unknown sex.")
     return sexes, kept, notes

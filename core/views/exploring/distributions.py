@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.data.exploring.counts import cross_counts
 from core.data.exploring.explored import Explored, as_groups
+from core.data.frames import cross_counts
 from core.messages.wording import count, quote, rounded
 from core.views import draw
 from core.views.blocks import Block, Chart, Row, Text

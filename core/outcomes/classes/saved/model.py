@@ -88,10 +88,14 @@ class SavedClassifier(StoredClassifier, LearnedModel):
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
     ) -> tuple[External | None, list[str]]:
         """The model beside the base rate of its training table."""
-        cohort = cohort_of_file(self, cases, predictions.index)
-        if cohort is None:
+        name = cases.columns[self.outcome.name]
+        found = cases.table[name].values.loc[predictions.index].astype(object)
+        found = found.replace(self.outcome.merged).rename(name)
+        known = found[found.isin(self.classes)].astype(self.outcome.dtype)
+        if len(known) < FEWEST_PATIENTS:
             takes = f"it takes {FEWEST_PATIENTS} scored rows with a known outcome"
             return None, [f"No external validation: {takes}."]
+        cohort = cohort_of_file(self, cases, known)
         rows, y = cohort.y.index, self.outcome.targets(cohort.y)
         base_rate = np.tile(np.divide(self.class_counts, sum(self.class_counts)), (1, len(y), 1))
         held_out = assess(
