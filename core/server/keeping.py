@@ -83,9 +83,7 @@ def reopen(desk: Desk, store: StudyStore, study_id: str, state_id: str | None = 
     records = {run.id: run for run in store.runs(study_id, state)}
     is_own = desk.saved_as == study_id
     if is_own and desk.state_id == state_id:
-        desk.records |= {
-            run_id: run for run_id, run in records.items() if run_id not in desk.records
-        }
+        desk.records |= records | desk.records
         return
     opened = Desk(
         desk.page,

@@ -30,25 +30,17 @@ def next_run(desk: Desk) -> Work:
 
 def earlier_run(desk: Desk, run_id: str) -> Work:
     """On the table that is loaded. If that has changed, this makes a new run."""
+    return partial(_run_again, desk.records[run_id], desk.snapshot())
+
+
+def _run_again(record: RunRecord, desk: Desk, runner: Runner) -> tuple[Run, RunRecord]:
     assert desk.upload
-    return partial(
-        _run_again, desk.records[run_id], specification_of(desk), desk.upload, desk.memory
-    )
-
-
-def _run_again(
-    record: RunRecord,
-    current: Specification,
-    file: Upload,
-    memory: dict[Hashable, object],
-    runner: Runner,
-) -> tuple[Run, RunRecord]:
+    file, memory = desk.upload, desk.memory
     try:
-        wanted = filled_from(
-            Specification.model_validate(record.specification), current, file.table
-        )
+        stored = Specification.model_validate(record.specification)
+        wanted = filled_from(stored, specification_of(desk), file.table)
         settings = wanted.settings
-        if attachments := getattr(current.settings, "attachments", None):
+        if attachments := desk.choices.get("attachments"):
             settings = settings.model_copy(update={"attachments": attachments})
         if wanted.reading != file.options:
             options, table = read_like(file.data, Earlier(wanted.reading, file.table.names))

@@ -50,8 +50,8 @@ def read_like(
     where they find more of the earlier columns.
     """
     before = replace(earlier.reading, columns={})
-    ways = [given] if given else [replace(before, encoding=None, header_row=None), before]
-    ways += [] if given else [replace(ways[0], sheet=None), ReadOptions()]
+    afresh = replace(before, encoding=None, header_row=None)
+    ways = [given] if given else [afresh, before, replace(afresh, sheet=None), ReadOptions()]
     best: tuple[int, ReadOptions, OpenedFile] | None = None
     for at, way in enumerate(ways):
         if way in ways[:at]:

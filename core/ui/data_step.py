@@ -64,13 +64,7 @@ def data_step(page: StudyPage, parts: Parts) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         is_open = (is_asking and bool(problem)) or page.has_open_questions
-        st.button(
-            "Run the study",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=bool(problem) or is_open or "read" in desk.jobs,
-            on_click=page.start_run,
-        )
+        page.run_button(disabled=bool(problem) or is_open or "read" in desk.jobs)
         place = f"Work runs {jobs().workers.place}."
         say("First answer what is asked above." if is_open else place, "aside")
     _show_reading(page, [*(cohort.notes if cohort else ()), *table.all_notes], problem)

@@ -87,6 +87,4 @@ def _overview(page: StudyPage, exploration: Exploration, *, can_run: bool) -> No
     ]
     page.show([*exploration.duplicate_texts(), Row(pictures)], "explore.overview")
     if can_run:
-        st.button(
-            "Run the study", type="primary", icon=":material/play_arrow:", on_click=page.start_run
-        )
+        page.run_button()

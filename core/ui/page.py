@@ -109,6 +109,10 @@ class StudyPage:
     def specification(self) -> Specification:
         return keeping.specification_of(self.desk)
 
+    def run_button(self, *, disabled: bool = False) -> None:
+        icon, run = ":material/play_arrow:", self.start_run
+        st.button("Run the study", type="primary", icon=icon, disabled=disabled, on_click=run)
+
     def start_run(self) -> None:
         if self.has_open_questions:
             self.desk.view["step"] = "Data"
