@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from core.analysis.analysis import Analysis
-from core.analysis.holding_out import identifiers, splits_for
+from core.analysis.holding_out import identifying_columns, splits_for
 from core.analysis.model_settings import ModelSettings
 from core.data import Cohort, Table
 from core.data.orders import is_order_chosen
@@ -67,7 +67,7 @@ def analyse(
         learner=learner,
         chosen=chosen,
         splits=splits,
-        identifiers=identifiers(table, cohort, settings),
+        identifiers=identifying_columns(table, cohort, settings),
         never_suggest=never_suggest,
         held_out=held_out,
     )

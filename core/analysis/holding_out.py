@@ -45,7 +45,7 @@ def notes_on_splits(splits: Splits) -> list[str]:
     return notes
 
 
-def identifiers(table: Table, cohort: Cohort, settings: ModelSettings) -> pd.DataFrame:
+def identifying_columns(table: Table, cohort: Cohort, settings: ModelSettings) -> pd.DataFrame:
     """What tells the cohort's rows apart, and the column by which they were held out."""
     patients = set(patient_columns(table).found) | settings.chosen(table, Role.PATIENT)
     found = {

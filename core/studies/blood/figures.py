@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from core.evaluation.estimate import Band, Estimate
 from core.learners.polynomial.monomials import n_terms
 from core.studies.blood.paper import PaperResults
-from core.studies.blood.structure import KINDS
+from core.studies.blood.structure import DISTANCES
 from core.views import draw
 from core.views.plotting import ACCENT, CONTRAST, NEUTRAL, class_colour, label, translucent
 
@@ -72,11 +72,14 @@ def convergence_figure(paper: PaperResults) -> go.Figure:
 def distances_figure(paper: PaperResults, classes: Sequence[str]) -> go.Figure:
     traces, step = [], 0.7 / max(len(paper.structures), 1)
     for at, (k, structure) in enumerate(paper.structures.items()):
-        low, mean, high = np.array([structure.distances[kind] for kind in KINDS]).T
-        places, name = np.arange(len(KINDS)) + step * (at + 0.5) - 0.35, label(classes[k], lines=1)
+        low, mean, high = np.array([structure.distances[kind] for kind in DISTANCES]).T
+        places, name = (
+            np.arange(len(DISTANCES)) + step * (at + 0.5) - 0.35,
+            label(classes[k], lines=1),
+        )
         means = draw.points(places, mean, name, class_colour(k), hover="mean %{y:.3f}")
         traces.append(means.update(error_y=draw.whiskers(Band(mean, low, high))))
-    x = draw.category_axis([kind.replace("–", "– ") for kind in KINDS], 8)
+    x = draw.category_axis([kind.replace("–", "– ") for kind in DISTANCES], 8)
     return draw.figure(traces, x, draw.axis("Distance, values scaled to 0–1", rangemode="tozero"))
 
 

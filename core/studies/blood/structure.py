@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 BANDS = 10
-KINDS = ("own–own", "own–other", "centre–own", "centre–other")
+DISTANCES = ("own–own", "own–other", "centre–own", "centre–other")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ def class_structure(own: np.ndarray, other: np.ndarray) -> ClassStructure:
         np.bincount(np.digitize(d, edges[1:-1], right=True), minlength=BANDS)
         for d in (to_own, to_other)
     )
-    return ClassStructure(dict(zip(KINDS, summaries, strict=True)), edges, *counts)
+    return ClassStructure(dict(zip(DISTANCES, summaries, strict=True)), edges, *counts)
 
 
 def _pairs(rows: np.ndarray, others: np.ndarray | None) -> tuple[float, float, float]:
