@@ -51,13 +51,13 @@ class Chart:
     figure: go.Figure
     caption: str = ""
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """Plotly's own pickling turns arrays into base64, which a worker could not draw."""
         traces = [trace.to_plotly_json() for trace in self.figure.data]
         return _chart_of, (self.title, traces, self.figure.layout.to_plotly_json(), self.caption)
 
 
-def _chart_of(title: str, traces: list[Any], layout: dict[str, Any], caption: str) -> Chart:
+def _chart_of(title: str, traces: list[object], layout: object, caption: str) -> Chart:
     return Chart(title, go.Figure(traces, layout), caption)
 
 
@@ -128,7 +128,7 @@ class Offer:
 
     label: str
     study: str
-    settings: dict[str, Any]
+    settings: dict[str, object]
 
 
 Leaf = Text | KeyFigures | Chart | Drawing | Listing
@@ -190,12 +190,6 @@ class Group:
 
     title: str
     sections: Sequence[Section]
-
-    def at_defaults(self) -> list[Block]:
-        return [block for section in reported([self]) for block in section.at_defaults()]
-
-    def default_blocks(self) -> list[Leaf]:
-        return flat(self.at_defaults())
 
 
 Tab = Section | Group

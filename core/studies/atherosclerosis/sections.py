@@ -2,25 +2,20 @@
 
 from functools import partial
 
+import numpy as np
+import pandas as pd
+
 from core.learners.neural.classifiers import depth_label
 from core.outcomes.classes.results.variables import effect_chart, importance_listing, influence_row
 from core.outcomes.classes.sections import ClassSections
 from core.scoring.model import SavedModel
-from core.studies.atherosclerosis import figures
 from core.studies.atherosclerosis.depths import DepthComparison
 from core.studies.atherosclerosis.study import WITHOUT_ULTRASOUND, Result
-from core.views.blocks import (
-    Block,
-    Chart,
-    Choice,
-    Group,
-    Listing,
-    Row,
-    Section,
-    Tab,
-    Text,
-)
+from core.views import draw
+from core.views.blocks import Block, Chart, Choice, Group, Listing, Row, Section, Tab, Text
 from core.views.forms.form import FormText
+from core.views.plotting import class_colour
+from core.views.quality import scores_table
 
 
 class StudySections(ClassSections[Result]):
@@ -34,12 +29,8 @@ class StudySections(ClassSections[Result]):
         blocks, held_out = super().headline(), self.result.held_out
         if WITHOUT_ULTRASOUND in held_out.labels:
             auc = held_out.score(WITHOUT_ULTRASOUND, "auc")
-            blocks.append(
-                Text(
-                    "Without fatty liver, which is usually found by ultrasound, the AUC is "
-                    f"{auc:.2f}."
-                )
-            )
+            without = "Without fatty liver, which is usually found by ultrasound"
+            blocks.append(Text(f"{without}, the AUC is {auc:.2f}."))
         return blocks
 
     def picture(self) -> list[Block]:
@@ -58,12 +49,6 @@ class StudySections(ClassSections[Result]):
 
 
 def depth_blocks(depths: DepthComparison) -> list[Block]:
-    chart = Chart(
-        "Learning curves by depth",
-        figures.curves_figure(depths.curves),
-        "Solid: validation rows. Dotted: training rows. Each network is kept at its lowest "
-        "validation loss.",
-    )
     text = (
         f"Chosen on the validation rows: {depth_label(depths.chosen).lower()}. Read off the "
         "test accuracy, as the paper does and which flatters the winner: "
@@ -76,9 +61,36 @@ def depth_blocks(depths: DepthComparison) -> list[Block]:
     )
     return [
         Text(text),
-        chart,
-        Listing("Each depth on the test rows", figures.depths_table(depths), caption),
+        _learning_curves(depths),
+        Listing("Each depth on the test rows", _depths_table(depths), caption),
     ]
+
+
+def _learning_curves(depths: DepthComparison) -> Chart:
+    traces = []
+    for depth, (training, validation) in depths.curves.items():
+        epochs, name = np.arange(1, len(training) + 1), depth_label(depth)
+        line = partial(
+            draw.line, epochs, name=name, colour=class_colour(depth), hover="epoch %{x}: %{y:.3f}"
+        )
+        dotted = line(training, legendgroup=name, showlegend=False, line_dash="dot", line_width=1)
+        traces += [dotted, line(validation, legendgroup=name, line_width=2)]
+    return Chart(
+        "Learning curves by depth",
+        draw.figure(traces, draw.axis("Epoch"), draw.axis("Log-loss")),
+        "Solid: validation rows. Dotted: training rows. Each network is kept at its lowest "
+        "validation loss.",
+    )
+
+
+def _depths_table(depths: DepthComparison) -> pd.DataFrame:
+    table = scores_table(depths.test)
+    validation = [losses for _, losses in depths.curves.values()]
+    table.insert(1, "Stopped at epoch", pd.Series(str(own.argmin() + 1) for own in validation))
+    table.insert(2, "Validation log-loss", pd.Series(f"{own.min():.3f}" for own in validation))
+    return table.rename(
+        columns={"Log-loss": "Test log-loss", "Accuracy": "Test accuracy", "AUC": "Test AUC"}
+    )
 
 
 def _effects(result: Result, name: str) -> list[Block]:

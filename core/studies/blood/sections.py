@@ -63,16 +63,11 @@ def _by_degree(result: Result, paper: PaperResults, whose: str) -> list[Block]:
     name = f"{held_out.labels[MODEL]}, both sexes" if whose else held_out.labels[MODEL]
     caption = (
         "With enough terms a polynomial fits any training rows, even noise. Only the held-out "
-        "accuracy says how it will do on a new patient."
+        f"accuracy says how it will do on a new patient.{_sampled(paper)}"
     )
-    figure = figures.degree_figure(
-        paper, len(result.values), held_out.score(MODEL, "accuracy"), name
-    )
-    return [
-        Chart(
-            f"Accuracy on training and on held-out rows{whose}", figure, caption + _sampled(paper)
-        )
-    ]
+    accuracy = held_out.score(MODEL, "accuracy")
+    figure = figures.degree_figure(paper, len(result.values), accuracy, name)
+    return [Chart(f"Accuracy on training and on held-out rows{whose}", figure, caption)]
 
 
 def _distances(result: Result, paper: PaperResults, whose: str) -> list[Block]:

@@ -63,7 +63,22 @@ class StudySections(Sections[Result]):
         return rectangles(self.result)
 
     def comparison(self) -> list[Block]:
-        return _quality(self.result)
+        return [
+            Listing(
+                "Quality of each model",
+                tables.scores_table(self.result),
+                "r² compares each material's measured mean with the mean of its held-out "
+                "estimates. Divergence runs from 0 (the same distribution) to 0.693. Brackets are "
+                "95% intervals from resampling materials.",
+            ),
+            Listing(
+                "How many held-out measurements a 90% band held",
+                tables.coverage_table(self.result),
+                "The spread of the estimates is not where the next measurement will fall, so "
+                "predictions use the calibrated interval.",
+            ),
+            Text(sd_verdict(self.result)),
+        ]
 
     def headline(self) -> list[Block]:
         result = self.result
@@ -92,7 +107,7 @@ class StudySections(Sections[Result]):
             lambda at: f"{at + 1} to {min(at + MOST_ROWS, total)} of {total}",
         )
         return [
-            Section("Quality", partial(_quality, result)),
+            Section("Quality", self.comparison),
             Section("Materials", partial(_materials, result), [page]),
             Section("Methods chosen", partial(_wins, result)),
             Section("Spectra and images", partial(_combinations, result)),
@@ -178,25 +193,6 @@ def rectangles(result: Result, selected: int | None = None) -> list[Block]:
         Text(RECTANGLE_CAPTION, "aside"),
         chart("The paper's rectangles", held_out.paper, "of the sub-datasets' estimates"),
         chart("Bedside's rectangles", held_out.model, "predicted between animals"),
-    ]
-
-
-def _quality(result: Result) -> list[Block]:
-    return [
-        Listing(
-            "Quality of each model",
-            tables.scores_table(result),
-            "r² compares each material's measured mean with the mean of its held-out estimates. "
-            "Divergence runs from 0 (the same distribution) to 0.693. Brackets are 95% intervals "
-            "from resampling materials.",
-        ),
-        Listing(
-            "How many held-out measurements a 90% band held",
-            tables.coverage_table(result),
-            "The spread of the estimates is not where the next measurement will fall, so "
-            "predictions use the calibrated interval.",
-        ),
-        Text(sd_verdict(result)),
     ]
 
 

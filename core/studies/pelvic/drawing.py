@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import add
-from typing import Any
 
 from markupsafe import Markup
 
@@ -40,7 +39,7 @@ class _Bar:
 
 
 @dataclass(frozen=True)
-class _Box:
+class _Node:
     name: str
     lines: list[str]
     mark: str  # "target", "blanket" or nothing
@@ -71,12 +70,12 @@ def draw_network(
         for node, chances in enumerate(marginals(network, {}))
     ]
     link_of = {(link.parent, link.child): link for link in links}
-    lines = [_line(arc, link_of.get(arc), names) for arc in arcs_of(network.parents)]
-    lines.sort(key=lambda line: line["share"])  # the surest on top
+    # The surest go last, and so on top.
+    arcs = tuple(sorted(arcs_of(network.parents), key=lambda arc: _share(link_of.get(arc))))
+    lines = [_line(arc, link_of.get(arc), names) for arc in arcs]
 
     # By name, so that the places do not follow the order of the file's columns.
     nodes = tuple(sorted(range(len(names)), key=network.names.__getitem__))
-    arcs = tuple(line["arc"] for line in lines)
     heights = tuple(box.height for box in boxes)
     views = {"whole": _view(nodes, arcs, heights, target, width)}
     if len(marks) < len(names):
@@ -122,7 +121,7 @@ def _node_width(names: Sequence[str], states: Sequence[Sequence[str]]) -> int:
     return round(max(for_names, _FIGURES + _STATE_LETTER * min(state_letters, 18)))
 
 
-def _box(name: str, states: Sequence[str], chances: list[float], mark: str, width: int) -> _Box:
+def _box(name: str, states: Sequence[str], chances: list[float], mark: str, width: int) -> _Node:
     lines = wrap(name, round((width - 2 * _PADDING) / _NAME_LETTER), _NEVER_CUT)
     head = 2 * _PADDING + _LINE * len(lines)
     bars = []
@@ -132,19 +131,23 @@ def _box(name: str, states: Sequence[str], chances: list[float], mark: str, widt
         colour = class_colour(number) if mark == "target" else ACCENT
         bars.append(_Bar(state, label, chance, colour, top, _STATE_LINE * len(label) + 4))
         top += bars[-1].height + 2
-    return _Box(name, lines, mark, head, bars)
+    return _Node(name, lines, mark, head, bars)
 
 
-def _line(arc: Arc, link: Link | None, names: Sequence[str]) -> dict[str, Any]:
+def _share(link: Link | None) -> float:
+    return 0.5 if link is None or link.stability is None else link.stability
+
+
+def _line(arc: Arc, link: Link | None, names: Sequence[str]) -> dict[str, object]:
     has_head = link is None or link.direction is not Direction.UNSETTLED
     title = f"{names[arc[0]]} {'→' if has_head else '–'} {names[arc[1]]}"
-    line = {"arc": arc, "has_head": has_head, "title": title, "label": "", "share": 0.5}
+    line = {"has_head": has_head, "title": title, "label": "", "share": _share(link)}
     if link is None:
         return line
     if link.stability is None:
         return line | {"title": f"{title}: required", "label": "required", "is_required": True}
     title += f": linked in {percent(link.stability)} of half-samples. {DIRECTIONS[link.direction]}"
-    return line | {"title": title, "label": percent(link.stability), "share": link.stability}
+    return line | {"title": title, "label": percent(link.stability)}
 
 
 DIRECTIONS = {
@@ -158,7 +161,7 @@ DIRECTIONS = {
 @lru_cache(maxsize=32)
 def _view(
     nodes: tuple[int, ...], arcs: tuple[Arc, ...], heights: tuple[int, ...], first: int, width: int
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Where ``nodes`` and the arcs among them go. The others are None."""
     place = {node: at for at, node in enumerate(nodes)}
     shown = sorted((place[p], place[c]) for p, c in arcs if p in place and c in place)
@@ -177,7 +180,7 @@ def _view(
             gaps[lane] = max(gaps[lane], min(round(25 + abs(there - here) / 10), 3 * _LAYER_GAP))
     tops = list(accumulate(map(add, tallest, gaps), initial=_MARGIN))
 
-    def route(parent: int, child: int) -> dict[str, Any]:
+    def route(parent: int, child: int) -> dict[str, object]:
         # The ends spread along the child's top edge, in the order that their arcs arrive.
         arriving = sorted((p for p, c in shown if c == child), key=lambda p: x[p, layer[child] - 1])
         spacing = min(52, width / len(arriving))

@@ -18,13 +18,8 @@ from core.views.plotting import class_colour, label, symbol_of
 
 
 def association_drawing(result: Result) -> Markup:
-    arcs = arcs_of(result.among_signs.parents)
-    return draw_ring(
-        result.labels[:-1],
-        arcs,
-        title="The signs among themselves",
-        simulated=result.cohort.simulated,
-    )
+    arcs, title = arcs_of(result.among_signs.parents), "The signs among themselves"
+    return draw_ring(result.labels[:-1], arcs, title=title, simulated=result.cohort.simulated)
 
 
 def class_links_drawing(result: Result, name: str | None) -> Markup:

@@ -17,7 +17,7 @@ _SIGNS = {" >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
 
 
 @dataclass(frozen=True)
-class _Box:
+class _Stage:
     style: str
     top: int
     lines: list[str]
@@ -39,23 +39,23 @@ class _Box:
 def flow_drawing(explored: Explored, unit: str) -> Drawing:
     """``unit`` is what an identifier names, such as "patient"."""
     left = explored.rows_read
-    boxes = [_Box("", 2, [f"{count(left, 'row')} read"])]
+    boxes = [_Stage("", 2, [f"{count(left, 'row')} read"])]
     arrows = []
     steps = explored.exclusions
     for at, step in enumerate(steps or [Exclusion("", 0)], 1):
         above = boxes[-1]
         top = above.bottom + 2 * _GAP
         if step.requirement:
-            aside = _Box("aside", above.bottom + _GAP, _set_aside(explored, step))
+            aside = _Stage("aside", above.bottom + _GAP, _set_aside(explored, step))
             boxes.append(aside)
             arrows.append(f"M{_SPINE} {aside.top + aside.height // 2}H{aside.left}m-6 -4l6 4l-6 4")
             top = aside.bottom + _GAP
             left -= step.rows
         arrows.append(f"M{_SPINE} {above.bottom}V{top}m-4 -6l4 6l4 -6")
         if at < len(steps):
-            boxes.append(_Box("", top, [count(left, "row")]))
+            boxes.append(_Stage("", top, [count(left, "row")]))
         else:
-            boxes.append(_Box("last", top, _analysed(explored, left, unit)))
+            boxes.append(_Stage("last", top, _analysed(explored, left, unit)))
     svg = render(
         "exploring/flow.svg",
         width=_WIDTH,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 
 import docx
 from docx.document import Document as WordFile
@@ -13,6 +12,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
@@ -43,7 +43,7 @@ _STYLES = {
 
 
 @dataclass(frozen=True)
-class _Gap:
+class _Slot:
     """For a picture. They are all drawn at once, when the text stands."""
 
     paragraph: Paragraph
@@ -57,15 +57,15 @@ def as_word(document: Document, runner: Runner) -> bytes:
     _add_text(file, document.subtitle, "Note")
     if document.simulated:
         _add_text(file, SIMULATED).runs[0].bold = True
-    gaps = []
+    slots = []
     for title, pieces in document.contents(runner):
         if title:
             _add_text(file, title, "Heading 1")
         for piece in pieces:
-            gaps += _add(file, piece)
-    pictures = [partial(_picture, gap.figure, gap.width) for gap in gaps]
-    for gap, image in zip(gaps, runner.run(pictures, "Drawing the figures"), strict=True):
-        _fill(gap, image)
+            slots += _add(file, piece)
+    pictures = [partial(_picture, slot.figure, slot.width) for slot in slots]
+    for slot, image in zip(slots, runner.run(pictures, "Drawing the figures"), strict=True):
+        _fill(slot, image)
     saved = io.BytesIO()
     file.save(saved)
     return saved.getvalue()
@@ -101,7 +101,7 @@ def _blank(document: Document) -> WordFile:
     return file
 
 
-def _rules() -> Any:
+def _rules() -> BaseOxmlElement:
     """A table as journals set it: lines across, none down, and narrow margins in its cells."""
     borders, margins, rules = _element("tblBorders"), _element("tblCellMar"), _element("tblPr")
     for side, colour in (("top", "000000"), ("bottom", "000000"), ("insideH", "D0D5DA")):
@@ -111,12 +111,12 @@ def _rules() -> Any:
     return rules
 
 
-def _add(file: WordFile, piece: Piece) -> list[_Gap]:
+def _add(file: WordFile, piece: Piece) -> list[_Slot]:
     match piece:
         case Row(blocks) if fitting.stands_side_by_side(piece):
             return _add_pair(file, [block for block in blocks if isinstance(block, Chart)])
         case Row(blocks):
-            return [gap for leaf in flat(blocks) for gap in _add(file, leaf)]
+            return [slot for leaf in flat(blocks) for slot in _add(file, leaf)]
         case Chart():
             return [_add_figure(file, chart, _WIDTH) for chart in fitting.slices(piece)]
         case Drawing():
@@ -141,7 +141,7 @@ def _add_text(place: WordFile | _Cell, text: str, style: str = "Normal") -> Para
     return place.add_paragraph(printable(text), style)
 
 
-def _add_figure(place: WordFile | _Cell, figure: Chart | Drawing, width: float) -> _Gap:
+def _add_figure(place: WordFile | _Cell, figure: Chart | Drawing, width: float) -> _Slot:
     _add_text(place, figure.title, "Caption")
     paragraph = place.add_paragraph()
     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
@@ -149,7 +149,7 @@ def _add_figure(place: WordFile | _Cell, figure: Chart | Drawing, width: float) 
     paragraph.paragraph_format.space_after = Pt(0)
     if figure.caption:
         _add_text(place, figure.caption, "Note").paragraph_format.keep_together = True
-    return _Gap(paragraph, figure, width)
+    return _Slot(paragraph, figure, width)
 
 
 def _picture(figure: Chart | Drawing, width: float) -> bytes:
@@ -158,24 +158,24 @@ def _picture(figure: Chart | Drawing, width: float) -> bytes:
     return drawing_png(figure.svg, width, _DPI)
 
 
-def _fill(gap: _Gap, image: bytes) -> None:
-    picture = gap.paragraph.add_run().add_picture(io.BytesIO(image), Mm(gap.width))
+def _fill(slot: _Slot, image: bytes) -> None:
+    picture = slot.paragraph.add_run().add_picture(io.BytesIO(image), Mm(slot.width))
     if picture.height > Mm(_TALLEST):
         picture.width = round(picture.width * Mm(_TALLEST) / picture.height)
         picture.height = Mm(_TALLEST)
-    picture._inline.docPr.set("descr", printable(gap.figure.title))
+    picture._inline.docPr.set("descr", printable(slot.figure.title))
 
 
-def _add_pair(file: WordFile, charts: Sequence[Chart]) -> list[_Gap]:
+def _add_pair(file: WordFile, charts: Sequence[Chart]) -> list[_Slot]:
     [row] = _add_table(file, 1, [0.5, 0.5]).rows
-    gaps = []
+    slots = []
     for cell, chart in zip(row.cells, charts, strict=True):
-        gaps.append(_add_figure(cell, chart, _WIDTH / 2 - _GUTTER))
+        slots.append(_add_figure(cell, chart, _WIDTH / 2 - _GUTTER))
         cell._tc.remove(cell.paragraphs[0]._p)
         for paragraph in cell.paragraphs:
             # In a cell it would tie the row to whatever follows the table.
             paragraph.paragraph_format.keep_with_next = False
-    return gaps
+    return slots
 
 
 def _add_key_figures(file: WordFile, keys: KeyFigures) -> None:
@@ -230,6 +230,6 @@ def _add_table(
     return table
 
 
-def _element(name: str, **attributes: str) -> Any:
+def _element(name: str, **attributes: str) -> BaseOxmlElement:
     """For what python-docx has no property for."""
     return OxmlElement(f"w:{name}", {qn(f"w:{key}"): value for key, value in attributes.items()})

@@ -85,9 +85,9 @@ def finish_panels(panels: Panels, layout: go.Layout) -> None:
 
 
 def add_legend(page: Figure, legend: go.layout.Legend) -> None:
-    """Of the first panel's named lines and points: in a corner, or else above the figure."""
+    """Of the first panel's named traces: in a corner, or else above the figure."""
     axes = page.axes[0]
-    keys = [key for key in axes.lines if key.get_label()]
+    keys = [key for key in (*axes.lines, *axes.patches) if key.get_label()]
     names = [str(key.get_label()) for key in keys]
     if keys and legend.orientation == "v":
         axes.legend(keys, names, loc="upper left" if legend.yanchor == "top" else "lower right")
@@ -101,7 +101,8 @@ def add_legend(page: Figure, legend: go.layout.Legend) -> None:
 
 def _limits(axis: go.layout.XAxis, drawn: tuple[float, float]) -> tuple[float, float]:
     if axis.range is None:
-        return (min(drawn[0], 0), max(drawn[1], 0)) if axis.rangemode == "tozero" else drawn
+        low, high = (min(drawn[0], 0), max(drawn[1], 0)) if axis.rangemode == "tozero" else drawn
+        return (high, low) if axis.autorange == "reversed" else (low, high)
     given = np.array(axis.range, float)
     given = 10**given if axis.type == "log" else given
     start, end = np.where(np.isfinite(given), given, drawn)

@@ -36,7 +36,7 @@ def _scatter(axes: Axes, trace: go.Scatter, x: np.ndarray, y: np.ndarray) -> Non
         return
     marker = trace.marker
     [drawn] = axes.plot(x, y, **styles.stroke(trace.line, marker.color))
-    drawn.set_label(styles.text(trace.name) if trace.showlegend else "")
+    drawn.set_label(_name(trace))
     if "lines" not in trace.mode:
         drawn.set_linestyle("none")
     if "markers" in trace.mode:
@@ -58,7 +58,9 @@ def _bars(axes: Axes, trace: go.Bar, x: np.ndarray, y: np.ndarray, at: int, besi
     places, lengths, draw = (y, x, axes.barh) if trace.orientation == "h" else (x, y, axes.bar)
     room = _BARS_FILL * min(np.diff(np.unique(places)), default=1) / beside
     fills = list(map(colour, np.atleast_1d(trace.marker.color)))
-    draw(places + room * (at - (beside - 1) / 2), lengths, room, color=fills, linewidth=0)
+    drawn = draw(places + room * (at - (beside - 1) / 2), lengths, room, color=fills, linewidth=0)
+    for bar in drawn:
+        bar.set_label(_name(trace) if bar is drawn[0] else "")  # one key in the legend
 
 
 def _whiskers(axes: Axes, trace: go.Scatter | go.Bar, x: np.ndarray, y: np.ndarray) -> None:
@@ -70,3 +72,7 @@ def _whiskers(axes: Axes, trace: go.Scatter | go.Bar, x: np.ndarray, y: np.ndarr
             ends = middles - errors.arrayminus, middles + errors.array
             shade = colour(errors.color or trace.marker.color)
             draw(places, *ends, colors=[shade], linewidth=points(errors.thickness))
+
+
+def _name(trace: go.Scatter | go.Bar) -> str:
+    return styles.text(trace.name) if trace.showlegend else ""

@@ -20,6 +20,7 @@ from core.studies.pelvic import figures, picture
 from core.studies.pelvic.example import example, template
 from core.studies.pelvic.layout import lay_out
 from core.studies.run import sections_of
+from core.views.blocks import reported
 from core.views.quality import verdict_of
 from tests.helpers import against_base_rate, as_if_real, cohort_of, run, shuffled
 
@@ -54,7 +55,7 @@ def test_classes_of_one_patient_give_a_result_and_a_caution(shared):
     )
     assert all(np.isfinite(p).all() for p in result.held_out.predictions.values())
     assert "Too few patients" in cautions(result.held_out)[1]
-    for section in sections_of(result).tabs():
+    for section in reported(sections_of(result).tabs()):
         for block in section.default_blocks():
             assert "nan" not in str(getattr(block, "frame", "")).lower().split()
 

@@ -73,8 +73,9 @@ def test_each_panel_has_its_own_trace_and_title():
 
 def test_the_legend_has_the_named_traces_and_no_other():
     traces = [draw.line([0], [0], "_a"), draw.guide([0], [0]), draw.points([1], [1], "b")]
+    traces += [draw.shade(np.ones(2), Band(*np.ones((3, 2)))), draw.bars([0, 1], [1, 1], "c")]
     page = redrawn(draw.with_guide(draw.figure(traces, {}, {}), y=1), 85)
-    assert texts(page.legends[0].get_texts()) == ["_a", "b"]
+    assert texts(page.legends[0].get_texts()) == ["_a", "b", "c"]
 
 
 def test_a_trace_that_cannot_be_drawn_is_never_left_out_in_silence():

@@ -91,22 +91,16 @@ def _curve_blocks(size: int, curve: Curve) -> list[Block]:
         "With 95% intervals, from one round of the folds, each picking its own predictors. The "
         "dotted line is the base rate. A size chosen from this curve is slightly flattered."
     )
+    auc = Chart("Held-out AUC by size", _figure(curve, size, "auc", "AUC"))
+    loss = _figure(curve, size, "log_loss", "Log-loss, lower is better")
     return [
         Text(advice),
-        Row(
-            [
-                Chart("Held-out AUC by size", _curve_figure(curve, size, "auc", "AUC")),
-                Chart(
-                    "Held-out log-loss by size",
-                    _curve_figure(curve, size, "log_loss", "Log-loss, lower is better"),
-                ),
-            ]
-        ),
+        Row([auc, Chart("Held-out log-loss by size", loss)]),
         Text(caption, "aside"),
     ]
 
 
-def _curve_figure(curve: Curve, size: int, metric: str, title: str) -> go.Figure:
+def _figure(curve: Curve, size: int, metric: str, title: str) -> go.Figure:
     held_out = curve.held_out
     keys = [key for key in [*map(str, curve.sizes), MODEL] if key in held_out.labels]
     scores = [held_out.score(key, metric) for key in keys]

@@ -65,15 +65,10 @@ def _auc_beside(held_out: HeldOut, comparator: str) -> str:
 
 def _calibration(validation: Validation) -> KeyFigure:
     slope, intercept = validation.calibration
-    faults = []
-    if _is_below(slope, 1, _SLOPE_OFF):
-        faults.append("too extreme")
-    elif _is_above(slope, 1, _SLOPE_OFF):
-        faults.append("too cautious")
-    if _is_below(intercept, 0, _INTERCEPT_OFF):
-        faults.append("too high")
-    elif _is_above(intercept, 0, _INTERCEPT_OFF):
-        faults.append("too low")
+    faults = [
+        *_fault(slope, 1, _SLOPE_OFF, below="too extreme", above="too cautious"),
+        *_fault(intercept, 0, _INTERCEPT_OFF, below="too high", above="too low"),
+    ]
     reading = f"The risks are {' and '.join(faults)}." if faults else "Ideally 1."
     return KeyFigure("Calibration slope", _value(slope), _interval(slope) + reading)
 
@@ -112,14 +107,13 @@ def _found_by_class(held_out: HeldOut) -> KeyFigure:
     )
 
 
-def _is_below(estimate: Estimate, ideal: float, margin: float) -> bool:
-    value, high = estimate.value, estimate.high
-    return value is not None and high is not None and high < ideal and value < ideal - margin
-
-
-def _is_above(estimate: Estimate, ideal: float, margin: float) -> bool:
-    value, low = estimate.value, estimate.low
-    return value is not None and low is not None and low > ideal and value > ideal + margin
+def _fault(estimate: Estimate, ideal: float, margin: float, *, below: str, above: str) -> list[str]:
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if value is None or low is None or high is None:
+        return []
+    if high < ideal and value < ideal - margin:
+        return [below]
+    return [above] if low > ideal and value > ideal + margin else []
 
 
 def _value(estimate: Estimate) -> str:

@@ -44,37 +44,33 @@ def instability_section(learner: Classifier, cohort: Cohort, memo: Memo) -> Sect
 
 
 def _blocks(k: int, name: str, found: Instability) -> list[Block]:
-    changes = 100 * found.mean_changes(k)
-    return [
-        Text(
-            f"A refit moves a patient's probability of {name} by {changes.mean():.1f} "
-            f"percentage points on average, and by {np.quantile(changes, 0.9):.1f} or more for "
-            "the least stable tenth of them."
-        ),
-        Row(
-            [
-                Chart(
-                    "Instability plot",
-                    _refits_figure(found, k),
-                    "A dot is one patient in one refit. The dashed lines hold 95% of the refits' "
-                    "risks. A stable model stays near the diagonal.",
-                ),
-                Chart(
-                    "Mean change for each patient",
-                    _changes_figure(found, k),
-                    f"For {len(changes):,} of the rows that the model learned from.",
-                ),
-            ]
-        ),
-    ]
+    risks, changes = found.original[:, k], 100 * found.mean_changes(k)
+    text = (
+        f"A refit moves a patient's probability of {name} by {changes.mean():.1f} "
+        f"percentage points on average, and by {np.quantile(changes, 0.9):.1f} or more for "
+        "the least stable tenth of them."
+    )
+    refits = Chart(
+        "Instability plot",
+        _refits_figure(risks, found.refitted[..., k], class_colour(k)),
+        "A dot is one patient in one refit. The dashed lines hold 95% of the refits' "
+        "risks. A stable model stays near the diagonal.",
+    )
+    colour = translucent(class_colour(k), 0.6)
+    dots = draw.points(risks.round(3), changes.round(1), colour=colour, marker_size=5)
+    by_patient = Chart(
+        "Mean change for each patient",
+        draw.figure([dots], _RISK, draw.axis("Percentage points", rangemode="tozero")),
+        f"For {len(changes):,} of the rows that the model learned from.",
+    )
+    return [Text(text), Row([refits, by_patient])]
 
 
-def _refits_figure(found: Instability, k: int) -> go.Figure:
-    original, refitted = found.original[:, k], found.refitted[..., k]
+def _refits_figure(original: np.ndarray, refitted: np.ndarray, colour: str) -> go.Figure:
     drawn = refitted[: _MOST_DOTS // len(original)]
     dots = np.tile(original, len(drawn)).round(3), drawn.ravel().round(3)
     traces = [
-        draw.points(*dots, colour=translucent(class_colour(k), 0.3), marker_size=3),
+        draw.points(*dots, colour=translucent(colour, 0.3), marker_size=3),
         draw.guide([0, 1], [0, 1], line_dash="solid"),
     ]
     band = (original * _BANDS).astype(int)
@@ -84,9 +80,3 @@ def _refits_figure(found: Instability, k: int) -> go.Figure:
         ends = [np.quantile(refitted[:, rows], level) for rows in bands]
         traces.append(draw.line(middles, ends, colour=NEUTRAL, line_dash="dash"))
     return draw.figure(traces, _RISK, _RISK | {"title": "Risk after a refit"})
-
-
-def _changes_figure(found: Instability, k: int) -> go.Figure:
-    risks, changes = found.original[:, k].round(3), (100 * found.mean_changes(k)).round(1)
-    dots = draw.points(risks, changes, colour=translucent(class_colour(k), 0.6), marker_size=5)
-    return draw.figure([dots], _RISK, draw.axis("Percentage points", rangemode="tozero"))

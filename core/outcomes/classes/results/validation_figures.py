@@ -91,7 +91,9 @@ def decision_figure(curves: list[Validation], threshold: float) -> go.Figure:
         draw.shade(THRESHOLDS, chosen.net_benefit),
         *(_line(curve, THRESHOLDS, curve.net_benefit.value) for curve in curves),
         draw.guide(THRESHOLDS, chosen.net_benefit_of_all, "Treat all", hover=_HOVER),
-        draw.guide(THRESHOLDS, np.zeros_like(THRESHOLDS), "Treat none", line_dash="solid"),
+        draw.guide(
+            THRESHOLDS, np.zeros_like(THRESHOLDS), "Treat none", hover=_HOVER, line_dash="solid"
+        ),
     ]
     share = chosen.events.mean()
     y = draw.axis("Net benefit", range=[-0.2 * share, 1.15 * share])

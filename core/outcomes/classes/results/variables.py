@@ -18,15 +18,16 @@ _RISE = "Rise in held-out log-loss"
 
 def influence_row(found: Influence, cohort: Cohort, event: int, name: str = "") -> Row:
     """The variables that matter most, beside the effect of one: by default the first."""
+    top = list(found.importance)[:_MOST_VARIABLES]
+    rises = Band.of(found.importance[each] for each in top)
+    bars = draw.bar_chart([cohort.label(each, unit=False) for each in top], rises.value, _RISE)
     importance = Chart(
         "Which variables matter",
-        importance_figure(found, cohort),
+        bars.update_traces(error_x=draw.whiskers(rises) | {"color": NEUTRAL}),
         "How much worse the model does on held-out patients when one variable is shuffled, with "
         "95% intervals. Variables that go together share their importance.",
     )
-    return Row(
-        [importance, effect_chart(found, cohort, event, name or next(iter(found.importance)))]
-    )
+    return Row([importance, effect_chart(found, cohort, event, name or top[0])])
 
 
 def effect_chart(found: Influence, cohort: Cohort, event: int, name: str) -> Chart:
@@ -44,13 +45,6 @@ def effect_chart(found: Influence, cohort: Cohort, event: int, name: str) -> Cha
 def importance_listing(found: Influence, cohort: Cohort) -> Block:
     rows = [(cohort.label(name), rise.cell(".4f")) for name, rise in found.importance.items()]
     return Listing("Importance of every variable", pd.DataFrame(rows, columns=["Variable", _RISE]))
-
-
-def importance_figure(found: Influence, cohort: Cohort) -> go.Figure:
-    top = dict(list(found.importance.items())[:_MOST_VARIABLES])
-    rises = Band.of(top.values())
-    figure = draw.bar_chart([cohort.label(name, unit=False) for name in top], rises.value, _RISE)
-    return figure.update_traces(error_x=draw.whiskers(rises) | {"color": NEUTRAL})
 
 
 def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go.Figure:
