@@ -11,7 +11,7 @@ from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
-from core.outcomes.classes.measures.short_forms import Curve, Picks
+from core.outcomes.classes.measures.short_forms import Picks, SizeCurve
 from core.outcomes.classes.models.learned import learned_sections, learned_summary
 from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.scoring.score import read_cases, score
@@ -109,7 +109,7 @@ def test_a_column_is_not_picked_for_its_blanks():
 def test_the_curve_and_the_picks_find_the_two_that_matter():
     cohort = cohort_of(patients(), "ill")
     arguments = TunedLogistic(), cohort, Splits.stratified(cohort, 0), Runner()
-    assert Curve.of(*arguments).enough == 2
+    assert SizeCurve.of(*arguments).enough == 2
     assert Picks.of(*arguments).shares(2).to_dict() == {"c": 1, "f": 1}
 
 

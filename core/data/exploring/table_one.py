@@ -17,7 +17,7 @@ _SAMPLED_TABLES = 4999
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class Characteristic:
     """A category has a line for each level, and its test stands on the first."""
 
     variable: str
@@ -29,7 +29,7 @@ class Line:
     p: float = np.nan
 
 
-def table_one(variables: pd.DataFrame, groups: pd.Series) -> list[Line]:
+def table_one(variables: pd.DataFrame, groups: pd.Series) -> list[Characteristic]:
     """``groups`` is categorical, and known in every row."""
     lines = []
     for _, values in variables.items():
@@ -37,7 +37,7 @@ def table_one(variables: pd.DataFrame, groups: pd.Series) -> list[Line]:
     return lines
 
 
-def _number(values: pd.Series, groups: pd.Series) -> Line:
+def _number(values: pd.Series, groups: pd.Series) -> Characteristic:
     numbers, codes = values.to_numpy(), groups.cat.codes.to_numpy()
     parts = [numbers[codes == code] for code in range(len(groups.cat.categories))]
     known = [part[~np.isnan(part)] for part in parts]
@@ -50,7 +50,7 @@ def _number(values: pd.Series, groups: pd.Series) -> Line:
     else:
         test, p = "Kruskal–Wallis", stats.kruskal(*compared).pvalue
     varied = [part for part in known if len(part) > 1]
-    return Line(
+    return Characteristic(
         variable=values.name,
         summaries=tuple(_quartiles(part) for part in [*known, pooled]),
         missing=tuple(len(part) - len(rest) for part, rest in zip(parts, known, strict=True)),
@@ -69,7 +69,7 @@ def _quartiles(numbers: np.ndarray) -> str:
     return f"{median} ({low}, {high})"
 
 
-def _category(values: pd.Series, groups: pd.Series) -> list[Line]:
+def _category(values: pd.Series, groups: pd.Series) -> list[Characteristic]:
     levels = list(values.cat.categories)
     counts = cross_counts(values, groups)
     totals = counts.sum(axis=0)
@@ -82,7 +82,7 @@ def _category(values: pd.Series, groups: pd.Series) -> list[Line]:
         shares = own[totals > 0] / totals[totals > 0]
         is_first = level == shown[0]
         lines.append(
-            Line(
+            Characteristic(
                 variable=values.name,
                 level=level,
                 summaries=(*map(_share, own, totals), _share(own.sum(), totals.sum())),

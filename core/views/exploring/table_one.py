@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.exploring.explored import Explored
-from core.data.exploring.table_one import Line, table_one
+from core.data.exploring.table_one import Characteristic, table_one
 from core.messages.wording import count, quote
 from core.views.blocks import Listing
 
@@ -43,7 +43,7 @@ def table_one_listing(explored: Explored, by: str, names: Sequence[str], unit: s
     return Listing(title, frame, _caption(explored, by, list(sizes.index), unit))
 
 
-def _variable(explored: Explored, line: Line) -> str:
+def _variable(explored: Explored, line: Characteristic) -> str:
     label = explored.labels[line.variable]
     return f"{label}: {line.level}" if line.level else label
 

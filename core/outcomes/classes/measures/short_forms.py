@@ -24,7 +24,7 @@ def sizes_to_try(learner: Classifier, cohort: Cohort) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class SizeCurve:
     """In ``held_out`` each short form goes by its size, and ``MODEL`` has all the predictors."""
 
     held_out: HeldOut

@@ -12,7 +12,7 @@ from core.evaluation.splits import Splits
 from core.execution.memo import Memo
 from core.learners.classifier import Classifier
 from core.messages.wording import count, listing
-from core.outcomes.classes.measures.short_forms import Curve, Picks, sizes_to_try
+from core.outcomes.classes.measures.short_forms import Picks, SizeCurve, sizes_to_try
 from core.views import draw
 from core.views.blocks import Block, Chart, Choice, Later, Offer, Row, Section, Text
 from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
@@ -33,7 +33,7 @@ def short_form_sections(
 
     def build(size: int) -> list[Block]:
         picks = partial(Picks.of, learner, cohort, splits)
-        curve = partial(Curve.of, learner, cohort, splits)
+        curve = partial(SizeCurve.of, learner, cohort, splits)
         offer = Offer(f"Use {count(size, 'predictor')}", study, {"keep": size})
         if size == learner.keep:
             offer = Offer("Use all predictors", study, {"keep": 0})
@@ -80,7 +80,7 @@ def _pick_blocks(cohort: Cohort, size: int, in_use: int, picks: Picks) -> list[B
     ]
 
 
-def _curve_blocks(size: int, curve: Curve) -> list[Block]:
+def _curve_blocks(size: int, curve: SizeCurve) -> list[Block]:
     advice = "No short form both beats the base rate and comes close to the best model."
     if curve.enough:
         advice = (
@@ -100,7 +100,7 @@ def _curve_blocks(size: int, curve: Curve) -> list[Block]:
     ]
 
 
-def _figure(curve: Curve, size: int, metric: str, title: str) -> go.Figure:
+def _figure(curve: SizeCurve, size: int, metric: str, title: str) -> go.Figure:
     held_out = curve.held_out
     keys = [key for key in [*map(str, curve.sizes), MODEL] if key in held_out.labels]
     scores = [held_out.score(key, metric) for key in keys]
