@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DENO := DENO_NO_UPDATE_CHECK=1 ../$(BIN)/deno --quiet
 # A file's tests stay in one process, since they share fitted results.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
@@ -19,6 +20,7 @@ lint: .venv/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo --no-cache
 	$(BIN)/mypy
+	cd assets && $(DENO) lint && $(DENO) fmt --check && $(DENO) check
 
 bench: .venv/.development
 	$(BIN)/python -m benchmarks $(ARGS)

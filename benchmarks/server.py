@@ -16,7 +16,7 @@ from core.scoring.model import SavedModel
 from core.studies.form_page import answer_to
 from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
-from core.views.forms.values_form import fields_of
+from core.views.forms.values_form import questions_of
 from tests.browsing import LONG, await_result, go_to, press, upload
 from tests.helpers import as_if_real, run
 from tests.serving import bedside, launch_chromium
@@ -26,7 +26,7 @@ USERS, REQUESTS, CYCLES = 20, 15, 50
 
 def entries(model: SavedModel, user: int, request: int) -> dict[str, str]:
     """Values that no other request has."""
-    keys = {field["label"]: field["key"] for field in fields_of(model)}
+    keys = {field.label: field.key for field in questions_of(model)}
     own = user * REQUESTS + request
     typed = {
         "RBC": 4 + own / 300,

@@ -2,8 +2,18 @@
 
 from playwright.sync_api import expect
 
+from core import ASSETS
+from core.views.templates import linked
+
 LONG = 150_000
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+
+
+def with_imports(imports, function):
+    """For ``page.evaluate``: a function that uses names from the modules in assets/form."""
+    lines = (f'import {{ {names} }} from "./{module}";' for module, names in imports.items())
+    modules = linked("\n".join(lines), ASSETS / "form")
+    return f"(given) => {{\n{modules}\nreturn ({function})(given);\n}}"
 
 
 def settle(page):

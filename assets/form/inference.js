@@ -1,35 +1,60 @@
-// What the form asks of its networks. The class is the last node.
+// What a form of signs asks of its networks. The class is the last node.
 
-const CLASS = DATA.sizes.length - 1;
-const SOLVER = solverFor({ ...DATA, target: CLASS });
+/** @import { Findings } from "../network/schema.d.ts" */
+/** @import { Chance, Grounds } from "./schema.d.ts" */
+import { solverFor } from "../network/elimination.js";
+import { DATA } from "./data.js";
 
-// The class probabilities, with the lowest and highest that any one network gives.
-function chances(findings) {
+if (!DATA.inBrowser) throw new TypeError("This form has no networks.");
+export const NETWORKS = DATA.inBrowser;
+export const SIGNS = [...DATA.questions.keys()];
+const CLASS = SIGNS.length;
+export const SOLVER = solverFor(NETWORKS, CLASS);
+
+/**
+ * The class probabilities, with the lowest and highest that any one network gives.
+ * @param {Findings} findings
+ * @returns {Chance[]}
+ */
+export function chances(findings) {
   const each = SOLVER.inEachNetwork(findings, [CLASS]);
   return Array.from(each[0], (_, k) => {
     const given = each.map((table) => table[k]);
     const chance = given.reduce((sum, value) => sum + value) / given.length;
-    return each.length > 1 ? { chance, low: Math.min(...given), high: Math.max(...given) } : { chance };
+    return each.length > 1
+      ? { chance, low: Math.min(...given), high: Math.max(...given) }
+      : { chance };
   });
 }
 
-const { information } = SOLVER;
-const effectOf = (findings, sign, withIt) => SOLVER.effectOf(findings, sign, withIt.map(({ chance }) => chance));
-
-const safeToCheck = (findings) => [...DATA.signs.keys()].filter((node) => !(node in findings || node in DATA.cautions));
-
-// bits: [[sign, information]]. Null if no sign is worth a thousandth of a bit.
-function mostInformative(bits) {
-  return bits.reduce((best, entry) => (entry[1] > best[1] + 1e-12 ? entry : best), [null, 0.001])[0];
+/**
+ * For each class, what actions.js needs to tell whether the entries say enough.
+ * @param {Findings} findings
+ * @returns {Grounds[]}
+ */
+export function groundsOf(findings) {
+  /** @param {number[]} nodes */
+  const known = (nodes) => nodes.filter((node) => node in findings);
+  const background = Object.fromEntries(
+    known(NETWORKS.background).map((node) => [node, findings[node]]),
+  );
+  const counts = { entered: known(NETWORKS.findings).length, asked: NETWORKS.findings.length };
+  return chances(background).map(({ chance }) => ({ before: chance, ...counts }));
 }
 
-// Only an expert's network has zeros, which can rule a set of findings out.
-const IMPOSSIBLE = "The model holds these findings to be impossible together, so it gives no result. Check them.";
+/** @param {Findings} findings */
+export const safeToCheck = (findings) =>
+  SIGNS.filter((node) => !(node in findings || node in DATA.cautions));
 
-function showNoResult(message, entered) {
-  byId("figures").replaceChildren(element("p", { className: "alert" }, message));
-  document.querySelector(".suggested")?.classList.remove("suggested");
-  byId("next").replaceChildren();
-  byId("reasons").replaceChildren();
-  showHandover([...entered, message], entered);
+/**
+ * Null if no sign is worth a thousandth of a bit.
+ * @param {[sign: number, bits: number][]} information
+ */
+export function mostInformative(information) {
+  let best = null;
+  let most = 0.001;
+  for (const [sign, bits] of information) {
+    if (bits > most + 1e-12) [best, most] = [sign, bits];
+  }
+  return best;
 }

@@ -1,13 +1,20 @@
-// A typed number with its unit, on either kind of form. A field is {key, label, units, isInferred}.
+// A typed number with its unit, on either kind of form.
 
-// A number is stored with its unit. Until one is typed, the unit is the one last chosen on this device.
+/** @import { Query, Question } from "./schema.d.ts" */
+import { byId, element } from "../page/dom.js";
+import { DATA } from "./data.js";
+import { patient } from "./patient.js";
+
+// A number is stored with its unit. Until one is typed, the unit is the one last chosen on this
+// device.
 const UNITS_KEY = `bedside-units-${DATA.id}`;
-const chosenUnits = new Map(onDevice((store) => JSON.parse(store.getItem(UNITS_KEY))));
-const unitKey = (field) => `${field.key}.unit`;
-const sureKey = (field) => `${field.key}.sure`;
-const unitOf = (field) => [patient.entries[unitKey(field)], chosenUnits.get(field.key)].find((unit) => field.units.includes(unit)) ?? field.units[0] ?? "";
-const entered = (field) => field.key in patient.entries;
+/** @type {Map<string, string>} */
+const chosenUnits = new Map(onDevice((store) => JSON.parse(store.getItem(UNITS_KEY) ?? "null")));
 
+/**
+ * @template T
+ * @param {(store: Storage) => T} action
+ */
 function onDevice(action) {
   try {
     return action(localStorage);
@@ -16,47 +23,125 @@ function onDevice(action) {
   }
 }
 
-function numberField(field, id, update) {
-  const input = element("input", { id, inputMode: field.hint.startsWith("-") ? "text" : "decimal", autocomplete: "off", placeholder: hintOf(field), value: patient.entries[field.key] ?? "" });
-  input.oninput = () => {
-    const text = input.value.trim() || null;
-    if (field.units.length > 1) patient.enter(unitKey(field), text && unitOf(field));
-    patient.enter(sureKey(field), null);
-    patient.enter(field.key, text);
-    update();
-  };
-  let unit = element("span", { className: "aside" }, unitOf(field));
-  if (field.units.length > 1) {
-    unit = element("select", { id: `unit-${field.key}`, ariaLabel: `Unit of ${field.label}` }, ...field.units.map((name) => new Option(name, name, false, name === unitOf(field))));
-    unit.onchange = () => chooseUnit(field, unit.value, update);
-  }
-  const mark = field.isInferred ? [" ", element("small", { className: "aside" }, "unit inferred")] : [];
-  return element("div", { className: "field" }, element("label", { htmlFor: id }, field.label), ...mark, element("div", {}, input, unit));
+/** @param {Question} question */
+const unitKey = ({ key }) => `${key}.unit`;
+
+/** @param {Question} question */
+export const sureKey = ({ key }) => `${key}.sure`;
+
+/** @param {Question} question */
+export const isEntered = ({ key }) => key in patient.entries;
+
+/** @param {Question} question */
+export function unitOf(question) {
+  const chosen = [patient.typed(unitKey(question)), chosenUnits.get(question.key) ?? ""];
+  return chosen.find((unit) => question.units.includes(unit)) ?? question.units[0] ?? "";
 }
 
-// The training range is in the training table's unit, which is the first.
-const hintOf = (field) => (unitOf(field) === (field.units[0] ?? "") ? field.hint : "");
+/** @param {Question} question */
+export const asEntered = (question) =>
+  `${question.label}: ${patient.typed(question.key)} ${unitOf(question)}`.trimEnd();
 
-function chooseUnit(field, unit, update) {
-  chosenUnits.set(field.key, unit);
+/**
+ * The training range is in the training table's unit, which is the first.
+ * @param {Question} question
+ */
+const hintOf = (question) => (unitOf(question) === (question.units[0] ?? "") ? question.hint : "");
+
+/**
+ * @param {Question} question
+ * @param {string} id
+ * @param {() => void} update
+ */
+export function numberField(question, id, update) {
+  const { key, label, units, hint, isInferred } = question;
+  const input = element("input", {
+    id,
+    inputMode: hint.startsWith("-") ? "text" : "decimal",
+    autocomplete: "off",
+    placeholder: hintOf(question),
+    value: patient.typed(key),
+  });
+  input.oninput = () => {
+    const text = input.value.trim() || null;
+    if (units.length > 1) patient.enter(unitKey(question), text && unitOf(question));
+    patient.enter(sureKey(question), null);
+    patient.enter(key, text);
+    update();
+  };
+  const unit = units.length > 1
+    ? unitMenu(question, update)
+    : element("span", { className: "aside" }, unitOf(question));
+  const mark = isInferred ? [" ", element("small", { className: "aside" }, "unit inferred")] : [];
+  return element(
+    "div",
+    { className: "field" },
+    element("label", { htmlFor: id }, label),
+    ...mark,
+    element("div", {}, input, unit),
+  );
+}
+
+/**
+ * @param {Question} question
+ * @param {() => void} update
+ */
+function unitMenu(question, update) {
+  const options = question.units.map((name) =>
+    new Option(name, name, false, name === unitOf(question))
+  );
+  const menu = element("select", {
+    id: `unit-${question.key}`,
+    ariaLabel: `Unit of ${question.label}`,
+  }, ...options);
+  menu.onchange = () => chooseUnit(question, menu.value, update);
+  return menu;
+}
+
+/**
+ * @param {Question} question
+ * @param {string} unit
+ * @param {() => void} update
+ */
+function chooseUnit(question, unit, update) {
+  chosenUnits.set(question.key, unit);
   onDevice((store) => store.setItem(UNITS_KEY, JSON.stringify([...chosenUnits])));
-  if (entered(field)) patient.enter(unitKey(field), unit);
-  const select = byId(`unit-${field.key}`);
-  select.value = unit;
-  select.previousSibling.placeholder = hintOf(field);
+  if (isEntered(question)) patient.enter(unitKey(question), unit);
+  const menu = byId(`unit-${question.key}`);
+  if (menu instanceof HTMLSelectElement) menu.value = unit;
+  menu.previousElementSibling?.setAttribute("placeholder", hintOf(question));
   update();
 }
 
-// One tap settles a query, either way.
-function answersTo(field, { unit, sure }, update) {
+/**
+ * One tap settles a query, either way.
+ * @param {Question} question
+ * @param {Query} query
+ * @param {() => void} update
+ */
+export function answersTo(question, { unit, sure }, update) {
+  /** @type {(text: string, onclick: () => void) => HTMLElement} */
   const button = (text, onclick) => element("button", { type: "button", onclick }, text);
-  const confirm = button(`${sure} is right`, () => { patient.enter(sureKey(field), sure); update(); });
-  return element("div", { className: "actions" }, ...(unit ? [button(`It is in ${unit}`, () => chooseUnit(field, unit, update))] : []), confirm);
+  const confirm = button(`${sure} is right`, () => {
+    patient.enter(sureKey(question), sure);
+    update();
+  });
+  const correct = unit
+    ? [button(`It is in ${unit}`, () => chooseUnit(question, unit, update))]
+    : [];
+  return element("div", { className: "actions" }, ...correct, confirm);
 }
 
-function inferredUnitsNote(fields) {
-  const inferred = fields.filter((field) => field.isInferred);
+/** @param {Question[]} questions */
+export function inferredUnitsNote(questions) {
+  const inferred = questions.filter(({ isInferred }) => isInferred);
   if (!inferred.length) return [];
-  const units = inferred.map((field) => `${field.label} in ${field.units[0]}`).join(", ");
-  return [element("p", { className: "aside" }, `“Unit inferred”: the training table stated none. By the size of its values, it had ${units}.`)];
+  const units = inferred.map(({ label, units }) => `${label} in ${units[0]}`).join(", ");
+  return [
+    element(
+      "p",
+      { className: "aside" },
+      `“Unit inferred”: the training table stated none. By the size of its values, it had ${units}.`,
+    ),
+  ];
 }

@@ -1,54 +1,88 @@
 // The 90% range, as Uncertainty.bounds in core/learners/uncertainty.py works it out.
 
+/** @import { Uncertainty } from "./schema.d.ts" */
+import { DATA } from "./data.js";
+
 const Z_90 = 1.6448536269514722;
+/** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
+/** @param {number[]} values */
 const average = (values) => values.reduce((sum, value) => sum + value) / values.length;
-const deviations = (values) => { const centre = average(values); return values.map((value) => value - centre); };
+/** @param {number[]} values */
+const deviations = (values) => {
+  const centre = average(values);
+  return values.map((value) => value - centre);
+};
+/** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-// answers: for each sign, the number typed or the state tapped; NaN or undefined if there is none.
-function knownTerms(answers) {
-  const { inputs, bent, limits } = DATA.uncertainty;
+/**
+ * @param {Uncertainty} uncertainty
+ * @param {number[]} answers
+ */
+function knownTerms({ inputs, bent, limits }, answers) {
   const coded = inputs.flatMap(({ sign, byState, softening, centre, scale }) => {
     const answer = answers[sign];
-    if (!DATA.signs[sign].typed) return byState[answer]?.map((term) => term ?? NaN) ?? byState[0].map(() => NaN);
+    if (!DATA.questions[sign].checks) {
+      return byState[answer]?.map((term) => term ?? NaN) ?? byState[0].map(() => NaN);
+    }
     const value = softening ? Math.asinh(answer / softening) : answer;
-    return clamp((value - centre) / scale, ...limits);
+    return clamp((value - centre) / scale, ...(limits ?? [-Infinity, Infinity]));
   });
   return [...coded, ...bent.map((at) => Math.abs(coded[at]))];
 }
 
-// The typical points, moved to one known term after another. That equals moving to all at once.
-function pointsGiven(known) {
-  const points = DATA.uncertainty.typical.map((point) => [...point]);
+/**
+ * The typical points, moved to one known term after another. That equals moving to all at once.
+ * @param {Uncertainty} uncertainty
+ * @param {number[]} known
+ */
+function pointsGiven({ typical, patients }, known) {
+  const points = typical.map((point) => [...point]);
   let distance = 0;
   known.forEach((value, term) => {
     if (Number.isNaN(value)) return;
     const own = points.map((point) => point[term]);
     const spread = deviations(own);
     const squares = dot(spread, spread);
-    const slopes = points[0].map((_, other) => points.reduce((sum, point, at) => sum + point[other] * spread[at], 0) / squares);
+    const slopes = points[0].map((_, other) =>
+      points.reduce((sum, point, at) => sum + point[other] * spread[at], 0) / squares
+    );
     distance += (value - average(own)) ** 2 * points.length / squares;
-    points.forEach((point, at) => slopes.forEach((slope, other) => { point[other] += slope * (value - own[at]); }));
+    points.forEach((point, at) =>
+      slopes.forEach((slope, other) => {
+        point[other] += slope * (value - own[at]);
+      })
+    );
   });
-  return { points, leverage: (1 + distance) / DATA.uncertainty.patients };
+  return { points, leverage: (1 + distance) / patients };
 }
 
-function referenceChances(point) {
-  const scores = [0, ...DATA.uncertainty.weights.map((weights) => dot(weights, point))];
+/**
+ * @param {Uncertainty} uncertainty
+ * @param {number[]} point
+ */
+function referenceChances({ weights }, point) {
+  const scores = [0, ...weights.map((own) => dot(own, point))];
   const sizes = scores.map((score) => Math.exp(score - Math.max(...scores)));
   return sizes.map((size) => Math.max(size / average(sizes) / sizes.length, 1e-9));
 }
 
-// {low, high} for each of the model's chances.
-function ranges(answers, modelChances) {
-  const { shifts, trust, flexibility } = DATA.uncertainty;
-  const known = knownTerms(answers);
-  const { points, leverage } = pointsGiven(known);
+/**
+ * The ends of the range for each of the model's chances.
+ * @param {Uncertainty} uncertainty
+ * @param {number[]} answers For each sign, the number typed, the state tapped, or NaN.
+ * @param {number[]} modelChances
+ */
+export function ranges(uncertainty, answers, modelChances) {
+  const { shifts, trust, flexibility } = uncertainty;
+  const known = knownTerms(uncertainty, answers);
+  const { points, leverage } = pointsGiven(uncertainty, known);
   const design = points.map((point) => [1, ...point]);
-  const p = design.map(referenceChances);
+  const p = design.map((point) => referenceChances(uncertainty, point));
   const means = p[0].map((_, k) => average(p.map((row) => row[k])));
-  const excess = (1 - trust) * (flexibility - 1) * average(known.map((value) => Number(!Number.isNaN(value))));
+  const excess = (1 - trust) * (flexibility - 1) *
+    average(known.map((value) => Number(!Number.isNaN(value))));
 
   return modelChances.map((chance, k) => {
     const rivals = means.reduce((sum, value, j) => (j === k ? sum : sum + value), 0);
@@ -64,7 +98,9 @@ function ranges(answers, modelChances) {
     const possible = clamp(chance, 1e-9, 1 - 1e-9);
     const given = Math.log(possible / (1 - possible));
     const gap = Math.log(means[k] / rivals) - given;
-    const margin = Z_90 * Math.sqrt(ofWeights * (1 + excess) + ofUnknowns + trust * (1 - trust) * gap ** 2);
+    const margin = Z_90 *
+      Math.sqrt(ofWeights * (1 + excess) + ofUnknowns + trust * (1 - trust) * gap ** 2);
+    /** @param {number} side */
     const end = (side) => 1 / (1 + Math.exp(-(given + trust * gap + side * margin)));
     return { low: Math.min(end(-1), chance), high: Math.max(end(1), chance) };
   });

@@ -1,21 +1,55 @@
-// All that a form has to do with its server: requests, edits, withdrawal, and the copy for use without signal.
+// All that a form has to do with its server: requests, edits, withdrawal, and the copy for use
+// without signal.
 
-const server = {
-  PATIENCE: 45_000,
-  CHECK_EVERY: 10_000,
-  LONGEST_WAIT: MINUTE,
+/** @import { Answer, Entries } from "./schema.d.ts" */
+import { byId } from "../page/dom.js";
+import { DATA } from "./data.js";
+
+const PATIENCE = 45_000;
+const CHECK_EVERY = 10_000;
+const LONGEST_WAIT = 60_000;
+
+const address = () => new URL("./", location.href).href;
+
+/**
+ * Doubles with each failure, and is spread out so that many forms do not return together.
+ * @param {number} wait
+ * @param {number} failures
+ */
+const backedOff = (wait, failures) =>
+  Math.min(wait * 2 ** failures, LONGEST_WAIT) * (0.75 + Math.random() / 4);
+
+/** @param {Response} response */
+const asJson = (response) => response.json();
+
+export const server = {
   isWithdrawn: false,
   failures: { post: 0, check: 0 },
   isChecking: false,
   lastCheck: 0,
-  nextCheck: null,
+  nextCheck: 0,
+  /** @type {(page: Document) => void} */
+  onEdition() {},
+  onWithdrawal() {},
 
-  // {response, answer}, each absent if it did not come. A redirect is a proxy's, and is not followed.
-  async request(path, options = {}, read = (response) => response.json()) {
+  /**
+   * What did not come is absent. A redirect is a proxy's, and is not followed.
+   * @template T
+   * @param {string} path
+   * @param {(response: Response) => Promise<T>} read
+   * @param {RequestInit} options
+   * @returns {Promise<{ response?: Response, answer?: T | null }>}
+   */
+  async request(path, read, options = {}) {
     const limit = new AbortController(); // Safari before 16 lacks AbortSignal.timeout
-    const timer = setTimeout(() => limit.abort(), this.PATIENCE);
+    const timer = setTimeout(() => limit.abort(), PATIENCE);
     try {
-      const response = await fetch(path, { ...options, redirect: "manual", cache: "no-store", signal: limit.signal });
+      const response = await fetch(path, {
+        ...options,
+        redirect: "manual",
+        cache: "no-store",
+        signal: limit.signal,
+      });
       if (response.status === 410) this.withdraw();
       return { response, answer: response.ok ? await read(response).catch(() => null) : null };
     } catch {
@@ -25,46 +59,50 @@ const server = {
     }
   },
 
-  // The server's answer, or null if there was none.
-  async post(path, body) {
+  /**
+   * The server's answer, or null if there was none.
+   * @param {Entries} entries
+   * @returns {Promise<Answer | null>}
+   */
+  async predict(entries) {
     const gone = { refusal: "This model is no longer available." };
     if (this.isWithdrawn) return gone;
-    const { response, answer } = await this.request(path, { method: "POST", body: JSON.stringify(body) });
-    if ([410, 422].includes(response?.status)) return gone;
+    const { response, answer } = await this.request("predict", asJson, {
+      method: "POST",
+      body: JSON.stringify(entries),
+    });
+    if (response && [410, 422].includes(response.status)) return gone;
     this.failures.post = answer ? 0 : this.failures.post + 1;
     return answer ?? null;
   },
-
-  // Doubles with each failure, and is spread out so that many forms do not return together.
-  backedOff(wait, failures) {
-    return Math.min(wait * 2 ** failures, this.LONGEST_WAIT) * (0.75 + Math.random() / 4);
-  },
   retryDelay() {
-    return this.backedOff(2500, this.failures.post);
+    return backedOff(2500, this.failures.post);
   },
 
-  // Asks whether the form is still published, and in these words. It sends no entry, and the form never waits for it.
+  // Asks whether the form is still published, and in these words. It sends no entry, and the form
+  // never waits for it.
   async check() {
     if (!DATA.canBeWithdrawn || this.isWithdrawn || this.isChecking || document.hidden) return;
     clearTimeout(this.nextCheck);
     this.isChecking = true;
-    const { response, answer } = await this.request("status");
+    const { response, answer } = await this.request("status", asJson);
     if (answer?.edition && answer.edition !== DATA.edition) await this.fetchEdition();
     this.isChecking = false;
     this.lastCheck = Date.now();
     this.failures.check = answer?.published ? 0 : this.failures.check + 1;
     byId("sign-in").hidden = !(response?.type === "opaqueredirect" || response?.status === 401);
-    this.nextCheck = setTimeout(() => this.check(), this.backedOff(this.CHECK_EVERY, this.failures.check));
+    this.nextCheck = setTimeout(() => this.check(), backedOff(CHECK_EVERY, this.failures.check));
   },
   // If this fails, the next check tries again.
   async fetchEdition() {
-    const { response, answer } = await this.request("./", {}, (response) => response.text());
-    if (!answer || !response.headers.has("x-bedside-form")) return;
+    const { response, answer } = await this.request("./", (response) => response.text());
+    if (!answer || !response?.headers.has("x-bedside-form")) return;
     navigator.serviceWorker?.getRegistration().then((kept) => kept?.active?.postMessage("keep"));
     const page = new DOMParser().parseFromString(answer, "text/html");
     // After an upgrade of Bedside, the new page's data may not suit this script.
-    if (page.getElementById("script")?.text === byId("script").text) takeEdition(page);
-    else location.reload();
+    if (page.getElementById("script")?.textContent === byId("script").textContent) {
+      this.onEdition(page);
+    } else location.reload();
   },
   checkSoon() {
     if (!this.failures.check && Date.now() - this.lastCheck > 2000) this.check();
@@ -73,31 +111,30 @@ const server = {
   withdraw() {
     this.isWithdrawn = true;
     document.body.classList.add("withdrawn");
-    byId("withdrawn").textContent = "This form has been withdrawn. Do not use any result that it gave.";
-    handover.show();
-    window.caches?.delete(this.address());
-  },
-
-  address: () => new URL("./", location).href,
-
-  async keepForOffline() {
-    if (!DATA.installable || !navigator.serviceWorker) return;
-    await navigator.serviceWorker.register("worker.js");
-    const { active } = await navigator.serviceWorker.ready;
-    const sayIfKept = async () => {
-      const isKept = await caches.match(this.address(), { ignoreVary: true });
-      byId("offline").textContent = isKept ? "Kept on this device." : "";
-      return isKept;
-    };
-    navigator.serviceWorker.onmessage = sayIfKept;
-    if (!(await sayIfKept())) active.postMessage("keep");
+    byId("withdrawn").textContent =
+      "This form has been withdrawn. Do not use any result that it gave.";
+    this.onWithdrawal();
+    globalThis.caches?.delete(address());
   },
 
   start() {
-    if (location.search === "?sign-in") history.replaceState(null, "", this.address());
+    if (location.search === "?sign-in") history.replaceState(null, "", address());
     for (const event of ["online", "pageshow"]) addEventListener(event, () => this.check());
     document.addEventListener("visibilitychange", () => this.check());
     this.check();
-    this.keepForOffline().catch(() => {}); // the page then does not say that it is kept
+    keepForOffline().catch(() => {}); // the page then does not say that it is kept
   },
 };
+
+async function keepForOffline() {
+  if (!DATA.installable || !navigator.serviceWorker) return;
+  await navigator.serviceWorker.register("worker.js");
+  const { active } = await navigator.serviceWorker.ready;
+  const sayIfKept = async () => {
+    const isKept = await caches.match(address(), { ignoreVary: true });
+    byId("offline").textContent = isKept ? "Kept on this device." : "";
+    return isKept;
+  };
+  navigator.serviceWorker.onmessage = sayIfKept;
+  if (!(await sayIfKept())) active?.postMessage("keep");
+}

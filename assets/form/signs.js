@@ -1,99 +1,175 @@
 // The paramedic's form: signs to tap, and a result worked out here in the browser.
 
+/** @import { Findings } from "../network/schema.d.ts" */
+/** @import { Query, Question } from "./schema.d.ts" */
+import { byId, element, within } from "../page/dom.js";
+import { chanceLines, showChances } from "./chances.js";
+import { choices } from "./choices.js";
+import { DATA, worded } from "./data.js";
+import { showHandover } from "./handover.js";
+import {
+  chances,
+  groundsOf,
+  mostInformative,
+  NETWORKS,
+  safeToCheck,
+  SIGNS,
+  SOLVER,
+} from "./inference.js";
+import { answersTo, asEntered, inferredUnitsNote, isEntered, numberField } from "./numbers.js";
+import { patient, showAge } from "./patient.js";
+import { ranges } from "./range.js";
+import { startForm } from "./shell.js";
+import { readTyped } from "./typed.js";
+
+// Only an expert's network has zeros, which can rule a set of findings out.
+const IMPOSSIBLE =
+  "The model holds these findings to be impossible together, so it gives no result. Check them.";
+const TYPED = SIGNS.filter((node) => DATA.questions[node].checks);
+
 let latestUpdate = 0;
 
-// For each sign, its field if it is a number to type.
-const typedFields = () => DATA.signs.map(({ label, typed }, node) => typed && { ...typed, label, key: `${node}.typed` });
-const typedNumber = (node) => readTyped(typedFields()[node]).value;
+/**
+ * A typed number is kept under a key of its own, since the sign's is for a state.
+ * @param {number} node
+ */
+const asTyped = (node) => ({ ...DATA.questions[node], key: `${node}.typed` });
 
-// Undefined for a sign that is not assessed.
-function stateOf(node) {
-  const { typed } = DATA.signs[node];
-  if (!typed) return patient.entries[node];
-  const value = typedNumber(node);
-  return Number.isNaN(value) ? undefined : typed.cuts.filter((cut) => value >= cut).length;
-}
+/**
+ * The number typed or the state tapped. NaN for a sign that is not assessed.
+ * @param {number} node
+ */
+const answerOf = (
+  node,
+) => (TYPED.includes(node) ? readTyped(asTyped(node)).value : Number(patient.entries[node]));
 
+/**
+ * @param {number} node
+ * @param {number} answer
+ */
+const stateOf = (
+  node,
+  answer,
+) => (TYPED.includes(node) ? NETWORKS.cuts[node].filter((cut) => answer >= cut).length : answer);
+
+/** @param {number} node */
 function finding(node) {
-  const { label, states, yesNo, typed } = DATA.signs[node];
-  const field = typedFields()[node];
-  if (typed) return `${label}: ${patient.entries[field.key]} ${unitOf(field)}`.trimEnd();
-  const state = worded(states[stateOf(node)]);
-  return `${label}: ${yesNo ? state.toLowerCase() : state}`;
+  if (TYPED.includes(node)) return asEntered(asTyped(node));
+  const { label, levels, isYesNo } = DATA.questions[node];
+  const state = worded(levels[answerOf(node)]);
+  return `${label}: ${isYesNo ? state.toLowerCase() : state}`;
 }
 
 function buildSigns() {
-  const groups = [...new Set(DATA.groups.map(worded))];
-  const sections = groups.flatMap((group) => {
-    const nodes = DATA.signs.flatMap((sign, node) => ((sign.group || worded(DATA.groups.at(-1))) === group ? [node] : []));
-    return nodes.length ? [element("section", {}, element("h2", {}, group), ...nodes.map(signField))] : [];
+  const sections = [...new Set(NETWORKS.groups.map(worded))].flatMap((group) => {
+    const nodes = SIGNS.filter((node) => DATA.questions[node].group === group);
+    return nodes.length
+      ? [element("section", {}, element("h2", {}, group), ...nodes.map(signField))]
+      : [];
   });
-  byId("inputs").replaceChildren(...sections, ...inferredUnitsNote(typedFields().filter(Boolean)));
+  byId("inputs").replaceChildren(...sections, ...inferredUnitsNote(DATA.questions));
 }
 
+/** @param {number} node */
 function signField(node) {
-  const sign = DATA.signs[node];
-  const answers = sign.states.map((state, index) => [state, index]);
-  if (sign.yesNo) answers.reverse();
-  const field = sign.typed ? typedField(node) : choices(node, sign.label, answers, "Not assessed", updateSigns);
-  field.firstChild.dataset.badge = worded("Check next").toLowerCase();
+  const sign = DATA.questions[node];
+  /** @type {[string, number][]} */
+  const answers = sign.levels.map((level, state) => [level, state]);
+  if (sign.isYesNo) answers.reverse();
+  const field = sign.checks
+    ? typedField(node)
+    : choices(sign, answers, "Not assessed", updateSigns);
+  field.children[0].setAttribute("data-badge", worded("Check next").toLowerCase());
   return field;
 }
 
+/** @param {number} node */
 function typedField(node) {
-  const made = Object.assign(numberField(typedFields()[node], `typed-${node}`, updateSigns), { id: `entry-${node}` });
+  const made = numberField(asTyped(node), `typed-${node}`, updateSigns);
+  made.id = `entry-${node}`;
   made.classList.add("typed");
-  made.lastChild.before(element("p", { id: `doubt-${node}`, className: "alert", role: "status" }));
+  made.lastChild?.before(element("p", { id: `doubt-${node}`, className: "alert", role: "status" }));
   return made;
 }
 
 // Marks each typed number, and returns those that stand in the way of a result.
 function checkTyped() {
-  const readings = typedFields().flatMap((field, node) => (field ? [{ node, field, ...readTyped(field) }] : []));
-  for (const { node, field, value, note } of readings) {
-    byId(`typed-${node}`).ariaInvalid = entered(field) && Number.isNaN(value);
+  return TYPED.flatMap((node) => {
+    const question = asTyped(node);
+    const { value, note, refusal, query } = readTyped(question);
+    byId(`typed-${node}`).ariaInvalid = String(isEntered(question) && Number.isNaN(value));
     byId(`doubt-${node}`).textContent = note ?? "";
-  }
-  return readings.filter(({ refusal }) => refusal);
+    return refusal ? [{ node, question, refusal, query }] : [];
+  });
 }
 
-function showRefusal({ field, refusal, query }, entries) {
-  showNoResult(refusal, entries);
-  if (query) byId("figures").append(answersTo(field, query, updateSigns));
+/**
+ * @param {string[]} entries
+ * @param {{ refusal: string, question?: Question, query?: Query }} why
+ */
+function showNoResult(entries, { refusal, question, query }) {
+  byId("figures").replaceChildren(element("p", { className: "alert" }, refusal));
+  if (question && query) byId("figures").append(answersTo(question, query, updateSigns));
+  document.querySelector(".suggested")?.classList.remove("suggested");
+  byId("next").replaceChildren();
+  byId("reasons").replaceChildren();
+  showHandover(entries, [refusal]);
 }
 
-// For each class, what actions.js needs to tell whether the entries say enough.
-function groundsOf(findings) {
-  const known = (nodes) => nodes.filter((node) => node in findings);
-  const background = Object.fromEntries(known(DATA.background).map((node) => [node, findings[node]]));
-  return chances(background).map(({ chance }) => ({ before: chance, entered: known(DATA.findings).length, asked: DATA.findings.length }));
-}
-
-async function updateSigns() {
-  const update = ++latestUpdate;
-  const assessed = [...DATA.signs.keys()].filter((node) => stateOf(node) !== undefined);
-  const findings = Object.fromEntries(assessed.map((node) => [node, stateOf(node)]));
-  showAge();
-  const refused = checkTyped();
-  const given = [...DATA.signs.keys()].filter((node) => node in findings || refused.some((reading) => reading.node === node));
-  const unassessed = DATA.signs.filter((_, node) => !given.includes(node)).map((sign) => sign.label);
-  const entries = [
-    "Findings:", ...(given.length ? given.map((node) => `  ${finding(node)}`) : ["  none"]),
+/** @param {number[]} given */
+function entryLines(given) {
+  const unassessed = DATA.questions.filter((_, node) => !given.includes(node)).map((sign) =>
+    sign.label
+  );
+  return [
+    "Findings:",
+    ...(given.length ? given.map((node) => `  ${finding(node)}`) : ["  none"]),
     `${worded("Not assessed")}: ${unassessed.join("; ") || "none"}`,
   ];
-  if (refused.length) return showRefusal(refused.find(({ query }) => !query) ?? refused[0], entries);
+}
+
+function updateSigns() {
+  latestUpdate++;
+  const answers = SIGNS.map(answerOf);
+  const assessed = SIGNS.filter((node) => !Number.isNaN(answers[node]));
+  const findings = Object.fromEntries(assessed.map((node) => [node, stateOf(node, answers[node])]));
+  showAge();
+  const refused = checkTyped();
+  const entries = entryLines(
+    SIGNS.filter((node) => node in findings || refused.some((reading) => reading.node === node)),
+  );
+  if (refused.length) {
+    return showNoResult(
+      entries,
+      refused.find(({ query }) => !query) ?? refused[0],
+    );
+  }
   const results = chances(findings);
-  if (Number.isNaN(results[0].chance)) return showNoResult(IMPOSSIBLE, entries);
-  const answers = DATA.signs.map((sign, node) => (sign.typed ? typedNumber(node) : stateOf(node)));
-  const ends = DATA.uncertainty ? ranges(answers, results.map(({ chance }) => chance)) : [];
+  const shares = results.map(({ chance }) => chance);
+  if (Number.isNaN(shares[0])) return showNoResult(entries, { refusal: IMPOSSIBLE });
+  const ends = NETWORKS.uncertainty ? ranges(NETWORKS.uncertainty, answers, shares) : [];
   const grounds = DATA.actions.length ? groundsOf(findings) : [];
-  const rows = results.map((result, k) => ({ ...DATA.classes[k], ...result, ...ends[k], grounds: grounds[k] }));
-  showChances(DATA.outcome, rows);
-  showHandover([...entries, `${DATA.outcome}:`, ...chanceLines(rows)], entries);
+  const rows = results.map((result, k) => ({
+    ...DATA.possibilities[k],
+    ...result,
+    ...ends[k],
+    grounds: grounds[k],
+  }));
+  showChances(rows);
+  showHandover(entries, [`${DATA.outcome}:`, ...chanceLines(rows)]);
+  advise(findings, assessed, shares);
+}
+
+/**
+ * This takes many more sums than the result. It gives way to the screen, and stops at the next tap.
+ * @param {Findings} findings
+ * @param {number[]} assessed
+ * @param {number[]} shares
+ */
+async function advise(findings, assessed, shares) {
+  const update = latestUpdate;
   showNext(undefined);
   showReasons([], assessed.length);
-
-  // The rest takes many more sums. It gives way to the screen, and stops at the next tap.
   let deadline = 0;
   const isCurrent = async () => {
     if (performance.now() > deadline) {
@@ -102,51 +178,87 @@ async function updateSigns() {
     }
     return update === latestUpdate;
   };
-  const [bits, effects] = [[], []];
+
+  /** @type {[number, number][]} */
+  const bits = [];
   for (const node of safeToCheck(findings)) {
     if (!(await isCurrent())) return;
-    bits.push([node, information(findings, node)]);
+    bits.push([node, SOLVER.information(findings, node)]);
   }
   showNext(mostInformative(bits));
+
+  const effects = [];
   for (const node of assessed) {
     if (!(await isCurrent())) return;
-    effects.push([node, effectOf(findings, node, rows)]);
+    effects.push({ node, moves: SOLVER.effectOf(findings, node, shares) });
   }
   showReasons(effects, assessed.length);
 }
 
-// next: a sign, null if there is none, or undefined while it is being worked out.
+/** @param {number | null | undefined} next Null if there is none; undefined until it is known. */
 function showNext(next) {
   document.querySelector(".suggested")?.classList.remove("suggested");
-  const field = byId(`entry-${next}`);
-  const none = Object.keys(DATA.cautions).length ? "nothing known to be safe that would add much" : "nothing that would add much";
+  const none = Object.keys(DATA.cautions).length
+    ? "nothing known to be safe that would add much"
+    : "nothing that would add much";
   let advice = element("b", {}, next === null ? none : "…");
-  if (field) {
+  if (typeof next === "number") {
+    const field = byId(`entry-${next}`);
     field.classList.add("suggested");
-    advice = element("a", { href: `#${field.id}` }, DATA.signs[next].label);
+    advice = element("a", { href: `#${field.id}` }, DATA.questions[next].label);
     advice.onclick = (event) => {
       event.preventDefault();
       field.scrollIntoView();
-      field.querySelector("input:checked, input:not([type])").focus({ preventScroll: true });
+      within(field, "input:checked, input:not([type])", HTMLInputElement).focus({
+        preventScroll: true,
+      });
     };
   }
   byId("next").replaceChildren(`${worded("Check next")}: `, advice);
 }
 
-function showReasons(effects, findings) {
-  const size = ([, moves]) => Math.max(...moves.map(Math.abs));
-  const items = effects.sort((a, b) => size(b) - size(a)).map(([node, moves]) => {
-    const largest = moves.map((move, k) => [Math.round(move * 100), DATA.classes[k].name])
-      .filter(([points]) => points).sort((a, b) => Math.abs(b[0]) - Math.abs(a[0])).slice(0, 3);
-    const said = largest.map(([points, name]) => `${name} ${points > 0 ? "up" : "down"} ${Math.abs(points)}`).join(" · ");
-    return element("li", {}, finding(node), element("div", { className: "aside" }, said || "next to no effect"));
+/**
+ * @param {{ node: number, moves: number[] }[]} effects
+ * @param {number} assessed
+ */
+function showReasons(effects, assessed) {
+  /** @param {number[]} moves */
+  const size = (moves) => Math.max(...moves.map(Math.abs));
+  const items = effects.sort((a, b) => size(b.moves) - size(a.moves)).map(({ node, moves }) => {
+    const largest = moves.map((move, k) => ({
+      points: Math.round(move * 100),
+      name: DATA.possibilities[k].name,
+    }))
+      .filter(({ points }) => points).sort((a, b) => Math.abs(b.points) - Math.abs(a.points)).slice(
+        0,
+        3,
+      );
+    const said = largest.map(({ points, name }) =>
+      `${name} ${points > 0 ? "up" : "down"} ${Math.abs(points)}`
+    ).join(" · ");
+    return element(
+      "li",
+      {},
+      finding(node),
+      element("div", { className: "aside" }, said || "next to no effect"),
+    );
   });
-  const averaged = DATA.networks.length > 1 ? `The chance is the mean of ${DATA.networks.length} networks. ` : "";
+  const networks = NETWORKS.networks.length;
+  const averaged = networks > 1 ? `The chance is the mean of ${networks} networks. ` : "";
   byId("reasons").replaceChildren(
     element("h2", {}, "What moved the result"),
-    element("p", { className: "aside" }, findings ? "In percentage points, against leaving that one finding out." : "No findings yet."),
+    element(
+      "p",
+      { className: "aside" },
+      assessed ? "In percentage points, against leaving that one finding out." : "No findings yet.",
+    ),
     element("ul", {}, ...items),
-    element("p", { className: "aside" }, `${averaged}The base rate, marked on each bar, is the class's share of the training patients.`));
+    element(
+      "p",
+      { className: "aside" },
+      `${averaged}The base rate, marked on each bar, is the class's share of the training patients.`,
+    ),
+  );
 }
 
 startForm(buildSigns, updateSigns);

@@ -1,9 +1,16 @@
 // A form as tall as its content, so that only the page scrolls. Its result stays in sight.
 
+/** @import { Component } from "./schema.d.ts" */
+import { within } from "./dom.js";
+
+/** @param {Component<string>} component */
 export default ({ data: path, parentElement }) => {
-  const frame = parentElement.querySelector("iframe");
+  const frame = within(parentElement, "iframe", HTMLIFrameElement);
+  /** @type {HTMLElement | null} */
   const scroller = parentElement.host.closest('[data-testid="stMain"]');
+  /** @type {HTMLElement | null} */
   const banner = scroller && document.querySelector('[data-testid="stHeader"]');
+  /** @type {ResizeObserver | undefined} */
   let watcher;
 
   // The result is sticky, but nothing scrolls in the frame, so its offset follows the page.
@@ -13,15 +20,18 @@ export default ({ data: path, parentElement }) => {
     const covered = banner?.offsetHeight ?? 0;
     result.style.top = `${Math.max(0, covered - frame.getBoundingClientRect().top)}px`;
     const isAbove = result.offsetWidth > frame.offsetWidth / 2;
-    if (scroller) scroller.style.scrollPaddingTop = `${covered + (isAbove ? result.offsetHeight : 0)}px`;
+    if (scroller) {
+      scroller.style.scrollPaddingTop = `${covered + (isAbove ? result.offsetHeight : 0)}px`;
+    }
   }
 
   function follow() {
     const form = frame.contentDocument?.documentElement;
-    if (!form) return;
+    const inner = frame.contentDocument?.defaultView;
+    if (!form || !inner) return;
     form.style.overflowY = "hidden";
     watcher?.disconnect();
-    watcher = new frame.contentWindow.ResizeObserver(() => {
+    watcher = new inner.ResizeObserver(() => {
       frame.style.height = `${Math.ceil(form.getBoundingClientRect().height)}px`;
       pinResult();
     });

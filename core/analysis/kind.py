@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from core.analysis.analysis import Analysis
 from core.analysis.external import ExternalSections
@@ -11,6 +11,7 @@ from core.data import Cohort, Table
 from core.data.doubts.doubt import Doubt
 from core.data.outcome import Outcome
 from core.scoring.model import SavedModel
+from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form, FormText
 
 M = TypeVar("M", bound=SavedModel)
@@ -22,7 +23,7 @@ class OutcomeKind(Generic[M]):
     doubts: Callable[[Table, Cohort, Collection[str]], list[Doubt]]  # that must stop a run
     saved: type[M]
     form: Callable[[M, FormText], Form]
-    respond: Callable[[M, dict[str, Any]], dict[str, Any]]  # to a form's entries
+    respond: Callable[[M, Entries], Answer]
     sections: type[Sections] = Sections
     analysis: type[Analysis] | None = None  # without one, only a study with its own methods has it
     rivals: tuple[str, ...] = ()  # the learners that a researcher's own study also tests

@@ -1,45 +1,31 @@
 """A saved model's form as one HTML page: the same in the dashboard, at its link and as a file."""
 
 from hashlib import sha256
-from typing import Any
 
 from core.outcomes import kind_of
 from core.scoring.model import SavedModel
 from core.storage.publication import Action, Publication, title_of
 from core.storage.thresholds import Thresholds
 from core.studies import STUDIES
+from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form
-from core.views.plotting import class_colour
+from core.views.forms.question import Question
 from core.views.templates import asset, render, script_hash
-
-_SHARED_SCRIPTS = ("shell.js", "actions.js", "fitting.js", "handover.js", "server.js")
 
 
 def form_of(model: SavedModel) -> Form:
     return kind_of(model.outcome).form(model, STUDIES[model.study].words.form_text(model))
 
 
-def answer_to(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
+def answer_to(model: SavedModel, entries: Entries) -> Answer:
     return kind_of(model.outcome).respond(model, entries)
 
 
-def contents_of(model: SavedModel) -> list[str]:
-    """What anyone with the link can learn, for the publisher to read first."""
-    sizes = "the size of each class" if model.outcome.levels else "the number of measurements"
-    return [
-        f"The names of the variables and their levels, {sizes}, and the held-out results. It "
-        "holds no identifier and no row of the table.",
-        *form_of(model).contains,
-    ]
-
-
-def suggestions_of(model: SavedModel) -> list[str]:
+def suggestions_of(form: Form) -> list[str]:
     """Which signs the form may suggest, where testing for one can do harm."""
-    form = form_of(model)
-    if not (safety := form.safety):
-        return []
+    safety = form.text.safety_by({own.variable: own.label for own in form.questions})
     lists = {
-        "May be suggested" if "signs" in form.data else "Safe to test for": safety.safe,
+        "May be suggested" if form.works_offline else "Safe to test for": safety.safe,
         "Not known to be safe, so marked and never suggested": safety.unchecked,
         "Marked “Do not test for this”": safety.harmful,
     }
@@ -56,31 +42,15 @@ def edition_of(publication: Publication) -> str:
     return sha256(publication.model_dump_json().encode()).hexdigest()[:16]
 
 
-def phrases_of(model: SavedModel) -> list[str]:
+def phrases_of(model: SavedModel, form: Form) -> list[str]:
     """The phrases of a form that its publisher may put in other words."""
-    form = form_of(model)
-    phrases = [form.data["outcome"], *form.class_names]
-    for question in form.data.get("signs") or form.data["fields"]:
-        answers = question.get("states") or question.get("levels", ())
-        phrases += [question["group"], question["label"]]
-        if "typed" not in question:
-            phrases += answers
-    phrases += form.data.get("groups", ())[-1:]
-    phrases += [note["label"] for note in form.data.get("notes", ())]
-    if "signs" in form.data:
-        phrases += ["Not assessed", "Check next"]
-    else:
-        phrases += ["Not known"]
-    phrases += [caution["text"] for caution in form.data.get("cautions", {}).values()]
-    phrases += [f"New {form.subject}", "Undo", "Handover", "Share", "Copy", "Print"]
-    return [phrase for phrase in dict.fromkeys([*phrases, form.warning, *form.limits]) if phrase]
-
-
-def action_classes(model: SavedModel) -> list[str]:
-    """Those that an action can be attached to. Of two classes, a form may show only the event."""
-    if model.outcome.event is not None and len(model.outcome.levels) == 2:
-        return [model.outcome.event] if model.outcome.event in model.use.thresholds else []
-    return list(model.use.thresholds)
+    text = form.text
+    phrases = [text.outcome or model.outcome.title, *(own.name for own in form.possibilities)]
+    for question in (*form.questions, *text.notes):
+        phrases += [question.group, question.label, *question.levels]
+    phrases += [*form.phrases, *(caution["text"] for caution in form.cautions.values())]
+    phrases += [f"New {text.subject}", "Undo", "Handover", "Share", "Copy", "Print"]
+    return [phrase for phrase in dict.fromkeys([*phrases, text.warning, *text.limits]) if phrase]
 
 
 def form_page(
@@ -94,39 +64,40 @@ def form_page(
     title = title_of(model, publication)
     wording = publication.wording if publication else {}
     is_published = publication is not None and not is_draft
-    banner = _banner(model, is_published)
-    script = "\n".join(asset(f"form/{name}") for name in (*_SHARED_SCRIPTS, *form.scripts))
-    installable = form.works_offline and not (as_file or is_draft)
+    script = asset(form.script)
 
     def worded(phrase: str) -> str:
         return wording.get(phrase, phrase)
 
-    names = dict(zip(model.outcome.levels, map(worded, form.class_names), strict=True))
-    actions = [
-        _described(action, names[action.when], model.use.thresholds[action.when])
-        for action in (publication.actions if publication else ())
-        if action.when in model.use.thresholds
-    ]
-    classes = zip(form.class_names, form.base_rates, strict=True)
-    data: dict[str, Any] = form.data | {
+    def reworded(question: Question) -> Question:
+        """Its levels are reworded by the script, since the server knows them by their own text."""
+        texts = {"label": worded(question.label), "group": worded(question.group)}
+        return question.model_copy(update=texts)
+
+    names = {own.key: worded(own.name) for own in form.possibilities}
+    data = {
         # Entries are kept by their questions' places, which move when some are withheld.
         "id": model.id + "-short" * bool(model.withheld),
         "model": f"{title}, made {model.created:%d %b %Y} ({model.id[:8]})",
-        "banner": banner,
-        "warning": worded(form.warning),
-        "outcome": worded(form.data["outcome"]),
+        "banner": _banner(model, is_published),
+        "warning": worded(form.text.warning),
+        "outcome": worded(form.text.outcome or model.outcome.title),
         "wording": wording,
-        "actions": actions,
-        "installable": installable,
+        "signs" if form.works_offline else "fields": list(map(reworded, form.questions)),
+        "notes": list(map(reworded, form.text.notes)),
+        "cautions": form.cautions,
+        "possibilities": [p.model_copy(update={"name": names[p.key]}) for p in form.possibilities],
+        "actions": [
+            _described(action, names[action.when], model.use.thresholds[action.when])
+            for action in (publication.actions if publication else ())
+            if action.when in model.use.thresholds
+        ],
+        "has90Range": form.has_90_range,
+        "inBrowser": form.in_browser,
+        "installable": form.works_offline and not (as_file or is_draft),
         "edition": publication and edition_of(publication),
         "canBeWithdrawn": is_published and not as_file,
-        "classes": [
-            {"name": worded(name), "colour": class_colour(k), "baseRate": share}
-            for k, (name, share) in enumerate(classes)
-        ],
     }
-    for part in {"signs", "fields", "notes"} & data.keys():
-        data[part] = [_reworded(question, wording) for question in data[part]]
     return render(
         "form/page.html",
         model=model,
@@ -134,10 +105,7 @@ def form_page(
         form=form,
         publication=publication,
         worded=worded,
-        actions=actions,
-        banner=banner,
         policy=_policy(script, as_file),
-        installable=installable,
         as_file=as_file,
         style=asset("form/form.css"),
         script=script,
@@ -145,7 +113,7 @@ def form_page(
     )
 
 
-def _described(action: Action, name: str, thresholds: Thresholds) -> dict[str, Any]:
+def _described(action: Action, name: str, thresholds: Thresholds) -> dict[str, str | int]:
     sensitivity, specificity = thresholds.at(action.percent)
     return {
         "name": name,
@@ -158,12 +126,6 @@ def _described(action: Action, name: str, thresholds: Thresholds) -> dict[str, A
         ),
         "tested": f"sensitivity {sensitivity:.0%}, specificity {specificity:.0%}",
     }
-
-
-def _reworded(question: dict[str, Any], wording: dict[str, str]) -> dict[str, Any]:
-    """Its answers are reworded by the script, since the server knows them by their own text."""
-    texts = {key: question[key] for key in ("label", "group") if key in question}
-    return question | {key: wording.get(text, text) for key, text in texts.items()}
 
 
 def _banner(model: SavedModel, is_published: bool) -> str:

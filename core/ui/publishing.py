@@ -12,11 +12,12 @@ from core.scoring.model import SavedModel
 from core.storage.publication import Action, Publication, title_of
 from core.storage.thresholds import PERCENTS, Thresholds
 from core.studies import STUDIES
-from core.studies.form_page import action_classes, contents_of, phrases_of, suggestions_of
+from core.studies.form_page import form_of, phrases_of, suggestions_of
 from core.studies.model_store import ModelStore
 from core.ui.predict_step import embed_form
 from core.ui.session import workspace
 from core.ui.text import bullets, escaped, say
+from core.views.forms.form import Form
 
 
 @st.dialog("Publish the form", width="medium")
@@ -31,7 +32,7 @@ def edit_form(store: ModelStore, model: SavedModel, record: Publication) -> None
 
 def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -> None:
     try:
-        contents = contents_of(model)  # refuses a model that no phone could work out
+        form = form_of(model)  # refuses a model that no phone could work out
     except InputError as error:
         say(str(error), "bad")
         return
@@ -39,16 +40,19 @@ def _compose(store: ModelStore, model: SavedModel, record: Publication | None) -
     with st.form(f"publication.{model.id}", border=False, enter_to_submit=False):
         title = st.text_input("Title", title_of(model, earlier), max_chars=120)
         audience = _ask_audience(model, earlier)
-        typed = (
-            _ask_actions(model, earlier.actions if earlier else ()) if model.outcome.levels else {}
-        )
+        attached = earlier.actions if earlier else ()
+        typed = _ask_actions(model, form, attached) if form.possibilities else {}
         with st.expander("Wording, in any language"):
-            wording = _ask_wording(model, earlier.wording if earlier else {})
-        if suggestions := suggestions_of(model):
+            wording = _ask_wording(model, form, earlier.wording if earlier else {})
+        if suggestions := suggestions_of(form):
             st.markdown("**Which signs are safe to test for**")
             bullets(suggestions)
         st.markdown("**What anyone with the link can read**")
-        bullets(contents)
+        always = (
+            f"The names of the variables and their levels, {form.counts}, and the held-out "
+            "results. It holds no identifier and no row of the table."
+        )
+        bullets([always, form.contains])
         with st.container(horizontal=True):
             action = "Save the changes" if record else "Publish the form"
             is_saving = st.form_submit_button(action, type="primary")
@@ -83,9 +87,11 @@ def _ask_audience(model: SavedModel, record: Publication | None) -> str:
     return audience
 
 
-def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> dict[str, tuple[str, int | None]]:
-    """Class -> its words and its threshold, as far as they are filled in."""
-    by_class = {action.when: action for action in earlier}
+def _ask_actions(
+    model: SavedModel, form: Form, earlier: Sequence[Action]
+) -> dict[str, tuple[str, int | None]]:
+    """A possibility's key -> its words and its threshold, as far as they are filled in."""
+    by_key = {action.when: action for action in earlier}
     typed = {}
     with st.expander("Actions at a threshold"):
         if not model.use.thresholds:
@@ -99,8 +105,9 @@ def _ask_actions(model: SavedModel, earlier: Sequence[Action]) -> dict[str, tupl
             "class's odds, or most of the form is filled in.",
             "aside",
         )
-        for at, name in enumerate(action_classes(model)):
-            old = by_class.get(name)
+        offered = (own.key for own in form.possibilities if own.takes_action)
+        for at, name in enumerate(key for key in offered if key in model.use.thresholds):
+            old = by_key.get(name)
             text = st.text_input(
                 escaped(f"Action for {name}"),
                 old.text if old else "",
@@ -138,7 +145,7 @@ def _threshold_label(thresholds: Thresholds, percent: int) -> str:
     )
 
 
-def _ask_wording(model: SavedModel, wording: dict[str, str]) -> dict[str, str]:
+def _ask_wording(model: SavedModel, form: Form, wording: dict[str, str]) -> dict[str, str]:
     say("A phrase that you leave blank stays as it is. Keep each one's meaning.", "aside")
     with st.container(height=320, border=False):
         return {
@@ -148,5 +155,5 @@ def _ask_wording(model: SavedModel, wording: dict[str, str]) -> dict[str, str]:
                 max_chars=300,
                 key=f"words.{model.id}.{at}",
             )
-            for at, phrase in enumerate(phrases_of(model))
+            for at, phrase in enumerate(phrases_of(model, form))
         }

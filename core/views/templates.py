@@ -1,10 +1,14 @@
-"""The HTML and SVG templates in ``assets``. Everything put into them is escaped."""
+"""The templates and scripts in ``assets``. Everything put into a template is escaped."""
 
 import base64
 import hashlib
+import json
+import re
+from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from pydantic_core import to_json
 
 from core import ASSETS
 
@@ -15,8 +19,11 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-# A form's data is mostly numbers, and goes to phones with little signal.
-_ENVIRONMENT.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
+_ENVIRONMENT.policies["json.dumps_function"] = lambda data, **_: to_json(data).decode()
+_IMPORT = re.compile(r'^import (?:(\{[^}]*\}|\w+) from )?"([^"]+)".*;$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:function|const) (\w+))", re.MULTILINE)
+# A form goes to phones with little signal, so the lines that hold only a comment stay behind.
+_COMMENT = re.compile(r"^ *(?://.*|/\*\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
 
 
 def render(template: str, /, **values: object) -> Markup:
@@ -25,7 +32,34 @@ def render(template: str, /, **values: object) -> Markup:
 
 def asset(path: str) -> Markup:
     """One of Bedside's own scripts or style sheets, to be written into a page as it is."""
-    return Markup((ASSETS / path).read_text("utf-8"))
+    file = ASSETS / path
+    text = file.read_text("utf-8")
+    return Markup(linked(text, file.parent) if file.suffix == ".js" else text)
+
+
+def linked(module: str, folder: Path) -> str:
+    """A JavaScript module with all that it imports written in, each in a scope of its own.
+
+    So a page is one file, whose policy names one hash. An import map would need Safari 16.4.
+    """
+    scopes: dict[str, str] = {}
+
+    def resolved(source: str, folder: Path) -> str:
+        code = _COMMENT.sub("", source)
+        return _IMPORT.sub(lambda line: imported(line[1], (folder / line[2]).resolve()), code)
+
+    def imported(names: str | None, file: Path) -> str:
+        if file.suffix != ".js":
+            return f"const {names} = {json.dumps(file.read_text('utf-8'))};"
+        scope = f"${file.parent.name}_{file.stem}"
+        if scope not in scopes:
+            source = resolved(file.read_text("utf-8"), file.parent)
+            body, exports = _EXPORT.sub("", source), ", ".join(_EXPORT.findall(source))
+            scopes[scope] = f"const {scope} = (() => {{\n{body}return {{ {exports} }};\n}})();\n"
+        return f"const {names} = {scope};" if names else ""
+
+    own = resolved(module, folder)
+    return "".join([*scopes.values(), own])
 
 
 def script_hash(script: str) -> str:

@@ -12,7 +12,7 @@ from core.networks.files import read_network
 from core.networks.inference import marginals
 from core.studies.pelvic.drawing import draw_network
 from core.views.downloads import as_csv_file
-from core.views.workbench import report_script
+from core.views.templates import asset
 from tests.browsing import (
     LONG,
     await_result,
@@ -74,9 +74,8 @@ def test_the_browser_works_out_what_the_server_would(new_page, alarm):
     page, number = new_page(offline=True, **LAPTOP), alarm.names.index
     target = number("INTUBATION")
     safe = set(alarm.names) - {"VENTTUBE"}
-    page.set_content(
-        f"{draw_network(alarm, target, safe=list(safe))}<script>{report_script()}</script>"
-    )
+    script = f'<script type="module">{asset("report/report.js")}</script>'
+    page.set_content(f"{draw_network(alarm, target, safe=list(safe))}{script}")
     expect(page.locator(".node:visible")).to_have_count(9)
     page.get_by_label("Find a node").select_option(label="SAO2")
     expect(page.locator(".node:visible")).to_have_count(37)

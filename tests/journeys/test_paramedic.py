@@ -11,7 +11,7 @@ from core.storage.publication import Action, Publication
 from core.studies.form_page import form_page
 from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
-from tests.browsing import PHONE, download, fit, go_to, press, settle, tap, upload
+from tests.browsing import PHONE, download, fit, go_to, press, settle, tap, upload, with_imports
 from tests.helpers import as_if_real, run
 from tests.serving import bedside, free_port
 
@@ -132,16 +132,14 @@ def test_the_offline_file_equals_the_server(new_page, tmp_path, request, table):
         {str(node): int(state) for node, state in enumerate(row) if state >= 0} for row in codes
     ]
 
-    found = page.evaluate(
-        "sets => sets.map(findings => chances(findings).map(each => each.chance))", findings
-    )
+    inference = {"inference.js": "SOLVER, chances, mostInformative, safeToCheck"}
+    each = "sets => sets.map(findings => chances(findings).map(each => each.chance))"
+    found = page.evaluate(with_imports(inference, each), findings)
     assert np.array(found) == pytest.approx(
         average_posterior(networks, codes, len(sizes) - 1), abs=1e-9
     )
-    suggested = page.evaluate(
-        "sets => sets.map(f => mostInformative(safeToCheck(f).map(s => [s, information(f, s)])))",
-        findings,
-    )
+    best = "f => mostInformative(safeToCheck(f).map(s => [s, SOLVER.information(f, s)]))"
+    suggested = page.evaluate(with_imports(inference, f"sets => sets.map({best})"), findings)
     safe = [at for at, v in enumerate(model.variables) if v.name not in model.never_suggest]
     if table == "dermatology":
         safe = [at for at in safe if model.variables[at].name in (*skin.names[:20], "Age")]

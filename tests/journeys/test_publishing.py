@@ -5,7 +5,7 @@ from core.scoring.model import SavedModel
 from core.storage.publication import Action
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
-from tests.browsing import PHONE, choose, press, tap
+from tests.browsing import PHONE, choose, press, tap, with_imports
 from tests.journeys.link import link
 from tests.serving import ROOT, bedside, free_port, wait_for
 
@@ -148,10 +148,19 @@ def test_a_form_of_typed_values_backs_off_and_is_withdrawn(new_page, store, sign
     expect(page.locator("td.chance")).to_be_visible()
 
     signal.sign_in = "page"
-    waits = [
-        page.evaluate("server.post('predict', {}).then(() => server.retryDelay())")
-        for _ in range(6)
-    ]
+    waits = page.evaluate(
+        with_imports(
+            {"server.js": "server"},
+            """async () => {
+                const waits = [];
+                while (waits.length < 6) {
+                    await server.predict({});
+                    waits.push(server.retryDelay());
+                }
+                return waits;
+            }""",
+        )
+    )
     assert waits[:4] == sorted(waits[:4])
     assert waits[0] <= 5000 < 45_000 <= waits[-1] <= 60_000
     signal.sign_in = ""

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from core.outcomes.classes.form.ranges import chances_with_ranges
 from core.studies.form_page import form_page
 from core.views.downloads import as_csv_file
-from tests.browsing import LONG, await_result, go_to, press, upload
+from tests.browsing import LONG, await_result, go_to, press, upload, with_imports
 from tests.helpers import as_if_real, run
 from tests.truths import Signs, with_only
 
@@ -25,16 +25,17 @@ def test_the_browser_works_out_the_servers_range(new_page, tmp_path):
     page.goto((tmp_path / "form.html").as_uri())
     expect(page.get_by_role("cell", name="90% range")).to_be_visible()
 
+    ranges = with_imports(
+        {"inference.js": "NETWORKS", "range.js": "ranges"},
+        "([answers, chances]) => ranges(NETWORKS.uncertainty, answers, chances)",
+    )
     states = model.fitted.binning.transform
     for entered in (0, 1, 3, 8, None):
         patient = with_only(result.cohort.X[:1], entered, random)
-        answers = [None if state < 0 else int(state) for state in states(patient)[0]]
+        answers = [np.nan if state < 0 else int(state) for state in states(patient)[0]]
         answers[patient.columns.get_loc("lactate")] = patient["lactate"].item()
         expected = chances_with_ranges(model, patient, [0, 1, 2])
-        found = page.evaluate(
-            "([answers, chances]) => ranges(answers.map((one) => one ?? undefined), chances)",
-            [answers, [own.pop("chance") for own in expected]],
-        )
+        found = page.evaluate(ranges, [answers, [own.pop("chance") for own in expected]])
         assert found == [pytest.approx(own, abs=1e-6) for own in expected]
 
 

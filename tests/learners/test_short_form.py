@@ -126,10 +126,9 @@ def test_the_saved_model_its_form_and_scoring_ask_only_for_what_was_kept(study, 
     assert 0 < len(kept) <= 3
     assert {variable.name for variable in saved.variables} - {"sex"} == set(kept) - {"sex"}
     assert not set(kept) & set(result.never_suggest)
-    form = form_of(saved).data
-    questions = form.get("signs") or form["fields"]
+    questions = form_of(saved).questions
     # Granulocytes, if they are kept, may also be typed as their parts.
-    parts = [one for one in questions if one["group"] == "Parts of the granulocytes"]
+    parts = [one for one in questions if one.group == "Parts of the granulocytes"]
     assert bool(parts) == any("granulocyte" in variable.term for variable in saved.variables)
     assert len(questions) - len(parts) == len(saved.variables)
     assert all(entry.learner.keep == 0 for entry in result.rivals.values())

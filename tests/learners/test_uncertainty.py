@@ -84,5 +84,5 @@ def test_a_recalibration_moves_the_range_with_the_risk():
 
 def test_a_model_of_format_1_does_not_claim_a_90_percent_range():
     form = form_of(load_model((FORMAT_1 / "pelvic.bedside.json").read_bytes()))
-    assert not form.data["has90Range"]
-    assert any("leaves out sampling error" in line for line in form.limits)
+    assert not form.has_90_range
+    assert any("leaves out sampling error" in line for line in form.text.limits)

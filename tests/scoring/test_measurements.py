@@ -13,7 +13,7 @@ from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_f
 from core.studies.form_page import answer_to
 from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
-from core.views.forms.values_form import fields_of, read_entries
+from core.views.forms.values_form import questions_of, read_entries
 from tests.helpers import run
 
 FROZEN = Path(__file__).parents[1] / "storage"
@@ -53,7 +53,7 @@ def scored(model, text, **units):
 
 
 def entries_for(model, typed):
-    keys = {field["label"]: field["key"] for field in fields_of(model)}
+    keys = {field.label: field.key for field in questions_of(model)}
     entries = {}
     for label, entry in typed.items():
         text, _, unit = str(entry).partition(" ")
@@ -143,8 +143,8 @@ def test_a_bare_number_does_not_take_its_neighbours_unit_against_the_heading(mod
     assert frame["p_yes"].notna().tolist() == [True, True, False]
 
 
-def test_fields_offer_units_and_say_which_were_inferred(model):
-    fields = {f["label"]: (f["units"][:2], f["isInferred"]) for f in fields_of(model)}
+def test_questions_offer_units_and_say_which_were_inferred(model):
+    fields = {f.label: (list(f.units[:2]), f.is_inferred) for f in questions_of(model)}
     assert fields["CREA"] == (["µmol/L", "mg/dL"], True)
     assert fields["Calcium"] == (["mg/dL", "mmol/L"], False)
     assert fields["Temp"] == (["°C", "°F"], True)
@@ -168,13 +168,13 @@ def test_a_form_converts_to_the_training_tables_unit(model, label, typed, name, 
 
 @pytest.mark.parametrize("typed", [1.1, 0, -3, 5000])
 def test_a_far_value_is_queried_though_the_range_is_shown_from_zero(model, typed):
-    [field] = (field for field in fields_of(model) if field["label"] == "Marker")
-    assert field["hint"] == "0 to 1200"
+    [field] = (field for field in questions_of(model) if field.label == "Marker")
+    assert field.hint == "0 to 1200"
     entries = entries_for(model, {"Marker": typed})
     X, said = read_entries(model, entries)
     assert X is None
     assert "far from all training values" in said["query"]["text"]
-    X, said = read_entries(model, entries | {f"{field['key']}.sure": said["query"]["sure"]})
+    X, said = read_entries(model, entries | {f"{field.key}.sure": said["query"]["sure"]})
     assert "far" in said["notes"][0]
     assert "far" in scored(model, f"Age,marker\n50,{typed}\n").frame["note"].item()
 
@@ -222,8 +222,8 @@ def test_an_impossible_value_is_not_put_in_a_band():
 def test_no_unit_is_inferred_against_the_users_word():
     options = ReadOptions(columns={"CREA": ColumnOptions(unit="unknown")})
     table = read_table(as_csv_file(ward()[["CREA", "ill"]]), options)
-    [field] = fields_of(run("own", table, "ill", model="penalised").to_model("m"))
-    assert field["units"] == []
+    [field] = questions_of(run("own", table, "ill", model="penalised").to_model("m"))
+    assert field.units == ()
 
 
 def test_a_standardised_age_is_no_age():

@@ -6,7 +6,7 @@ from core.data import ReadOptions, read_table
 from core.messages.errors import InputError
 from core.scoring.score import read_cases, score
 from core.views.downloads import as_csv_file
-from core.views.forms.values_form import fields_of
+from core.views.forms.values_form import questions_of
 from tests.helpers import run
 
 HEADER = "weight (kg),sex,stage,on_insulin"
@@ -75,7 +75,7 @@ def test_a_unit_that_cannot_be_converted_is_refused(model):
 
 
 def test_the_form_has_the_labels_groups_and_names(model):
-    fields = [(f["group"], f["label"], f["levels"]) for f in fields_of(model)]
+    fields = [(f.group, f.label, f.levels) for f in questions_of(model)]
     assert fields == [
         ("Patient", "Body weight", ("<60 kg", "60 to <80 kg", "≥80 kg")),
         ("Patient", "Sex", ("female", "male")),

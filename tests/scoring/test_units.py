@@ -12,7 +12,7 @@ from core.messages.errors import InputError
 from core.outcomes.classes.results.variables import effect_figure
 from core.scoring.score import checked_predictors, read_cases, score
 from core.studies.form_page import answer_to
-from core.views.forms.values_form import fields_of
+from core.views.forms.values_form import questions_of
 from tests.helpers import run
 
 # Label on the form -> its names in files, the median in the first unit, and for each unit its
@@ -89,7 +89,7 @@ def as_read(model, text, **units):
 
 def answer(model, typed, **raw):
     """``typed`` is label -> text, or (text, unit)."""
-    keys = {field["label"]: field["key"] for field in fields_of(model)}
+    keys = {field.label: field.key for field in questions_of(model)}
     entries = {}
     for label, entry in typed.items():
         text, unit = entry if isinstance(entry, tuple) else (entry, None)
@@ -258,6 +258,6 @@ def test_a_label_has_the_unit_that_the_size_of_the_values_told(result):
 
 
 def test_every_field_says_its_unit(model):
-    units = {field["label"]: field["units"] for field in fields_of(model)}
+    units = {field.label: list(field.units) for field in questions_of(model)}
     assert units["LDL cholesterol"][:2] == ["mg/dL", "mmol/L"]
     assert (units["Grip"], units["TG/HDL ratio"]) == (["lb", "kg"], ["both in mmol/L"])

@@ -11,7 +11,6 @@ from starlette.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
 from core.messages.errors import InputError
-from core.scoring.model import SavedModel
 from core.server.heartbeat import beat
 from core.server.routes import routes
 from core.studies.form_page import form_of, form_page, phrases_of
@@ -25,7 +24,7 @@ OLD_RECORD = '{"audience":"Adults","published":"2026-12-31"}'
 
 def format_1(study, **changes):
     model = load_model((ROOT / f"tests/storage/format_1/{study}.bedside.json").read_bytes())
-    return SavedModel.model_validate(model.model_dump() | {"simulated": False} | changes)
+    return type(model).model_validate(model.model_dump() | {"simulated": False} | changes)
 
 
 def published_earlier(model):
@@ -89,9 +88,9 @@ def test_a_form_holds_no_extreme_value_and_no_rare_finding():
 @pytest.mark.parametrize("study", ["pelvic", "blood", "atherosclerosis", "bone"])
 def test_the_publishers_words_replace_a_label_and_stay_text(study):
     model = format_1(study)
-    data = form_of(model).data
-    label = (data.get("signs") or data["fields"])[0]["label"]
-    assert label in phrases_of(model)
+    form = form_of(model)
+    label = form.questions[0].label
+    assert label in phrases_of(model, form)
     record = published_earlier(model).record(model.id)
     page = form_page(model, record.model_copy(update={"wording": {label: "</script>Größe"}}))
     sent = json.loads(page.partition('id="data">')[2].partition("</script>")[0])

@@ -1,34 +1,30 @@
 """The form of a model of a number."""
 
-from typing import Any
-
 import numpy as np
 
 from core.messages.errors import InputError
 from core.messages.wording import rounded
 from core.scoring.model import SavedModel
+from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form, FormText
-from core.views.forms.values_form import fields_of, read_entries
+from core.views.forms.values_form import questions_of, read_entries
 
 
 def number_form(model: SavedModel, text: FormText) -> Form:
     scores = model.held_out["model"]
     return Form(
-        scripts=("numbers.js", "values.js"),
-        data={"outcome": model.outcome.title, "fields": fields_of(model)},
-        subject=text.subject,
-        warning=text.warning,
+        text=text,
+        questions=questions_of(model),
+        counts="the number of measurements",
         quality=(
             f"Trained on {model.rows:,} measurements. On held-out {text.subject}s:",
             f"r² {scores['r2']:.2f}.",
             f"The 90% interval held {scores['coverage']:.0%} of the measurements.",
         ),
-        limits=text.limits,
-        works_offline=False,
     )
 
 
-def respond(model: SavedModel, entries: dict[str, Any]) -> dict[str, Any]:
+def respond(model: SavedModel, entries: Entries) -> Answer:
     X, answer = read_entries(model, entries)
     if X is None:
         return answer

@@ -7,18 +7,19 @@ from core.scoring.model import SavedModel
 from core.studies.pelvic.signs import TILE_MEANINGS, tile_types
 from core.studies.pelvic_injury import model_safety
 from core.views.forms.form import FormText
+from core.views.forms.question import Question
 
 _HEAD_TO_TOE = ("Head", "Chest and arms", "Back and abdomen", "Pelvis and hips", "Legs", "Skin")
 _CONSCIOUSNESS = "Signs are less reliable when consciousness is reduced."
 _ATMIST = (
-    {"key": "age", "label": "Age"},
-    {"key": "time", "label": "Time of injury"},
-    {"key": "mechanism", "label": "Mechanism"},
-    {"key": "injuries", "label": "Injuries"},
-    {"key": "vitals", "label": "Vital signs"},
-    {"key": "treatment", "label": "Treatment"},
-    {"key": "arrival", "label": "Arrival time"},
-    {"key": "callSign", "label": "Call sign"},
+    Question(key="age", label="Age"),
+    Question(key="time", label="Time of injury"),
+    Question(key="mechanism", label="Mechanism"),
+    Question(key="injuries", label="Injuries"),
+    Question(key="vitals", label="Vital signs"),
+    Question(key="treatment", label="Treatment"),
+    Question(key="arrival", label="Arrival time"),
+    Question(key="callSign", label="Call sign"),
 )
 
 
@@ -38,7 +39,7 @@ def form_text(model: SavedModel) -> FormText:
     )
     signs = (terms("pelvic").get(v.term) for v in model.variables if v.kind == "yes-no")
     if types or any(term and term.group for term in signs):
-        text = replace(text, groups=(*_HEAD_TO_TOE, "Other findings"), handover_fields=_ATMIST)
+        text = replace(text, groups=(*_HEAD_TO_TOE, "Other findings"), notes=_ATMIST)
     if types:
         text = replace(
             text,

@@ -1,7 +1,7 @@
 """The drawn network on a page: its evidence lives in the browser, its tables and rules here."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from hashlib import sha256
 
 import streamlit as st
@@ -20,7 +20,6 @@ from core.ui.text import escaped, say
 from core.views.blocks import Listing
 from core.views.tables import file_stem
 from core.views.templates import asset
-from core.views.workbench import workbench_script
 
 
 def explore_network(page: StudyPage, run: Run) -> None:
@@ -66,7 +65,8 @@ def show_workbench(
         if on_edit and (edit := st.session_state[key].get("edit")):
             on_edit(*edit)
 
-    component = st.components.v2.component("network", html='<div class="view"></div>', js=_script())
+    script = str(asset("network/component.js"))
+    component = st.components.v2.component("network", html='<div class="view"></div>', js=script)
     data = {
         "svg": str(svg),
         "identity": sha256(repr((key, network.names, network.states)).encode()).hexdigest(),
@@ -85,11 +85,6 @@ def network_downloads(network: Network, *, key: str, simulated: bool) -> None:
         for suffix, title in FORMATS.items():
             write = partial(write_network, network, suffix, simulated=simulated)
             download(f"Download {title}", write, f"{stem}.{suffix}", f"{key}.{suffix}")
-
-
-@cache
-def _script() -> str:
-    return f"{workbench_script()}\n{asset('network/component.js')}"
 
 
 def _node_table(result: Result, node: int) -> None:

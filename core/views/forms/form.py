@@ -2,33 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from core.scoring.model import SavedModel
+from pydantic import Field
+
+from core.views.forms.question import Question, Sent
 
 DO_NOT_TEST = "Do not test for this. Enter it only if it is already known."
 NOT_KNOWN_SAFE = "Not known to be safe: skip it if testing could worsen an injury."
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Safety:
     """Signs by whether they may be tested for, where testing can do harm."""
 
     safe: tuple[str, ...]  # known to be, or ticked by the researcher: only these are suggested
     unchecked: tuple[str, ...]
     harmful: tuple[str, ...]
-
-    def named(self, labels: Mapping[str, str]) -> "Safety":
-        """Under other names. A sign that has none is left out."""
-
-        def renamed(signs: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(labels[sign] for sign in signs if sign in labels)
-
-        return Safety(
-            safe=renamed(self.safe),
-            unchecked=renamed(self.unchecked),
-            harmful=renamed(self.harmful),
-        )
 
     @property
     def cautions(self) -> dict[str, dict[str, str]]:
@@ -40,30 +29,10 @@ class Safety:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Form:
-    """What a study contributes to its form."""
-
-    scripts: tuple[str, ...]  # in assets/form
-    data: dict[str, Any]  # for those scripts
-    class_names: tuple[str, ...] = ()
-    base_rates: tuple[float, ...] = ()
-    warning: str  # stays beside the result
-    limits: tuple[str, ...]
-    quality: tuple[str, ...]
-    works_offline: bool
-    subject: str = "patient"
-    safety: Safety | None = None  # by the signs' labels
-    contains: tuple[str, ...] = (  # what it tells of the training data, beyond what all forms do
-        "The model stays on the server. Its answers can show rounded ranges of the training "
-        "values, and how a case compares with each class.",
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
 class FormText:
     """What a study says on a form. Left empty, the model's own names serve."""
 
-    warning: str
+    warning: str  # stays beside the result
     limits: tuple[str, ...] = ()
     subject: str = "patient"
     outcome: str = ""
@@ -71,14 +40,49 @@ class FormText:
     short_names: tuple[str, ...] = ()  # of the classes, within a sentence
     safety: Safety | None = None  # None where no test does harm, so that any may be suggested
     groups: tuple[str, ...] = ("Findings",)  # of signs, in order; the last takes the ungrouped
-    handover_fields: tuple[dict[str, str], ...] = ()
+    notes: tuple[Question, ...] = ()  # for the handover alone
 
-    def cautions(self, keys: Mapping[str, str]) -> dict[str, dict[str, str]]:
-        """By the key of each variable's question."""
-        return self.safety.named(keys).cautions if self.safety else {}
+    def safety_by(self, names: Mapping[str, str]) -> Safety:
+        """With each variable under another name. One that has none is left out."""
+        if not self.safety:
+            return Safety((), (), ())
+        lists = self.safety.safe, self.safety.unchecked, self.safety.harmful
+        return Safety(*(tuple(names[sign] for sign in own if sign in names) for own in lists))
 
-    def counted_though_not_safe(self, model: SavedModel, labels: Mapping[str, str]) -> list[str]:
-        """The held-out figures had only the model's own list of unsafe signs left unassessed."""
-        return list(
-            self.cautions({k: v for k, v in labels.items() if k not in model.never_suggest})
-        )
+
+class Possibility(Sent):
+    """Something whose chance a form gives."""
+
+    key: str = Field(exclude=True)  # as an action and the model's thresholds name it
+    takes_action: bool = Field(exclude=True)
+    name: str
+    colour: str
+    base_rate: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Form:
+    """What a kind of outcome makes of a model. By default, the server works out its answers."""
+
+    text: FormText
+    questions: list[Question]
+    quality: tuple[str, ...]
+    counts: str  # the numbers of training cases that it shows
+    possibilities: tuple[Possibility, ...] = ()
+    has_90_range: bool = False
+    script: str = "form/values.js"
+    phrases: tuple[str, ...] = ("Not known",)  # the script's own, which a publisher may reword
+    in_browser: Sent | None = None  # the model, if the script works it out
+    contains: str = (  # what it tells of the training data, beyond what all forms do
+        "The model stays on the server. Its answers can show rounded ranges of the training "
+        "values, and how a case compares with each class."
+    )
+
+    @property
+    def works_offline(self) -> bool:
+        return self.in_browser is not None
+
+    @property
+    def cautions(self) -> dict[str, dict[str, str]]:
+        """By each question's key."""
+        return self.text.safety_by({own.variable: own.key for own in self.questions}).cautions

@@ -1,7 +1,6 @@
-"""Forms of typed values, which the server works out: their fields, and reading what was typed."""
+"""Forms of typed values, which the server works out: what they ask, and what was typed."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,8 @@ from core.messages.wording import listing, quote
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import RowNotes
 from core.scoring.quantities import Quantity
-from core.views.forms.number_fields import number_field
+from core.views.forms.answer import Answer, Entries, Query
+from core.views.forms.question import Question
 
 # What nearly everyone types, and only has one reading. The tables' reader takes the rest.
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15}|,[0-9]{1,2})?")
@@ -37,29 +37,28 @@ def form_variables(model: SavedModel) -> list[Variable]:
     return [*without_withheld(typed, model.withheld), *model.helper_variables]
 
 
-def fields_of(model: SavedModel) -> list[dict[str, Any]]:
+def questions_of(model: SavedModel) -> list[Question]:
     vocabulary, variables = terms(model.study), form_variables(model)
     chosen = list(dict.fromkeys(variable.group for variable in variables if variable.group))
     ungrouped = "Other" if chosen or any(variable.term for variable in variables) else "Values"
-    fields = []
+    questions = []
     for at, variable in enumerate(variables):
         term = vocabulary.get(variable.term)
-        quantity = model.quantities.get(variable.name)
-        fields.append(
-            {
-                "key": str(at),
-                "label": field_label(model, variable),
-                "group": variable.group or (term and term.group) or ungrouped,
-                "levels": _answers(variable),
-                **(_number_field(model, quantity) if quantity else {"units": []}),
-            }
+        question = Question(
+            key=str(at),
+            variable=variable.name,
+            label=field_label(model, variable),
+            group=variable.group or (term and term.group) or ungrouped,
+            levels=_answers(variable),
         )
+        quantity = model.quantities.get(variable.name)
+        questions.append(_typed(question, model, quantity) if quantity else question)
     order = ["Patient", *dict.fromkeys(term.group for term in vocabulary.values())]
     order += [*chosen, ungrouped]
-    return sorted(fields, key=lambda field: order.index(field["group"]))
+    return sorted(questions, key=lambda question: order.index(question.group))
 
 
-def given_units(model: SavedModel, entries: dict[str, Any]) -> dict[str, Conversion]:
+def given_units(model: SavedModel, entries: Entries) -> dict[str, Conversion]:
     """Variable -> the unit that is chosen for it, in which to show its values."""
     units = {}
     for at, variable in enumerate(form_variables(model)):
@@ -69,15 +68,15 @@ def given_units(model: SavedModel, entries: dict[str, Any]) -> dict[str, Convers
     return units
 
 
-def read_entries(
-    model: SavedModel, entries: dict[str, Any]
-) -> tuple[pd.DataFrame | None, dict[str, Any]]:
+def read_entries(model: SavedModel, entries: Entries) -> tuple[pd.DataFrame | None, Answer]:
     """One checked row, or None, and the start of the answer: a refusal, a query, or notes."""
     rows = RowNotes(is_public=True)
     rows.units = given_units(model, entries)
-    values: dict[str, Any] = {}
+    columns: dict[str, object] = {v.name: np.array([np.nan]) for v in model.helper_variables}
     wrong, queries = [], []
-    for at, variable in enumerate(form_variables(model)):
+    variables = form_variables(model)
+    as_trained = {v.name: v for v in model.variables}  # with any level that is withheld
+    for at, variable in enumerate(variables):
         key, name = str(at), variable.name
         if not (text := str(entries.get(key, "")).strip()):
             continue
@@ -87,13 +86,13 @@ def read_entries(
             if (chosen := entries.get(f"{key}.unit")) and chosen != unit.unit:
                 label = field_label(model, variable)
                 rows.refuse(0, f"{quote(str(chosen))} is no unit of the field {quote(label)}")
-            values[name] = model.convert(name, written, unit, _ROW, rows)
-            query = _query(model.quantities[name], written, unit)
-            # A confirmation holds for one number in one unit, and lapses when either changes.
-            if query and entries.get(f"{key}.sure") != (sure := f"{text} {unit.unit}".strip()):
-                queries.append(query | {"key": key, "sure": sure})
+            columns[name] = model.convert(name, written, unit, _ROW, rows)
+            query = _query(key, text, model.quantities[name], written, unit)
+            if query and entries.get(f"{key}.sure") != query["sure"]:
+                queries.append(query)
         elif text in variable.levels:
-            values[name] = text
+            code = as_trained[name].levels.index(text)
+            columns[name] = pd.Categorical.from_codes([code], dtype=as_trained[name].dtype)
         else:
             levels = listing(map(quote, variable.levels))
             rows.refuse(0, f"the model is only for {variable.label or name} {levels}")
@@ -103,9 +102,9 @@ def read_entries(
     # The wrong unit would explain a refusal. Nobody need confirm a number only to have it refused.
     queries.sort(key=lambda query: "unit" not in query)
     is_unit_in_doubt = queries and "unit" in queries[0]
-    X = None if rows.refused or is_unit_in_doubt else model.check(_one_row(model, values), rows)
+    X = None if rows.refused or is_unit_in_doubt else model.check(model.blank_row(columns), rows)
     if queries and X is not None:  # nor one that was set aside, since it does not apply
-        unused = {str(at) for at, v in enumerate(form_variables(model)) if _is_blank(X, v.name)}
+        unused = {str(at) for at, v in enumerate(variables) if v.name in X and X[v.name].hasnans}
         queries = [query for query in queries if query["key"] not in unused]
     if queries and not rows.refused:
         query = queries[0]
@@ -115,41 +114,28 @@ def read_entries(
     return X, {"notes": list(map(_sentence, rows.notes[0]))}
 
 
-def _is_blank(X: pd.DataFrame, name: str) -> bool:
-    return name in X and X[name].hasnans
-
-
-def _one_row(model: SavedModel, values: dict[str, Any]) -> pd.DataFrame:
-    """``values`` has a number as an array of one."""
-    columns: dict[str, Any] = {}
-    for variable in [*model.variables, *model.helper_variables]:
-        if variable.levels:
-            level = values.get(variable.name)
-            codes = [variable.levels.index(level) if level else -1]
-            columns[variable.name] = pd.Categorical.from_codes(codes, dtype=variable.dtype)
-        else:
-            columns[variable.name] = values.get(variable.name, np.array([np.nan]))
-    return pd.DataFrame(columns, _ROW)
-
-
-def _number_field(model: SavedModel, quantity: Quantity) -> dict[str, Any]:
-    field, term = number_field(quantity), quantity.term
+def _typed(question: Question, model: SavedModel, quantity: Quantity) -> Question:
+    question, term = question.typed_as(quantity), quantity.term
     if term and term.parts_in:
         # A ratio that came ready-made is in whatever its maker used.
         is_known = model.is_worked_out(term.name)
         unit = f"both in {term.parts_in}" if is_known else "in the training table's units"
-        return field | {"units": [unit]}
+        return question.model_copy(update={"units": (unit,)})
     # A known measurement's unit says all that its range would.
-    return field | {"hint": ""} if term and quantity.unit else field
+    return question.model_copy(update={"hint": ""}) if term and quantity.unit else question
 
 
-def _query(quantity: Quantity, written: np.ndarray, unit: Conversion) -> dict[str, Any] | None:
-    """What to ask of a number that is possible, but more likely a slip."""
+def _query(
+    key: str, text: str, quantity: Quantity, written: np.ndarray, unit: Conversion
+) -> Query | None:
+    # A confirmation holds for one number in one unit, and lapses when either changes.
+    sure = f"{text} {unit.unit}".strip()
     if other := quantity.likelier_units(written, unit).get(0):
-        return {"text": quantity.doubt(written[0], unit, other), "unit": other}
+        return Query(key=key, text=quantity.doubt(written[0], unit, other), sure=sure, unit=other)
     if quantity.is_far(unit.apply(written)[0]):
         said = f"{quantity.label} {written[0]:.6g} {unit.unit}".strip()
-        return {"text": f"{said} is far from all training values: is it right?"}
+        doubt = f"{said} is far from all training values: is it right?"
+        return Query(key=key, text=doubt, sure=sure)
     return None
 
 

@@ -12,7 +12,6 @@ from core.views.report import fitting
 from core.views.report.document import SIMULATED, Document
 from core.views.tables import file_stem, marked
 from core.views.templates import asset, render, script_hash
-from core.views.workbench import report_script
 
 
 def as_html(document: Document, runner: Runner) -> str:
@@ -20,11 +19,7 @@ def as_html(document: Document, runner: Runner) -> str:
         file = as_csv_file(marked(listing.download, simulated=document.simulated))
         return base64.b64encode(file).decode()
 
-    scripts = [
-        get_plotlyjs(),
-        f"{asset('page/save.js')}\n{asset('report/report.js')}",
-        report_script(),
-    ]
+    plotly, script = Markup(get_plotlyjs()), asset("report/report.js")
     return render(
         "report/report.html",
         document=document,
@@ -34,7 +29,8 @@ def as_html(document: Document, runner: Runner) -> str:
         kind=lambda piece: type(piece).__name__,
         stem=lambda exhibit: file_stem(exhibit.title, simulated=document.simulated),
         csv=csv,
-        scripts=[Markup(script) for script in scripts],
-        script_policy=" ".join(map(script_hash, scripts)),
+        plotly=plotly,
+        script=script,
+        script_policy=f"{script_hash(plotly)} {script_hash(script)}",
         style=asset("page/blocks.css") + asset("report/report.css"),
     )

@@ -15,7 +15,7 @@ from core.data import ReadOptions
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
 from core.scoring.score import read_cases, score
-from core.studies.form_page import answer_to, form_of, form_page
+from core.studies.form_page import answer_to, form_page
 from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.helpers import run, stored_bytes
@@ -30,6 +30,10 @@ NUMBERS = ["age", "weight", "pressure"]
 def released(key):
     [path] = RELEASED.glob(f"{key}.bedside.json*")
     return load_model(stored_bytes(path))
+
+
+def sent_with(model):
+    return json.loads(form_page(model, None).partition('id="data">')[2].partition("</script>")[0])
 
 
 def parts(content):
@@ -91,10 +95,10 @@ def test_the_attempt_succeeds_on_a_released_form():
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_the_attempt_fails_on_a_new_file_and_its_form(learner):
     model = run("own", STUDIED, "died", model=learner, degree=2, networks=5).to_model("m")
-    form = form_of(model).data
+    form = sent_with(model)
     assert list(covariances(model.file))
     assert patients_read_from([model.file, form]) == set()
-    assert "families" not in form or rarest_on(form) >= 5
+    assert not form["inBrowser"] or rarest_on(form["inBrowser"]) >= 5
     for secret in ("Annex", "HIV", "dose"):
         assert secret not in model.to_bytes().decode() + form_page(model, None)
 
@@ -102,10 +106,10 @@ def test_the_attempt_fails_on_a_new_file_and_its_form(learner):
 @pytest.mark.parametrize("learner", [*LEARNERS, "recalibrated"])
 def test_the_form_of_a_released_file_withholds_what_singles_a_patient_out(learner):
     model = released(learner)
-    form = form_of(model)
-    assert patients_read_from(form.data) == set()
-    assert "families" not in form.data or rarest_on(form.data) >= 5
-    assert form.works_offline == (learner in ("averaged", "network", "naive_bayes", "k2"))
+    form = sent_with(model)
+    assert patients_read_from(form) == set()
+    assert not form["inBrowser"] or rarest_on(form["inBrowser"]) >= 5
+    assert bool(form["inBrowser"]) == (learner in ("averaged", "network", "naive_bayes", "k2"))
     birth = CLINIC["born"][3]
     assert birth in model.to_bytes().decode()
     for secret in ("Annex", "HIV", "Dose", birth):

@@ -10,7 +10,7 @@ from core.studies.form_page import answer_to
 from core.studies.opening import load_model
 from core.studies.run import sections_of
 from core.views.downloads import as_csv_file
-from core.views.forms.values_form import fields_of
+from core.views.forms.values_form import questions_of
 from tests.helpers import as_if_real, run, shuffled, table_of
 
 OUTCOME = "organ system"
@@ -40,7 +40,7 @@ def scored(model, frame):
 
 
 def answer(model, changes=None, **raw):
-    keys = {field["label"]: field["key"] for field in fields_of(model)}
+    keys = {field.label: field.key for field in questions_of(model)}
     return answer_to(
         model, {keys[label]: text for label, text in (PATIENT | (changes or {})).items()} | raw
     )

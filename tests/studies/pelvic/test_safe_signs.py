@@ -27,12 +27,9 @@ def injuries(outcome="Tile"):
 
 
 def cautions(model):
-    data = form_of(model).data
-    labels = {
-        q.get("key", str(at)): q["label"]
-        for at, q in enumerate(data.get("signs") or data["fields"])
-    }
-    return {labels[key]: caution["text"] for key, caution in data["cautions"].items()}
+    form = form_of(model)
+    labels = {question.key: question.label for question in form.questions}
+    return {labels[key]: caution["text"] for key, caution in form.cautions.items()}
 
 
 @pytest.mark.parametrize(
@@ -64,7 +61,7 @@ def test_the_form_the_picture_and_the_dialog_agree():
     assert cautions(model) == {SIGNS[0]: NOT_KNOWN_SAFE, faber: DO_NOT_TEST}
     live = json.loads(html.unescape(re.search('data-live="(.*?)"', network_drawing(result))[1]))
     assert {live["names"][node] for node in live["safe"]} == {"Blood at meatus", "Head injury"}
-    assert suggestions_of(model)[:2] == [
+    assert suggestions_of(form_of(model))[:2] == [
         "May be suggested: Blood at meatus; Head injury.",
         f"Not known to be safe, so marked and never suggested: {SIGNS[0]}.",
     ]
@@ -107,7 +104,7 @@ def test_a_short_form_asks_for_a_sign_only_once_it_is_ticked(study):
 
 
 def test_a_saved_model_is_judged_by_what_is_known_today(pelvic_model):
-    old = load_model((ROOT / "tests/models/format_1/pelvic.bedside.json").read_bytes())
+    old = load_model((ROOT / "tests/storage/format_1/pelvic.bedside.json").read_bytes())
     assert len(old.never_suggest) == 3
     needs_a_roll = ["Tender lower back", "Tender buttock", "Tender base of the spine (sacrum)"]
     quality = form_of(old).quality[0]

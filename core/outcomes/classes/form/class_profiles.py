@@ -1,7 +1,6 @@
 """For a form: where a patient's values lie against each class."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from core.data.quantities.units import Conversion
 from core.messages.ranges import outward_text
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.outcomes.classes.saved.stored import Profile
+from core.views.forms.answer import Band, Detail, Details
 from core.views.forms.values_form import field_label
 from core.views.plotting import class_colour, translucent
 
@@ -30,8 +30,8 @@ def values_by_class(
     X: pd.DataFrame,
     classes: list[int],
     units: Mapping[str, Conversion],
-) -> dict[str, Any]:
-    rows: list[dict[str, Any]] = []
+) -> Details:
+    rows: list[Detail] = []
     for variable in (v for v in model.variables if v.name in own.percentiles):
         value, unit = X[variable.name].iloc[0], units[variable.name]
         known = {
@@ -43,28 +43,18 @@ def values_by_class(
             continue
         everything = np.concatenate([[value], *known.values()])
         low, width = everything.min(), np.ptp(everything) or 1
-        rows.append(
-            {
-                "name": field_label(model, variable),
-                "text": unit.show(value),
-                "isHeading": True,
-            }
-        )
+        label = field_label(model, variable)
+        rows.append(Detail(name=label, text=unit.show(value), isHeading=True))
         for k, percentiles in known.items():
             p10, p25, _, p75, p90 = ((percentiles - low) / width).tolist()
             colour = class_colour(k)
-            bands = [
+            bands: list[Band] = [
                 {"from": p10, "to": p90, "colour": translucent(colour, 0.4)},
                 {"from": p25, "to": p75, "colour": colour},
             ]
-            rows.append(
-                {
-                    "name": model.classes[k],
-                    "text": outward_text(*unit.undo(percentiles[[0, -1]])),
-                    "bands": bands,
-                    "pointer": float((value - low) / width),
-                }
-            )
+            text = outward_text(*unit.undo(percentiles[[0, -1]]))
+            pointer = float((value - low) / width)
+            rows.append(Detail(name=model.classes[k], text=text, bands=bands, pointer=pointer))
     return {
         "title": "This patient's values against each class",
         "caption": (

@@ -1,7 +1,7 @@
 """The form of a saved classifier, whatever its learner."""
 
 from collections.abc import Collection
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,54 +14,47 @@ from core.outcomes.classes.form.quality import found_lines, how_it_was_measured,
 from core.outcomes.classes.form.questions import background_of, findings_of
 from core.outcomes.classes.form.ranges import chances_with_ranges, range_meaning
 from core.outcomes.classes.form.reasons import reasons, without_stand_ins
-from core.outcomes.classes.form.signs_form import signs_form
+from core.outcomes.classes.form.signs_form import signs_of, with_networks
 from core.outcomes.classes.models.points_card import patients_points
+from core.outcomes.classes.saved.exposure import fit_to_hand_out
 from core.outcomes.classes.saved.model import SavedClassifier
-from core.views.forms.form import Form, FormText
-from core.views.forms.values_form import (
-    field_label,
-    fields_of,
-    form_variables,
-    given_units,
-    read_entries,
+from core.views.forms.answer import Answer, Chance, Entries
+from core.views.forms.form import Form, FormText, Possibility
+from core.views.forms.values_form import given_units, questions_of, read_entries
+from core.views.plotting import class_colour
+
+_REASONS_ARE_NO_CAUSES = (
+    "The reasons show what the model reacts to, not what would happen if a value were treated."
 )
 
 
 def classifier_form(model: SavedClassifier, text: FormText) -> Form:
-    """Networks are worked out in the browser, unless values need converting or deriving."""
-    needs_server = model.measured or model.derived or model.inapplicable
-    if isinstance(model.fitted, NetworksModel) and model.fitted.is_an_experts:
-        needs_server = needs_server or model.withheld  # its tables cannot be counted again
-    if isinstance(model.fitted, NetworksModel) and not needs_server:
-        return signs_form(model, model.fitted, text)
-    limits = list(range_meaning(model))
-    if not model.profiles:
-        limits.append(
-            "The reasons show what the model reacts to, not what would happen if a value were "
-            "treated."
-        )
-    labels = {variable.name: field_label(model, variable) for variable in form_variables(model)}
-    return Form(
-        scripts=("numbers.js", "values.js"),
-        data={
-            "outcome": text.outcome or model.outcome.title,
-            "fields": fields_of(model),
-            "cautions": text.cautions({name: str(key) for key, name in enumerate(labels)}),
-            "notes": text.handover_fields,
-            "canNarrow": len(model.classes) > 2,
-            "has90Range": model.uncertainty is not None,
-        },
-        class_names=text.class_names or model.classes,
-        base_rates=tuple(rows / model.rows for rows in model.class_counts),
-        warning=text.warning,
-        quality=_quality(model, text, text.counted_though_not_safe(model, labels)),
-        limits=(*text.limits, *limits),
-        works_offline=False,
-        safety=text.safety and text.safety.named(labels),
+    if (networks := _for_the_browser(model)) and not model.is_pooled:
+        model, networks = fit_to_hand_out(model, networks)
+    questions = signs_of(model, networks, text) if networks else questions_of(model)
+    limits = (*text.limits, *range_meaning(model))
+    if not (networks or model.profiles):
+        limits += (_REASONS_ARE_NO_CAUSES,)
+    # The held-out figures had only the model's own list of unsafe signs left unassessed.
+    labels = {q.variable: q.label for q in questions if q.variable not in model.never_suggest}
+    counted = list(text.safety_by(labels).cautions)
+    if networks or _lone_event(model) is None or model.never_suggest or counted:
+        found = found_lines(model, text.short_names or model.classes)
+        quality = (how_it_was_measured(model, counted), *found)
+    else:
+        quality = _quality_of_a_risk(model)
+    form = Form(
+        text=replace(text, limits=limits),
+        questions=questions,
+        quality=quality,
+        counts="the size of each class",
+        possibilities=_possibilities(model, text),
+        has_90_range=model.uncertainty is not None,
     )
+    return with_networks(form, model, networks) if networks else form
 
 
-def respond(model: SavedClassifier, entries: dict[str, Any]) -> dict[str, Any]:
+def respond(model: SavedClassifier, entries: Entries) -> Answer:
     X, answer = read_entries(model, entries)
     if X is None:
         return answer
@@ -82,35 +75,56 @@ def respond(model: SavedClassifier, entries: dict[str, Any]) -> dict[str, Any]:
 
     profile = profile_of(model, X)
     sizes = np.array(profile.class_counts if profile else model.class_counts)[in_doubt]
-    chances = [
-        {"index": k, **figures, "baseRate": size / max(sizes.sum(), 1), "grounds": grounds}
-        for k, figures, size, grounds in zip(
-            in_doubt,
-            chances_with_ranges(model, X, in_doubt),
-            sizes,
-            _grounds(model, X, known, in_doubt),
-            strict=True,
-        )
-    ]
-    shown = in_doubt[int(np.argmax([own["chance"] for own in chances]))]
-    if model.outcome.event is not None and len(model.classes) == 2:
-        shown = model.classes.index(model.outcome.event)
-        chances = [chances[shown]]
+    ranges, grounds = chances_with_ranges(model, X, in_doubt), _grounds(model, X, known, in_doubt)
+    chances = []
+    for k, figures, size, own in zip(in_doubt, ranges, sizes, grounds, strict=True):
+        base_rate = size / max(sizes.sum(), 1)
+        chance = Chance(index=k, chance=figures["chance"], baseRate=base_rate, grounds=own)
+        if "low" in figures:
+            chance["low"], chance["high"] = figures["low"], figures["high"]
+        chances.append(chance)
+    event = _lone_event(model)
+    answer["chances"] = chances if event is None else [chances[event]]
+
     units = given_units(model, entries)
     if isinstance(model.learned, Card):
-        return answer | {"chances": chances, "details": patients_points(model, X, units)}
-    if profile:
-        return answer | {
-            "chances": chances,
-            "details": values_by_class(model, profile, X, in_doubt, units),
-        }
-    if len(in_doubt) < len(model.classes):  # the reasons would add up to another figure
-        return answer | {"chances": chances}
-    explanation = without_stand_ins(model.fitted.explain(X, shown), model, X)
-    return answer | {
-        "chances": chances,
-        "details": reasons(model, known, explanation, shown, units),
-    }
+        answer["details"] = patients_points(model, X, units)
+    elif profile:
+        answer["details"] = values_by_class(model, profile, X, in_doubt, units)
+    elif len(in_doubt) == len(model.classes):  # or the reasons would add up to another figure
+        shown = max(answer["chances"], key=lambda own: own["chance"])["index"]
+        explanation = without_stand_ins(model.fitted.explain(X, shown), model, X)
+        answer["details"] = reasons(model, known, explanation, shown, units)
+    return answer
+
+
+def _for_the_browser(model: SavedClassifier) -> NetworksModel | None:
+    """Networks are worked out there, unless values need converting or deriving."""
+    fitted = model.fitted
+    if not isinstance(fitted, NetworksModel):
+        return None
+    cannot_withhold = fitted.is_an_experts and model.withheld  # its tables cannot be counted again
+    needs_server = model.measured or model.derived or model.inapplicable or cannot_withhold
+    return None if needs_server else fitted
+
+
+def _lone_event(model: SavedClassifier) -> int | None:
+    """Of two classes, a form may show only the event."""
+    event = model.outcome.event
+    return None if event is None or len(model.classes) != 2 else model.classes.index(event)
+
+
+def _possibilities(model: SavedClassifier, text: FormText) -> tuple[Possibility, ...]:
+    return tuple(
+        Possibility(
+            key=model.classes[k],
+            takes_action=_lone_event(model) in (k, None),
+            name=name,
+            colour=class_colour(k),
+            base_rate=model.class_counts[k] / model.rows,
+        )
+        for k, name in enumerate(text.class_names or model.classes)
+    )
 
 
 def _grounds(
@@ -124,12 +138,7 @@ def _grounds(
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 
 
-def _quality(model: SavedClassifier, text: FormText, counted: list[str]) -> tuple[str, ...]:
-    if model.outcome.event is None or len(model.classes) > 2 or model.never_suggest or counted:
-        return (
-            how_it_was_measured(model, counted),
-            *found_lines(model, text.short_names or model.classes),
-        )
+def _quality_of_a_risk(model: SavedClassifier) -> tuple[str, ...]:
     events = model.class_patients[model.classes.index(model.outcome.event)]
     scores = model.held_out
     linear = scores["linear"]["auc"].value if "linear" in scores else None

@@ -1,7 +1,6 @@
 """What a form needs for the range beside each probability, and what it says that the range is."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,14 +55,14 @@ def chances_with_ranges(
 
 def range_in_browser(
     model: SavedClassifier, states: Mapping[str, Sequence[str]]
-) -> dict[str, Any] | None:
+) -> dict[str, object] | None:
     """For assets/form/range.js. ``states`` are what can be tapped for each sign."""
     own = model.uncertainty
     if own is None:
         return None
     signs = [variable.name for variable in model.variables]
 
-    def coded(entry: Input) -> dict[str, Any]:
+    def coded(entry: Input) -> dict[str, object]:
         tapped = pd.Series(states[entry.name])
         if not entry.levels:  # a grade's states are numbers, and a bin's are not
             tapped = pd.to_numeric(tapped, errors="coerce")

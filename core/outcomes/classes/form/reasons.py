@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from core.data.quantities.units import Conversion
 from core.learners.fitted import Explanation
 from core.messages.wording import quote
 from core.outcomes.classes.saved.model import SavedClassifier
+from core.views.forms.answer import Band, Detail, Details
 from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, NEUTRAL, class_colour
 
@@ -30,16 +30,16 @@ def without_stand_ins(
 
 def reasons(
     model: SavedClassifier,
-    values: Mapping[str, Any],
+    values: Mapping[str, float | str],
     explanation: Explanation,
     event: int,
     units: Mapping[str, Conversion],
-) -> dict[str, Any]:
+) -> Details:
     """A waterfall, in tenths of a percentage point that add up as they are shown."""
     variables = {variable.name: variable for variable in model.variables}
 
     def named(name: str) -> str:
-        shown = units[name].show(values[name]) if name in units else values[name]
+        shown = units[name].show(float(values[name])) if name in units else values[name]
         return f"{field_label(model, variables[name])} {shown}"
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))
@@ -52,28 +52,17 @@ def reasons(
     levels = np.round(100 * levels, 1)
     places = (levels / max(levels.max(), 0.1)).tolist()
 
-    def total(name: str, at: int) -> dict[str, Any]:
-        return {
-            "name": name,
-            "text": f"{levels[at]:.1f}%",
-            "bands": [{"from": 0, "to": places[at], "colour": NEUTRAL}],
-            "isHeading": True,
-        }
+    def total(name: str, at: int) -> Detail:
+        band: Band = {"from": 0, "to": places[at], "colour": NEUTRAL}
+        return Detail(name=name, text=f"{levels[at]:.1f}%", bands=[band], isHeading=True)
 
-    rows = [
-        {
-            "name": name,
-            "text": f"{levels[at + 1] - levels[at]:+.1f}".replace("-", "−"),
-            "bands": [
-                {
-                    "from": min(places[at : at + 2]),
-                    "to": max(places[at : at + 2]),
-                    "colour": CONTRAST if places[at + 1] > places[at] else class_colour(0),
-                }
-            ],
-        }
-        for at, (name, _) in enumerate(steps)
-    ]
+    rows = []
+    for at, (name, _) in enumerate(steps):
+        start, end = places[at : at + 2]
+        colour = CONTRAST if end > start else class_colour(0)
+        band: Band = {"from": min(start, end), "to": max(start, end), "colour": colour}
+        change = f"{levels[at + 1] - levels[at]:+.1f}".replace("-", "−")
+        rows.append(Detail(name=name, text=change, bands=[band]))
     is_risk = model.classes[event] == model.outcome.event
     what = "risk" if is_risk else f"probability of {quote(model.classes[event])}"
     return {

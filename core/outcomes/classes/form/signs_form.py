@@ -1,6 +1,6 @@
 """The form of a saved network model, which the browser works out."""
 
-from typing import Any
+from dataclasses import replace
 
 from core.data.quantities.vocabulary import terms
 from core.data.rare import FEWEST_ALIKE
@@ -8,13 +8,11 @@ from core.data.variable import Variable
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.networks.inference import plan_elimination
-from core.outcomes.classes.form.quality import found_lines, how_it_was_measured
 from core.outcomes.classes.form.questions import background_of, findings_of
-from core.outcomes.classes.form.ranges import range_in_browser, range_meaning
-from core.outcomes.classes.saved.exposure import fit_to_hand_out
+from core.outcomes.classes.form.ranges import range_in_browser
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.forms.form import Form, FormText
-from core.views.forms.number_fields import checked_in_browser
+from core.views.forms.question import Checks, Question, Sent
 
 _LARGEST_FACTOR = 2**22  # 32 MB, which a phone can hold
 _CONTENTS = (
@@ -25,54 +23,65 @@ _CONTENTS = (
 )
 
 
-def signs_form(model: SavedClassifier, fitted: NetworksModel, text: FormText) -> Form:
-    if not model.is_pooled:
-        model, fitted = fit_to_hand_out(model, fitted)
-    signs = [_sign(model, variable, fitted) for variable in model.variables]
-    labels = {variable.name: _label(model, variable) for variable in model.variables}
-    nodes = {name: node for node, name in enumerate(labels)}
-    counted = text.counted_though_not_safe(model, labels)
-    found = found_lines(model, text.short_names or model.classes)
-    return Form(
-        scripts=(
-            "elimination.js",
-            "inference.js",
-            "range.js",
-            "numbers.js",
-            "typed.js",
-            "signs.js",
-        ),
-        data={
-            "outcome": text.outcome or model.outcome.title,
-            "signs": signs,
-            "cautions": text.cautions({name: str(node) for name, node in nodes.items()}),
-            "background": [nodes[name] for name in background_of(model)],
-            "findings": [nodes[name] for name in findings_of(model)],
-            "groups": _groups(model, text),
-            "notes": text.handover_fields,
-            "sizes": fitted.n_states,
-            "families": [[family.nodes, family.weights.tolist()] for family in fitted.families],
-            "networks": fitted.structures,
-            "orders": _elimination_orders(fitted),
-            "uncertainty": range_in_browser(model, fitted.binning.states),
-            "has90Range": model.uncertainty is not None,
-        },
-        class_names=text.class_names or model.classes,
-        base_rates=tuple(rows / model.rows for rows in model.class_counts),
-        warning=text.warning,
-        quality=(how_it_was_measured(model, counted), *found),
-        limits=(*text.limits, *range_meaning(model)),
-        works_offline=True,
-        safety=text.safety and text.safety.named(labels),
-        contains=(_CONTENTS,),
+class NetworksInBrowser(Sent):
+    """A node is a question's place, and the class is the last."""
+
+    sizes: list[int]
+    families: list[tuple[tuple[int, ...], list[int | float]]]  # their nodes and weights
+    networks: tuple[tuple[int, ...], ...]  # each node's family
+    orders: list[list[int]]
+    cuts: dict[int, tuple[float, ...]]  # of the numbers that are typed
+    groups: list[str]
+    background: list[int]
+    findings: list[int]
+    uncertainty: dict[str, object] | None
+
+
+def signs_of(model: SavedClassifier, fitted: NetworksModel, text: FormText) -> list[Question]:
+    signs = []
+    for node, variable in enumerate(model.variables):
+        is_yes_no = variable.kind == "yes-no"
+        term = terms(model.study).get(variable.term) if is_yes_no else None
+        states = fitted.binning.states[variable.name]
+        sign = Question(
+            key=str(node),
+            variable=variable.name,
+            label=_label(model, variable),
+            group=variable.group or (term and term.wording and term.group) or text.groups[-1],
+            levels=("Absent", "Present", *states[2:]) if is_yes_no else states,
+            is_yes_no=is_yes_no,
+        )
+        # A number with few values, such as a grade, has a state for each, and those are tapped.
+        if fitted.binning.cuts.get(variable.name) and variable.range and states[0].startswith("<"):
+            quantity = model.quantities[variable.name]
+            sign = sign.typed_as(quantity, Checks.of(quantity))
+        signs.append(sign)
+    return signs
+
+
+def with_networks(form: Form, model: SavedClassifier, fitted: NetworksModel) -> Form:
+    nodes = {sign.variable: node for node, sign in enumerate(form.questions)}
+    typed = [sign.variable for sign in form.questions if sign.checks]
+    *first, last = form.text.groups
+    chosen = (sign.group for sign in form.questions if sign.group != last)
+    networks = NetworksInBrowser(
+        sizes=fitted.n_states,
+        families=[(family.nodes, family.weights.tolist()) for family in fitted.families],
+        networks=fitted.structures,
+        orders=_elimination_orders(fitted),
+        cuts={nodes[name]: fitted.binning.cuts[name] for name in typed},
+        groups=[*dict.fromkeys([*first, *chosen]), last],
+        background=[nodes[name] for name in background_of(model)],
+        findings=[nodes[name] for name in findings_of(model)],
+        uncertainty=range_in_browser(model, fitted.binning.states),
     )
-
-
-def _groups(model: SavedClassifier, text: FormText) -> list[str]:
-    """The last takes the signs that have no group."""
-    *own, rest = text.groups
-    chosen = (variable.group for variable in model.variables if variable.group not in ("", rest))
-    return [*dict.fromkeys([*own, *chosen]), rest]
+    return replace(
+        form,
+        script="form/signs.js",
+        phrases=("Not assessed", "Check next"),
+        in_browser=networks,
+        contains=_CONTENTS,
+    )
 
 
 def _label(model: SavedClassifier, variable: Variable) -> str:
@@ -83,23 +92,6 @@ def _label(model: SavedClassifier, variable: Variable) -> str:
         return term.wording
     words = variable.name.replace("_", " ")
     return words.capitalize() if words.islower() else words
-
-
-def _sign(model: SavedClassifier, variable: Variable, fitted: NetworksModel) -> dict[str, Any]:
-    is_yes_no = variable.kind == "yes-no"
-    term = terms(model.study).get(variable.term) if is_yes_no else None
-    states = fitted.binning.states[variable.name]
-    sign: dict[str, Any] = {
-        "label": _label(model, variable),
-        "group": variable.group or (term.group if term and term.wording else ""),
-        "states": ["Absent", "Present", *states[2:]] if is_yes_no else states,
-        "yesNo": is_yes_no,
-    }
-    cuts = fitted.binning.cuts.get(variable.name)
-    # A number with few values, such as a grade, has a state for each, and those are tapped.
-    if cuts and variable.range and states[0].startswith("<"):
-        sign["typed"] = {"cuts": cuts} | checked_in_browser(model.quantities[variable.name])
-    return sign
 
 
 def _elimination_orders(fitted: NetworksModel) -> list[list[int]]:

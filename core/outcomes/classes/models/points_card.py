@@ -15,6 +15,7 @@ from core.outcomes.classes.models.by_hand import usable_for
 from core.outcomes.classes.results.headline import class_name
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
+from core.views.forms.answer import Detail, Details
 from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, wrap
 from core.views.templates import render
@@ -50,13 +51,14 @@ def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
 
 def patients_points(
     model: SavedClassifier, X: pd.DataFrame, units: Mapping[str, Conversion]
-) -> dict[str, object]:
+) -> Details:
     """For a form: the card, filled in for one patient."""
     assert isinstance(model.learned, Card)
     card = _towards_event(model.learned, model.classes, model.outcome.event)
     variables = {variable.name: variable for variable in model.variables}
     most = max((max(item.points) for item in card.items), default=1)
-    rows, lowest, highest = [], 0, 0
+    rows: list[Detail] = []
+    lowest = highest = 0
     for item, band in zip(card.items, card.bands(X)[0], strict=True):
         unit = units.get(item.name, Conversion(""))
         finding, low, high = "unknown", 0, max(item.points)

@@ -1,0 +1,70 @@
+// The result as a table of chances, and as lines for the handover.
+
+/** @import { Row } from "./schema.d.ts" */
+import { byId, element } from "../page/dom.js";
+import { actionLines, showActions } from "./actions.js";
+import { DATA } from "./data.js";
+
+const RANGE = DATA.has90Range ? "90% range" : "range";
+
+/** @param {number} share */
+function percent(share) {
+  if (share < 0.01) return "<1%";
+  return share > 0.99 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+/** @param {Row} row */
+function span({ chance, low = chance, high = chance }) {
+  return percent(low) === percent(high)
+    ? percent(low)
+    : `${percent(low).replace("%", "")}–${percent(high)}`;
+}
+
+/** @param {string[]} texts */
+const cells = (...texts) => texts.map((text) => element("td", {}, text));
+
+/** @param {Row[]} rows */
+export function showChances(rows) {
+  const ranged = rows[0].low !== undefined;
+  const head = element(
+    "tr",
+    {},
+    element("th", {}, DATA.outcome),
+    ...cells("chance", ...(ranged ? [RANGE] : []), "base rate"),
+  );
+  // The result stays in view, so it must stay small. What does not fit is told of, never cut off.
+  const room = innerWidth >= 760 ? 10 : 4;
+  const shown = rows.length > room ? [...rows].sort((a, b) => b.chance - a.chance) : rows;
+  const rest = rows.length > room ? shown.splice(room - 1) : [];
+  const body = shown.map((row) => {
+    const [fill, mark] = [element("i"), element("b")];
+    Object.assign(fill.style, { width: `${row.chance * 100}%`, background: row.colour });
+    mark.style.left = `${row.baseRate * 100}%`;
+    return element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, row.name, element("div", { className: "track" }, fill, mark)),
+      element("td", { className: "chance" }, percent(row.chance)),
+      ...cells(...(ranged ? [span(row)] : []), percent(row.baseRate)),
+    );
+  });
+  byId("figures").replaceChildren(
+    element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)),
+  );
+  showActions(rows);
+  if (rest.length) {
+    const more = `${rest.length} more classes, the highest at ${
+      percent(rest[0].chance)
+    }: see the handover.`;
+    byId("figures").append(element("p", { className: "aside" }, more));
+  }
+}
+
+/** @param {Row[]} rows */
+export function chanceLines(rows) {
+  const lines = rows.map((row) => {
+    const range = row.low === undefined ? "" : `${RANGE} ${span(row)}, `;
+    return `  ${row.name}  ${percent(row.chance)} (${range}base rate ${percent(row.baseRate)})`;
+  });
+  return [...lines, ...actionLines(rows)];
+}

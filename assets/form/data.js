@@ -1,0 +1,20 @@
+// What the server wrote into the page.
+
+/** @import { Form } from "./schema.d.ts" */
+import { within } from "../page/dom.js";
+
+/**
+ * @param {Document} page
+ * @returns {Form}
+ */
+export function dataOf(page) {
+  const { signs, fields, ...form } = JSON.parse(within(page, "#data", HTMLScriptElement).text);
+  return { ...form, questions: signs ?? fields };
+}
+
+export const DATA = dataOf(document);
+
+/** @param {string} phrase */
+export const worded = (
+  phrase,
+) => (Object.keys(DATA.wording).includes(phrase) ? DATA.wording[phrase] : phrase);

@@ -1,0 +1,141 @@
+// What the server sends to a form, as core/views/forms/{form,answer}.py describe it.
+
+import type { Networks } from "../network/schema.d.ts";
+
+export type Entries = Record<string, string | number>;
+
+/** An end that is null is open. */
+export type Ends = [low: number | null, high: number | null];
+
+/** For a number that the browser converts and checks. The ends are in the model's unit. */
+export interface Checks {
+  scales: Record<string, { factor: number; offset: number; range: string; possible: string }>;
+  rivals: string[];
+  usual: number[];
+  farMorePlausible: number;
+  limits: Ends;
+  near: Ends;
+  range: Ends;
+}
+
+/** It has levels to tap, or else it is typed. */
+export interface Question {
+  key: string;
+  label: string;
+  group: string;
+  levels: string[];
+  isYesNo: boolean;
+  units: string[];
+  isInferred: boolean;
+  hint: string;
+  checks: Checks | null;
+}
+
+export interface Possibility {
+  name: string;
+  colour: string;
+  baseRate: number;
+}
+
+export interface Action {
+  name: string;
+  percent: number;
+  text: string;
+  reason: string;
+  quality: string;
+  tested: string;
+}
+
+export interface Uncertainty {
+  inputs: {
+    sign: number;
+    byState: (number | null)[][];
+    softening: number | null;
+    centre: number;
+    scale: number;
+  }[];
+  limits: [number, number] | null;
+  typical: number[][];
+  weights: number[][];
+  shifts: number[][];
+  bent: number[];
+  patients: number;
+  trust: number;
+  flexibility: number;
+}
+
+/** A node is a question's place, and the class is the last. */
+export interface NetworksInBrowser extends Networks {
+  cuts: Record<number, number[]>;
+  groups: string[];
+  background: number[];
+  findings: number[];
+  uncertainty: Uncertainty | null;
+}
+
+export interface Form {
+  id: string;
+  model: string;
+  banner: string;
+  warning: string;
+  outcome: string;
+  wording: Record<string, string>;
+  questions: Question[];
+  notes: Question[];
+  cautions: Record<string, { text: string; tone: string }>;
+  possibilities: Possibility[];
+  actions: Action[];
+  has90Range: boolean;
+  inBrowser: NetworksInBrowser | null;
+  installable: boolean;
+  edition: string | null;
+  canBeWithdrawn: boolean;
+}
+
+/** The chance `before` any finding, from age and sex alone, and how many findings are entered. */
+export interface Grounds {
+  before: number;
+  entered: number;
+  asked: number;
+}
+
+export interface Chance {
+  chance: number;
+  low?: number;
+  high?: number;
+}
+
+/** A row of the result. */
+export interface Row extends Possibility, Chance {
+  grounds: Grounds;
+}
+
+export interface Query {
+  sure: string;
+  unit?: string;
+}
+
+/** Bands and the pointer are placed in shares of the track's width. */
+export interface Detail {
+  name: string;
+  text: string;
+  bands?: { from: number; to: number; colour: string }[];
+  pointer?: number;
+  isHeading?: boolean;
+}
+
+export interface Details {
+  title: string;
+  caption: string;
+  rows: Detail[];
+}
+
+export interface Answer {
+  refusal?: string;
+  wrong?: string[];
+  query?: Query & { key: string; text: string };
+  notes?: string[];
+  chances?: (Chance & { index: number; baseRate: number; grounds: Grounds })[];
+  lines?: [name: string, value: string][];
+  details?: Details;
+}

@@ -1,0 +1,55 @@
+"""What a form sends to the server, and the JSON that it gets back."""
+
+from collections.abc import Mapping
+from typing import NotRequired, TypedDict
+
+Entries = Mapping[str, object]  # by a question's key, which ".unit" or ".sure" may follow
+
+
+class Query(TypedDict):
+    """Of a number that is possible, but more likely a slip."""
+
+    key: str
+    text: str
+    sure: str  # the entry that confirms it
+    unit: NotRequired[str]  # a likelier one
+
+
+class Chance(TypedDict):
+    index: int  # among the form's possibilities
+    chance: float
+    low: NotRequired[float]
+    high: NotRequired[float]
+    baseRate: float
+    grounds: dict[str, float]  # by which assets/form/actions.js tells if the entries say enough
+
+
+Band = TypedDict("Band", {"from": float, "to": float, "colour": str})
+
+
+class Detail(TypedDict):
+    """Bands and the pointer are placed in shares of a track's width."""
+
+    name: str
+    text: str
+    bands: NotRequired[list[Band]]
+    pointer: NotRequired[float]
+    isHeading: NotRequired[bool]
+
+
+class Details(TypedDict):
+    title: str
+    caption: str
+    rows: list[Detail]
+
+
+class Answer(TypedDict, total=False):
+    """A refusal, or else chances or lines."""
+
+    refusal: str
+    wrong: list[str]  # the keys of the entries to blame
+    query: Query
+    notes: list[str]
+    chances: list[Chance]
+    lines: list[tuple[str, str]]
+    details: Details
