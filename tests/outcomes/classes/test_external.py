@@ -61,23 +61,20 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
     scores = scored(model, frame)
     assert len(scores.validation.y) == 398
     assert not any("read as missing" in note for note in scores.notes)
-    assert (
-        "The risks are too high."
-        in external_sections(scores.external.model, scores.external).headline()[1].text
-    )
-    report = as_html(external.report(scores, "file.csv"), Runner()).partition("<script")[0]
+    sections = external_sections(model, scores.external)
+    assert "The risks are too high." in sections.headline()[1].text
+    report = as_html(sections.report(scores, "file.csv"), Runner()).partition("<script")[0]
     for title in ("ROC curve", "Calibration", "Decision curve", "Diagnostic measures", "AUC by"):
         assert f". {title}" in report
-    wanted = external.tabs(scores.external)[1].sections[1].default_blocks()
+    wanted = sections.tabs()[1].sections[1].default_blocks()
     said = report + " ".join(getattr(b, "text", "") + getattr(b, "caption", "") for b in wanted)
     assert not re.findall(r"\bfolds?\b|Smith|S1-0", said)
 
 
 def test_a_file_of_one_class_or_one_row(model):
     frame = site(1)
-    report = as_html(
-        external.report(scored(model, frame[frame["ill"] == "no"]), "well.csv"), Runner()
-    )
+    well = scored(model, frame[frame["ill"] == "no"])
+    report = as_html(external_sections(model, well.external).report(well, "well.csv"), Runner())
     assert "This takes patients with" in report
     for name in ("S1-0000", "007"):
         one = scored(model, frame[:1].assign(**{"patient id": name}))
