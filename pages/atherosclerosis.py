@@ -1,6 +1,6 @@
 """The atherosclerosis study's page."""
 
-from core.ui.classifier_controls import model_settings
+from core.ui.model_controls import model_settings
 from core.ui.page import Parts
 from core.ui.study_page import study_page
 

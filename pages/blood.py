@@ -5,7 +5,7 @@ import streamlit as st
 from core.analysis.settings import columns_for
 from core.data import Kind
 from core.studies.blood.cohort import APART, POOLED
-from core.ui.classifier_controls import model_settings
+from core.ui.model_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.study_page import study_page
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.studies.own.study import Settings, safety_of
-from core.ui.classifier_controls import model_settings
+from core.ui.model_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.safe_signs import tick_safe_columns
 from core.ui.study_page import study_page

@@ -6,7 +6,7 @@ from core.messages.wording import listing
 from core.studies.pelvic import study
 from core.studies.pelvic_injury import cohort_safety, sort_signs
 from core.studies.run import Run
-from core.ui.classifier_controls import model_settings
+from core.ui.model_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.pelvic.expert_network import expert_panel, expert_weight
 from core.ui.pelvic.network import explore_network, network_downloads

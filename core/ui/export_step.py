@@ -10,7 +10,6 @@ from core.outcomes import kind_of
 from core.storage.format import SUFFIX
 from core.studies.report import report_of
 from core.studies.run import Run
-from core.ui.classifier_controls import offer_merging
 from core.ui.downloads import download, report_downloads, table_downloads
 from core.ui.page import Parts, StudyPage
 from core.ui.session import workspace
@@ -72,9 +71,16 @@ def _repeating(page: StudyPage, run: Run) -> None:
 def _model(page: StudyPage, run: Run) -> None:
     st.subheader("Model", anchor=False)
     say(run.sections.model_holds)
-    if obstacle := kind_of(run.result.cohort.outcome).why_not_saveable(run.result.cohort):
+    cohort, kind = run.result.cohort, kind_of(run.result.cohort.outcome)
+
+    def merge() -> None:
+        page.desk.choices["merge_rare"] = True
+        page.start_run()
+
+    if obstacle := kind.why_not_saveable(cohort):
         say(obstacle, "caution")
-        offer_merging(page, run.result.cohort)
+        if kind.can_merge(cohort):
+            st.button("Merge the rare classes and run again", type="primary", on_click=merge)
         return
     # In a form, so that a click carries the name as it has just been typed.
     with st.form(f"{page.study.key}.model.{run.id}", border=False):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from core.analysis.model_settings import Meaning, ModelSettings
+from core.analysis.model_settings import MEANINGS, MOST_COMPARATORS, Meaning, ModelSettings
 from core.data import Cohort, Kind, Table
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import as_predictor
@@ -26,13 +26,6 @@ from core.outcomes.classes.measures.stated_risk import (
     short_of_certain,
 )
 from core.outcomes.classes.results.headline import class_name
-
-MOST_COMPARATORS = 4
-MEANINGS: dict[Meaning, str] = {
-    "score": "a score or a measurement, not a risk",
-    "probability": "a risk from 0 to 1",
-    "percentage": "a risk in percent",
-}
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,9 @@
 from core.analysis.kind import OutcomeKind
 from core.data.doubts import doubts_about_classes
 from core.outcomes.classes.analysis import Classification
+from core.outcomes.classes.comparators import comparator_columns
 from core.outcomes.classes.form.classifier_form import classifier_form, respond
-from core.outcomes.classes.merging import why_not_saveable
+from core.outcomes.classes.merging import can_merge, rare_classes, why_not_saveable
 from core.outcomes.classes.outcome import Classes
 from core.outcomes.classes.results.external import ClassExternalSections
 from core.outcomes.classes.saved.model import SavedClassifier
@@ -21,5 +22,8 @@ CLASSES = OutcomeKind(
     rivals=READABLE,
     external=ClassExternalSections,
     why_not_saveable=why_not_saveable,
+    rare_levels=rare_classes,
+    can_merge=can_merge,
+    scores_in_use=comparator_columns,
     decimals=4,
 )

@@ -1,17 +1,16 @@
-"""The controls that every study of a class outcome has."""
+"""The controls that every study that tests learners on splits has."""
 
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.analysis.model_settings import Meaning, ModelSettings
-from core.data import Cohort, Column, Kind
+from core.analysis.model_settings import MEANINGS, MOST_COMPARATORS, Meaning, ModelSettings
+from core.data import Column, Kind
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
 from core.messages.wording import quote
-from core.outcomes.classes.comparators import MEANINGS, MOST_COMPARATORS, comparator_columns
-from core.outcomes.classes.merging import can_merge, rare_classes
+from core.outcomes import kind_of
 from core.ui.page import StudyPage
 from core.ui.rules import rule_builder
 from core.ui.text import escaped, say
@@ -42,15 +41,6 @@ def model_settings(page: StudyPage) -> None:
             _control(schema, page.setting(name, settings.method()[name]))
     _cohort_options(page, settings)
     _test_options(page, settings)
-
-
-def offer_merging(page: StudyPage, cohort: Cohort) -> None:
-    def merge() -> None:
-        page.desk.choices["merge_rare"] = True
-        page.start_run()
-
-    if can_merge(cohort):
-        st.button("Merge the rare classes and run again", type="primary", on_click=merge)
 
 
 def _control(schema: dict[str, Any], binding: Binding) -> None:
@@ -94,7 +84,7 @@ def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
                 lambda on: page.desk.choices.update(equal_rows="together" if on else "apart"),
             ),
         )
-    if settings.merge_rare or (cohort and rare_classes(cohort)):
+    if settings.merge_rare or (cohort and kind_of(cohort.outcome).rare_levels(cohort)):
         label = f"Merge the classes of under {FEWEST_ALIKE} patients"
         st.checkbox(label, **page.setting("merge_rare"))
 
@@ -149,11 +139,9 @@ def _meanings(page: StudyPage, settings: ModelSettings) -> None:
         page.desk.choices["comparator_is"] = said | ({name: meaning} if meaning else {})
 
     cohort = page.cohort_if_any()
-    columns = (
-        {it.name: it for it in comparator_columns(page.upload.table, cohort, settings)}
-        if cohort
-        else {}
-    )
+    table = page.upload.table
+    scores = kind_of(cohort.outcome).scores_in_use(table, cohort, settings) if cohort else ()
+    columns = {score.name: score for score in scores}
     for name in settings.compare_with:
         column, said = columns.get(name), settings.comparator_is.get(name)
         possible = column.possible if column else []
