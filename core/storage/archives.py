@@ -4,7 +4,7 @@ import io
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from core.messages.errors import InputError
 
@@ -14,10 +14,10 @@ _END_RECORD = b"PK\x05\x06"
 _MANY = 0xFFFF  # an end record counts no further
 
 
-def packed(files: Iterable[tuple[str, bytes]]) -> bytes:
+def packed(files: Mapping[str, bytes]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files:
+        for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
 

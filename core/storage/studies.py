@@ -159,7 +159,7 @@ class StudyStore:
         folder = self._path(study_id, "")
         with _CHANGING:
             names = [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*"))]
-        return packed((name, read(folder / name)) for name in filter(_OWN_FILE.fullmatch, names))
+        return packed({name: read(folder / name) for name in filter(_OWN_FILE.fullmatch, names)})
 
     def take_in(self, data: bytes) -> str:
         """Import a download as a new study, and return its id. Nothing is kept of a bad one."""

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.outcomes import kind_of
+from core.storage.archives import packed
 from core.storage.format import SUFFIX
 from core.studies.report import report_of
 from core.studies.run import Run
@@ -15,7 +16,6 @@ from core.ui.page import Parts, StudyPage
 from core.ui.session import workspace
 from core.ui.text import say, showing_refusal
 from core.ui.user import model_store
-from core.views.downloads import as_zip
 from core.views.tables import file_stem
 from core.views.templates import asset
 
@@ -60,7 +60,7 @@ def _repeating(page: StudyPage, run: Run) -> None:
     if run.simulated and upload and upload.name == run.file_name:
         download(
             "The example's files",
-            lambda: as_zip({upload.name: upload.data} | example_files()),
+            lambda: packed({upload.name: upload.data} | example_files()),
             f"simulated-{page.study.key}.zip",
             help="Unpack them, and give the command in their folder.",
             icon="folder_zip",

@@ -2,8 +2,6 @@
 
 import io
 import re
-import zipfile
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -31,14 +29,6 @@ def as_csv(frame: pd.DataFrame) -> str:
 def as_csv_file(frame: pd.DataFrame) -> bytes:
     """With the byte-order mark that Excel needs to read Chinese and Russian."""
     return as_csv(frame).encode("utf-8-sig")
-
-
-def as_zip(files: Mapping[str, bytes]) -> bytes:
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return saved.getvalue()
 
 
 def as_excel(frame: pd.DataFrame) -> bytes:

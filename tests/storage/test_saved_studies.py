@@ -109,7 +109,7 @@ def test_a_study_of_format_2_opens_whole():
 @pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
 def test_one_changed_byte_gives_a_refusal_or_the_whole_archive(folder):
     files = {name: content[:200] for name, content in files_in(folder).items()}
-    whole, refused = packed(files.items()), 0
+    whole, refused = packed(files), 0
     for at, mask in product(range(len(whole)), (1, 2, 4, 8, 16, 32, 64, 128, 255)):
         damaged = bytearray(whole)
         damaged[at] ^= mask

@@ -3,8 +3,9 @@
 from functools import partial
 
 from core.execution.runner import Runner
+from core.storage.archives import packed
 from core.views.blocks import Chart, Drawing, Listing
-from core.views.downloads import as_csv_file, as_zip
+from core.views.downloads import as_csv_file
 from core.views.report.document import SIMULATED, Document
 from core.views.stills.charts import chart_files
 from core.views.stills.drawings import drawing_png, drawing_svg, size_of
@@ -31,7 +32,7 @@ def as_figures(document: Document, runner: Runner) -> bytes:
     drawn = runner.run(list(pictures.values()), "Drawing the figures")
     for stem, by_suffix in zip(pictures, drawn, strict=True):
         files |= {f"{stem}.{suffix}": file for suffix, file in by_suffix.items()}
-    return as_zip(files | {"legends.txt": "\n\n".join(legends).encode("utf-8-sig")})
+    return packed(files | {"legends.txt": "\n\n".join(legends).encode("utf-8-sig")})
 
 
 def _legible_widths(figure: Chart | Drawing) -> tuple[int, ...]:
