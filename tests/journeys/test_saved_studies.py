@@ -22,7 +22,7 @@ def open_ward(page, url):
     page.goto(f"{url}/own")
     upload(page, ward())
     page.get_by_text("Settings", exact=True).click()
-    choose(page, "Model that gives the probabilities", "Naive Bayes")
+    choose(page, "Model that gives the probabilities", "Logistic regression with odds ratios")
 
 
 def run(page):
@@ -110,7 +110,7 @@ def test_a_corrected_table_keeps_the_work_and_runs_stand_side_by_side(new_page, 
     upload(page, ward("corrected.csv", WARD.drop(columns="age (years)")))
     expect(page.get_by_text("were carried over to “corrected.csv”")).to_be_visible()
     run(page)
-    assert 'model="naive_bayes"' in command(page)
+    assert 'model="logistic"' in command(page)
     go_to(page, "Results")
     press(page, "Runs", role="tab")
     earlier = page.get_by_role("row", name="Run 1")
