@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.studies.bone import example, saved
+from core.studies.bone import example
 from core.views.downloads import as_csv_file
 from tests.browsing import LONG, await_result, choose, download, fit, go_to, press, settle, upload
 from tests.data.spectra.curves import ABSORBANCE, ANGLES, PATTERN, lines
@@ -84,7 +84,7 @@ def test_a_saved_model_scores_a_file_with_its_spectra(server, new_page):
     table = "new.csv", as_csv_file(example.example().drop_duplicates("material").iloc[:3, :-2])
     page = new_page()
     page.goto(f"{server.url}/models")
-    upload(page, ("bone.json", saved.to_model(result, "With patterns").to_bytes()))
+    upload(page, ("bone.json", result.to_model("With patterns").to_bytes()))
     press(page, "Score a file")
     predictions = page.get_by_role("region", name="Predictions")
     upload(page, table, nth=1)
