@@ -1,7 +1,8 @@
 """The few ways in which Bedside draws: traces, axes, and the figures that they make.
 
 These are what ``stills`` can draw again for print. A trace's ``name`` and ``hover`` are Plotly's
-markup, so users' text in them goes through ``label``. Further keywords go to Plotly as they are.
+markup, so users' text in them goes through ``label``. Further keywords go to Plotly as they are, so
+``marker_size=4`` changes a trace's marker where ``marker={...}`` would replace it.
 """
 
 from collections.abc import Sequence
@@ -21,8 +22,8 @@ Options = dict[str, object]  # of an axis or a legend, by Plotly's names
 def line(
     x: ArrayLike, y: ArrayLike, name: str = "", colour: str = ACCENT, **more: object
 ) -> go.Scatter:
-    trace = go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": 2.5})
-    return _named(trace, name, colour, more)
+    style = {"mode": "lines", "line": {"color": colour, "width": 2.5}, "marker": {"color": colour}}
+    return go.Scatter(x=x, y=y, **_named(name, style | more))
 
 
 def guide(x: ArrayLike, y: ArrayLike, name: str = "", **more: object) -> go.Scatter:
@@ -34,21 +35,22 @@ def guide(x: ArrayLike, y: ArrayLike, name: str = "", **more: object) -> go.Scat
 def points(
     x: ArrayLike, y: ArrayLike, name: str = "", colour: str = ACCENT, **more: object
 ) -> go.Scatter:
-    return _named(go.Scatter(x=x, y=y, mode="markers", marker_size=10), name, colour, more)
+    style = {"mode": "markers", "marker": {"color": colour, "size": 10}}
+    return go.Scatter(x=x, y=y, **_named(name, style | more))
 
 
 def bars(
     x: ArrayLike, y: ArrayLike, name: str = "", colour: str = ACCENT, **more: object
 ) -> go.Bar:
-    return _named(go.Bar(x=x, y=y), name, colour, more)
+    return go.Bar(x=x, y=y, marker={"color": colour}, **_named(name, more))
 
 
-def _named(trace: Trace, name: str, colour: str, more: Options) -> Trace:
+def _named(name: str, options: Options) -> Options:
     """Only a trace with a name is in the legend, and only one with a ``hover`` answers it."""
-    trace.update(name=name, showlegend=bool(name), marker_color=colour, hoverinfo="skip")
-    if hover := more.pop("hover", ""):
-        trace.update(hoverinfo=None, hovertemplate=hover if name else f"{hover}<extra></extra>")
-    return trace.update(**more)
+    options |= {"name": name, "showlegend": bool(name)}
+    if hover := options.pop("hover", ""):
+        return options | {"hovertemplate": hover if name else f"{hover}<extra></extra>"}
+    return options | {"hoverinfo": "skip"}
 
 
 def shade(x: np.ndarray, band: Band, colour: str = ACCENT) -> go.Scatter:

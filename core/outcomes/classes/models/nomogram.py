@@ -138,7 +138,8 @@ def _figure(scales: list[Scale], footnote: str) -> go.Figure:
             textposition="bottom center",
             textfont_size=11,
             customdata=[label(mark) for mark, _ in marks],
-            marker={"symbol": "line-ns-open", "size": 7},
+            marker_symbol="line-ns-open",
+            marker_size=7,
             cliponaxis=False,
         )
         traces.append(rule)

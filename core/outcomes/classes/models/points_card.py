@@ -1,12 +1,13 @@
 """A points score as a card to print, and a patient's points for a form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
 import pandas as pd
 
 from core.data import Cohort
+from core.data.outcome import Outcome
 from core.data.quantities.units import Conversion
 from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
@@ -28,12 +29,16 @@ _UNKNOWN = (
 
 
 def sections(learner: PointsScore, cohort: Cohort) -> list[Section]:
-    return [Section("Points card", partial(_blocks, _oriented(learner, cohort), cohort))]
+    return [
+        Section(
+            "Points card", partial(_blocks, _towards_event(learner.model_, cohort.outcome), cohort)
+        )
+    ]
 
 
 def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
     """Cuts are in the units that the user gave, and belong to the band above."""
-    card = _oriented(learner, cohort)
+    card = _towards_event(learner.model_, cohort.outcome)
 
     def bands(item: Item) -> list[dict[str, object]]:
         if item.levels:
@@ -54,7 +59,7 @@ def patients_points(
 ) -> Details:
     """For a form: the card, filled in for one patient."""
     assert isinstance(model.learned, Card)
-    card = _towards_event(model.learned, model.classes, model.outcome.event)
+    card = _towards_event(model.learned, model.outcome)
     variables = {variable.name: variable for variable in model.variables}
     most = max((max(item.points) for item in card.items), default=1)
     rows: list[Detail] = []
@@ -88,9 +93,9 @@ def _span(low: int, high: int) -> str:
     return str(low) if low == high else f"{low} to {high}"
 
 
-def _towards_event(card: Card, classes: Sequence[str], event: str | None) -> Card:
+def _towards_event(card: Card, outcome: Outcome) -> Card:
     """More points make the event likelier, or the last class if there is none."""
-    return card.towards(-1 if event is None else classes.index(event))
+    return card.towards(-1 if outcome.event is None else outcome.levels.index(outcome.event))
 
 
 def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
@@ -103,10 +108,6 @@ def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
     cuts = [rounded(cut, 7) for cut in _cuts_as_given(item, unit)]
     inner = (f"{low} to under {high}{suffix}" for low, high in pairwise(cuts))
     return [f"under {cuts[0]}{suffix}", *inner, f"{cuts[-1]}{suffix} or more"]
-
-
-def _oriented(learner: PointsScore, cohort: Cohort) -> Card:
-    return _towards_event(learner.model_, list(cohort.y.cat.categories), cohort.outcome.event)
 
 
 def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
