@@ -30,8 +30,7 @@ M = TypeVar("M", bound=SavedModel, default=SavedModel, covariant=True)
 class ExternalSections(Generic[M]):
     """A kind of outcome whose models can be validated fills in the methods that are left open."""
 
-    model: M
-    external: External
+    external: External[M]
 
     def figures(self) -> list[Text | KeyFigures]:
         """The verdict, and the figures that go with it."""
@@ -73,7 +72,7 @@ class ExternalSections(Generic[M]):
         external = self.external
         if external.doubt:
             raise external.doubt
-        model, cohort = self.model, external.cohort
+        model, cohort = external.model, external.cohort
         made = (
             f"{quote(model.name, longest=120)} ({model.id}) was made on {model.created:%d %B %Y}, "
             f"with Bedside {model.bedside}. {self.trained_on()}"

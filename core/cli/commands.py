@@ -104,7 +104,7 @@ def predict(arguments: Namespace) -> None:
             )
         return
     quality = Listing("External validation", scores_table(external.held_out))
-    content = external_sections(model, external)
+    content = external_sections(external)
     print(_as_text([*content.headline(), quality]), file=sys.stderr)
     if arguments.report:
         _write_report(arguments.report, content.report(scores, arguments.file.name), Runner())

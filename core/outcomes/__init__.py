@@ -24,7 +24,7 @@ def kind_of(outcome: Outcome) -> OutcomeKind[Any]:
     return kind_named(outcome.outcome_kind)
 
 
-def external_sections(model: SavedModel, external: External) -> ExternalSections:
-    sections = kind_of(model.outcome).external
+def external_sections(external: External[SavedModel]) -> ExternalSections:
+    sections = kind_of(external.model.outcome).external
     assert sections  # or else its models would give no validation
-    return sections(model, external)
+    return sections(external)

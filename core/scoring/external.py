@@ -1,6 +1,7 @@
 """A saved model on a file that has the outcome."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import pandas as pd
 
@@ -14,12 +15,14 @@ from core.messages.errors import InputError
 from core.scoring.new_cases import NewCases
 from core.storage.format import StoredModel
 
+M = TypeVar("M", bound=StoredModel, covariant=True)
+
 
 @dataclass(frozen=True, eq=False)
-class External:
+class External(Generic[M]):
     """The scored rows whose outcome is known."""
 
-    model: StoredModel
+    model: M
     cohort: Cohort  # with the file's own names and units
     held_out: HeldOut
     is_training_table: bool  # by all that a saved model can tell

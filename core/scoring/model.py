@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -129,7 +129,7 @@ class SavedModel(StoredModel):
 
     def tested_on(
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
-    ) -> tuple[External | None, list[str]]:
+    ) -> tuple[External[Self] | None, list[str]]:
         """What a file that has the outcome shows of the model: a validation, and notes."""
         return None, []
 

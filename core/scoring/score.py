@@ -32,7 +32,7 @@ class Scores:
     frame: pd.DataFrame  # one row for each row of the file
     notes: tuple[str, ...]
     scored: int
-    external: External | None  # if the file has the outcome
+    external: External[SavedModel] | None  # if the file has the outcome
     travelling_notes: tuple[str, ...]  # for a report: they quote no cell
     unmatched: InputError | None = None  # why a file with the outcome has no validation
 

@@ -22,13 +22,11 @@ from core.views.tables import file_stem
 _RECALIBRATE = "Recalibrate"
 
 
-def show_external(
-    model: SavedModel, scores: Scores, file_name: str, view: dict[str, object], scope: str
-) -> None:
+def show_external(scores: Scores, file_name: str, view: dict[str, object], scope: str) -> None:
     external, scope = scores.external, f"{scope}.external"
     assert external
     external = replace(external, are_new="are_new" in view)
-    content, simulated = external_sections(model, external), external.is_simulated
+    content, simulated = external_sections(external), external.is_simulated
     st.header("External validation", anchor=False)
     show(content.headline(), key=f"{scope}.headline", simulated=simulated)
     if external.doubt:

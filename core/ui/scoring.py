@@ -111,7 +111,7 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
     if scores.notes:
         bullets(scores.notes)
     if scores.external:
-        show_external(model, scores, name, desk.view["scoring.views"], scope)
+        show_external(scores, name, desk.view["scoring.views"], scope)
     frame = scores.frame.rename_axis("row in the file").reset_index()
     predictions = Listing("Predictions", frame, decimals=kind_of(model.outcome).decimals)
     show([predictions], key=f"{scope}.scores", simulated=model.simulated)

@@ -67,7 +67,7 @@ def test_a_saved_and_a_recalibrated_form_start_at_their_own_base_rates():
     )
     sicker = as_csv_file(sparse_signs(seed=1, intercept=-2.5))
     validation = score(model, read_cases(model, sicker, ReadOptions())).external
-    for own in model, load_model(recalibrate(model, validation, Runner())[0].to_bytes()):
+    for own in model, load_model(recalibrate(validation, Runner())[0].to_bytes()):
         [found] = answer_to(own, {})["chances"]
         assert found["chance"] == pytest.approx(own.class_counts[1] / own.rows, abs=1e-9)
         assert found["low"] < found["chance"] < found["high"]

@@ -61,7 +61,7 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
     scores = scored(model, frame)
     assert len(scores.validation.y) == 398
     assert not any("read as missing" in note for note in scores.notes)
-    sections = external_sections(model, scores.external)
+    sections = external_sections(scores.external)
     assert "The risks are too high." in sections.headline()[1].text
     report = as_html(sections.report(scores, "file.csv"), Runner()).partition("<script")[0]
     for title in ("ROC curve", "Calibration", "Decision curve", "Diagnostic measures", "AUC by"):
@@ -74,7 +74,7 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
 def test_a_file_of_one_class_or_one_row(model):
     frame = site(1)
     well = scored(model, frame[frame["ill"] == "no"])
-    report = as_html(external_sections(model, well.external).report(well, "well.csv"), Runner())
+    report = as_html(external_sections(well.external).report(well, "well.csv"), Runner())
     assert "This takes patients with" in report
     for name in ("S1-0000", "007"):
         one = scored(model, frame[:1].assign(**{"patient id": name}))
@@ -92,7 +92,7 @@ def test_the_line_equals_statsmodels_and_lines_compose(elsewhere):
 
 
 def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, elsewhere):
-    new, held_out = recalibrate(model, elsewhere.external, Runner())
+    new, held_out = recalibrate(elsewhere.external, Runner())
     assert held_out.beats("model", BEFORE)
     assert flat(external.recalibration_blocks(elsewhere.external, held_out))[0].tone == "good"
     new = load_model(new.to_bytes())
@@ -116,19 +116,16 @@ def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, else
 
 def test_the_training_table_is_no_external_test(model):
     again = scored(model, site(0).iloc[::-1, ::-1]).external
-    assert (
-        "table that the model learned from"
-        in external_sections(again.model, again).headline()[0].text
-    )
+    assert "table that the model learned from" in external_sections(again).headline()[0].text
     with pytest.raises(InputError, match="patients that it learned from"):
-        recalibrate(model, again, Runner())
+        recalibrate(again, Runner())
 
 
 def test_recalibration_takes_patients_of_each_class(model):
     frame = site(1)
     few = pd.concat([frame[frame["ill"] == "no"], frame[frame["ill"] == "yes"][:3]])
     with pytest.raises(InputError, match="fewer of “yes”"):
-        recalibrate(model, scored(model, few).external, Runner())
+        recalibrate(scored(model, few).external, Runner())
 
 
 def test_the_commands_write_predictions_a_report_and_a_recalibrated_model(tmp_path, monkeypatch):

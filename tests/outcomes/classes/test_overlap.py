@@ -46,7 +46,7 @@ def model():
 def test_shared_patients_get_no_verdict(model, old, new, has_means):
     model = model if has_means else model.changed(class_means={})
     found = external(model, pd.concat([FIRST[:old], patients(1, new)]))
-    [said] = external_sections(found.model, found).headline()
+    [said] = external_sections(found).headline()
     assert said.text.startswith("No verdict")
     with pytest.raises(InputError, match="overlap"):
         recalibrate(found, Runner())

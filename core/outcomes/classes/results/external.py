@@ -48,7 +48,7 @@ class ClassExternalSections(ExternalSections[SavedClassifier]):
         quality = [
             curves_section(held_out, cohort),
             Section("Against the base rate", lambda: quality_blocks(held_out)),
-            Section("Against development", lambda: _beside_development(self.model, external)),
+            Section("Against development", lambda: _beside_development(external)),
             subgroups_section(held_out, cohort),
         ]
         return [
@@ -60,18 +60,18 @@ class ClassExternalSections(ExternalSections[SavedClassifier]):
         return quality_methods(self.external.held_out)
 
     def trained_on(self) -> str:
-        return trained_on(self.model)
+        return trained_on(self.external.model)
 
     def why_not_recalibrate(self) -> str:
-        return why_not_recalibrate(self.model, self.external)
+        return why_not_recalibrate(self.external)
 
     def recalibrate(self, runner: Runner) -> tuple[SavedClassifier, list[Block]]:
-        model, held_out = recalibrate(self.model, self.external, runner)
+        model, held_out = recalibrate(self.external, runner)
         return model, recalibration_blocks(self.external, held_out)
 
 
-def _beside_development(model: SavedClassifier, external: External) -> list[Block]:
-    held_out = external.held_out
+def _beside_development(external: External[SavedClassifier]) -> list[Block]:
+    model, held_out = external.model, external.held_out
 
     def column(
         patients: int, counts: Sequence[int], scores: Mapping[str, Estimate]
@@ -93,7 +93,7 @@ def _beside_development(model: SavedClassifier, external: External) -> list[Bloc
     return [Listing("The patients and the model's quality", frame, caption)]
 
 
-def recalibration_blocks(external: External, after: HeldOut) -> list[Block]:
+def recalibration_blocks(external: External[SavedClassifier], after: HeldOut) -> list[Block]:
     event = class_choice(external.cohort).default
     name, gain = class_name(external.cohort, event), after.difference(MODEL, BEFORE)
     if gain.is_below_zero:

@@ -86,7 +86,7 @@ class SavedClassifier(StoredClassifier, LearnedModel):
 
     def tested_on(
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
-    ) -> tuple[External | None, list[str]]:
+    ) -> tuple[External[Self] | None, list[str]]:
         """The model beside the base rate of its training table."""
         name = cases.columns[self.outcome.name]
         found = cases.table[name].values.loc[predictions.index].astype(object)

@@ -24,7 +24,8 @@ from core.scoring.external import External
 BEFORE = "before"
 
 
-def why_not_recalibrate(model: SavedClassifier, external: External) -> str:
+def why_not_recalibrate(external: External[SavedClassifier]) -> str:
+    model = external.model
     if external.is_training_table:
         return "A model cannot be recalibrated to the patients that it learned from."
     if external.doubt:
@@ -45,12 +46,12 @@ def why_not_recalibrate(model: SavedClassifier, external: External) -> str:
 
 
 def recalibrate(
-    model: SavedClassifier, external: External, runner: Runner
+    external: External[SavedClassifier], runner: Runner
 ) -> tuple[SavedClassifier, HeldOut]:
     """A new model for these patients, and its quality, cross-validated among them."""
-    if reason := why_not_recalibrate(model, external):
+    if reason := why_not_recalibrate(external):
         raise InputError(reason)
-    cohort, y = external.cohort, external.held_out.y
+    model, cohort, y = external.model, external.cohort, external.held_out.y
     before = external.held_out.predictions[MODEL][0]
     moved, labels = {MODEL: before}, {MODEL: "Recalibrated"}
     if model.never_suggest:
