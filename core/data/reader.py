@@ -15,9 +15,9 @@ from core.data.formats.orange import with_orange_header
 from core.data.formats.parquet import read_parquet
 from core.data.formats.statistical import read_statistical
 from core.data.formats.workbook import WORKBOOK_STARTS, read_workbook
+from core.data.joining import one_row_a_patient
 from core.data.options import AFTER_READING, ReadOptions, codec
 from core.data.shapes.grid import Grid
-from core.data.shapes.joining import one_row_a_patient
 from core.data.shapes.layout import OpenedFile, find_table
 from core.data.table import Table
 from core.messages.errors import InputError

@@ -25,7 +25,7 @@ from core.outcomes.classes.measures.stated_risk import (
     possible_meanings,
     short_of_certain,
 )
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from core.learners.logistic import Coefficient
 from core.messages.ranges import round_values
 from core.messages.wording import rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Text
 from core.views.plotting import ACCENT, NEUTRAL, columns_taken, label, translucent

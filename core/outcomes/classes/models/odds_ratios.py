@@ -17,7 +17,7 @@ from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
 from core.outcomes.classes.models.nomogram import nomogram_blocks, values_as_given
 from core.outcomes.classes.models.picking import picked_caution, picked_from
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Section, Text
 from core.views.plotting import class_colour

@@ -13,7 +13,7 @@ from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
 from core.views.forms.answer import Detail, Details

@@ -9,6 +9,7 @@ from core.evaluation.splits import Way
 from core.messages.wording import count, percent, quote, rounded
 from core.outcomes.classes.measures.by_class import patients_by_class, recalls
 from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.naming import class_name
 from core.outcomes.classes.results.quality import cautions
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.quality import among_whom, verdict_block
@@ -39,14 +40,6 @@ def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
         detail += f" They have {count(len(held_out.y), 'row')}."
     title = "Patients held out" if held_out.scheme.way is Way.RULE else "Patients"
     return KeyFigures([KeyFigure(title, f"{held_out.patients():,}", detail), _auc(held_out), *own])
-
-
-def class_name(cohort: Cohort, event: int) -> str:
-    """In quotation marks. A class such as "yes" or "1" means nothing without its outcome."""
-    name = cohort.y.cat.categories[event]
-    if name in ("yes", "no") or not any(letter.isalpha() for letter in name[1:]):
-        name = f"{cohort.label(cohort.y.name, unit=False)}: {name}"
-    return quote(name)
 
 
 def _auc(held_out: HeldOut) -> KeyFigure:

@@ -9,7 +9,7 @@ from core.data import Cohort
 from core.execution.memo import Memo
 from core.learners.classifier import Classifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.outcomes.classes.results.validation_sections import class_choice
 from core.views import draw
 from core.views.blocks import Block, Chart, Later, Row, Section, Text

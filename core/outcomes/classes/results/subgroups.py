@@ -11,7 +11,7 @@ from core.evaluation.splits import NOT_KNOWN
 from core.messages.wording import quote, rounded
 from core.outcomes.classes.measures.by_class import patients_by_class
 from core.outcomes.classes.measures.validation import Validation
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row
 from core.views.plotting import ACCENT

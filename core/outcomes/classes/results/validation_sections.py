@@ -19,8 +19,8 @@ from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
 from core.outcomes.classes.measures.validation import MEASURES, Validation
+from core.outcomes.classes.naming import class_name
 from core.outcomes.classes.results import validation_figures as figures
-from core.outcomes.classes.results.headline import class_name
 from core.outcomes.classes.results.subgroups import first_subgroup, subgroup_blocks
 from core.outcomes.classes.results.threshold import at_threshold, for_sensitivity
 from core.views.blocks import Block, Chart, Choice, Group, Later, Listing, Row, Section, Text

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from core.data import Cohort
 from core.evaluation.estimate import Band
 from core.outcomes.classes.measures.influence import Influence
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row
 from core.views.plotting import ACCENT, NEUTRAL

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from core.data.labels import readable
 from core.data.quantities.vocabulary import clinical_variable
-from core.outcomes.classes.saved.model import SavedClassifier
+from core.scoring.model import SavedModel
 
 _AGE_OR_SEX = re.compile(r"(patient )?(age|sex|gender)\b", re.IGNORECASE)
 
@@ -15,7 +15,7 @@ def is_age_or_sex(words: str) -> bool:
     return bool(_AGE_OR_SEX.match(clinical_variable(words) or readable(words)))
 
 
-def background_of(model: SavedClassifier) -> list[str]:
+def background_of(model: SavedModel) -> list[str]:
     """Age and sex. An action asks what the other entries add to them."""
     return [
         variable.name
@@ -24,7 +24,7 @@ def background_of(model: SavedClassifier) -> list[str]:
     ]
 
 
-def findings_of(model: SavedClassifier) -> list[str]:
+def findings_of(model: SavedModel) -> list[str]:
     """The rest of a whole record, as the form was tested. If there is no rest, all of it."""
     left_out = {*model.never_suggest, *model.recorded_flags}
     record = [variable.name for variable in model.variables if variable.name not in left_out]
