@@ -8,8 +8,8 @@ from core.data.labels import label_of
 from core.data.quantities.unit_names import split_unit
 from core.data.quantities.vocabulary import clinical_variable, recognise, terms
 from core.data.words import find_name, loose
-from core.outcomes.classes.form.questions import is_age_or_sex
 from core.scoring.model import SavedModel
+from core.views.forms.background import is_age_or_sex
 from core.views.forms.form import Safety
 
 PAPER_SIGNS = tuple(terms("pelvic"))[:18]

@@ -24,7 +24,7 @@ from core.learners.base_rate import BaseRate
 from core.learners.linear import TunedLogistic
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.by_class import recalls
-from core.outcomes.classes.measures.ranking import auc, each_fold
+from core.outcomes.classes.ranking import auc, each_fold
 from core.outcomes.classes.results.quality import cautions, recall_table
 from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.studies.form_page import form_of

@@ -14,7 +14,7 @@ from core.data.resamples import Resamples
 from core.learners.losses import log_losses
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.measures.ranking import fold_aucs, mean_of_known
+from core.outcomes.classes.ranking import fold_aucs, mean_of_known
 
 _FLOOR = 1e-6  # of a probability
 _FLAT = 1e-12  # a variance of log-odds that is only rounding

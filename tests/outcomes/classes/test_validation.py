@@ -14,9 +14,9 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from core.evaluation.held_out import assess
 from core.execution.runner import Runner
 from core.outcomes.classes.measures.diagnostic import TwoByTwo, threshold_for
-from core.outcomes.classes.measures.ranking import FALSE_POSITIVE_RATES
 from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
 from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.ranking import FALSE_POSITIVE_RATES
 from core.outcomes.classes.results.headline import key_figures
 from core.outcomes.classes.results.threshold import at_threshold
 from core.outcomes.classes.results.validation_sections import threshold_tab

@@ -11,7 +11,6 @@ from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.outcomes.classes.form.class_profiles import profile_of, values_by_class
 from core.outcomes.classes.form.quality import found_lines, how_it_was_measured, trained_on
-from core.outcomes.classes.form.questions import background_of, findings_of
 from core.outcomes.classes.form.ranges import chances_with_ranges, range_meaning
 from core.outcomes.classes.form.reasons import reasons, without_stand_ins
 from core.outcomes.classes.form.signs_form import signs_of, with_networks
@@ -19,6 +18,7 @@ from core.outcomes.classes.models.points_card import patients_points
 from core.outcomes.classes.saved.exposure import fit_to_hand_out
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.forms.answer import Answer, Chance, Entries
+from core.views.forms.background import background_of, findings_of
 from core.views.forms.form import Form, FormText, Possibility
 from core.views.forms.values_form import given_units, questions_of, read_entries
 from core.views.plotting import class_colour

@@ -8,9 +8,9 @@ from core.data.variable import Variable
 from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.networks.inference import plan_elimination
-from core.outcomes.classes.form.questions import background_of, findings_of
 from core.outcomes.classes.form.ranges import range_in_browser
 from core.outcomes.classes.saved.model import SavedClassifier
+from core.views.forms.background import background_of, findings_of
 from core.views.forms.form import Form, FormText
 from core.views.forms.question import Checks, Question, Sent
 

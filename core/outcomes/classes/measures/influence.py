@@ -12,7 +12,7 @@ from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.execution.runner import Runner
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
-from core.outcomes.classes.measures.ranking import each_fold
+from core.outcomes.classes.ranking import each_fold
 
 _MOST_SHUFFLED = 2000  # rows of a fold
 _SAMPLE = 200

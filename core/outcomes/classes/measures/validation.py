@@ -11,7 +11,7 @@ from core.evaluation.estimate import Band, Estimate, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.luck import Luck
 from core.learners.losses import log_losses
-from core.outcomes.classes.measures import ranking as metrics
+from core.outcomes.classes import ranking as metrics
 from core.outcomes.classes.measures.diagnostic import TwoByTwo
 from core.outcomes.classes.measures.reliability import Reliability
 from core.outcomes.classes.outcome import Classes

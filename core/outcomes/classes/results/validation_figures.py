@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 from core.evaluation.held_out import BOOSTING, LINEAR, MODEL, HeldOut
 from core.messages.wording import count
 from core.outcomes.classes.measures.by_class import rows_by_class
-from core.outcomes.classes.measures.ranking import FALSE_POSITIVE_RATES
 from core.outcomes.classes.measures.validation import THRESHOLDS, Validation
+from core.outcomes.classes.ranking import FALSE_POSITIVE_RATES
 from core.views import draw
 from core.views.plotting import ACCENT, NEUTRAL, class_colour, label, translucent
 from core.views.quality import model_colour
