@@ -55,7 +55,7 @@ def analyse(
     final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
     final_fit: dict[Hashable, Callable[[], Learner]] = {
         final: partial(
-            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.y, cohort.groups
+            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.response, cohort.groups
         )
     }
     held_out = evaluate(alone, cohort, splits.first_repeat, runner, (start, early), final_fit)

@@ -10,10 +10,11 @@ from typing_extensions import TypeVar
 from core.analysis.findings import Findings, describe_test
 from core.analysis.holding_out import notes_on_splits, splits_for
 from core.analysis.model_settings import ModelSettings
-from core.data import Cohort, Table
+from core.data import Cohort, Roles, Table, make_cohort
 from core.data.cohort import AnyCohort, parameters_of
 from core.data.explained_blanks import with_inapplicable_blanks
 from core.data.folds import check_enough
+from core.data.outcome import Outcome
 from core.data.rare import with_rare_values_pooled
 from core.data.recording import with_informative_blanks
 from core.data.repeats import with_equal_rows_together
@@ -47,13 +48,19 @@ class Analysis(Findings[S, C]):
     saved: ClassVar[type[LearnedModel]]
 
     @classmethod
+    def make_cohort(
+        cls, table: Table, roles: Roles, kind: type[Outcome], settings: ModelSettings
+    ) -> Cohort:
+        return make_cohort(table, roles, kind, settings.included(table))
+
+    @classmethod
     def finish_cohort(cls, cohort: AnyCohort, table: Table, settings: ModelSettings) -> AnyCohort:
         """Apply the choices that all these studies take, and refuse what cannot be learned."""
         if settings.equal_rows == "together":
             cohort = with_equal_rows_together(cohort, table)
         cohort = cls.with_outcome_settled(cohort, settings)
         cohort = with_informative_blanks(cohort, settings.informative_blanks)
-        check_enough(cohort.outcome, cohort.y, cohort.groups)
+        check_enough(cohort.outcome, cohort.response, cohort.groups)
         if not settings.levels_are_given:
             cohort = with_rare_values_pooled(cohort)
         cohort = with_inapplicable_blanks(cohort, settings.does_not_apply)
@@ -85,6 +92,7 @@ class Analysis(Findings[S, C]):
 
     def summary(self) -> dict[str, Any]:
         summary = {
+            "outcome_kind": self.cohort.outcome.outcome_kind,
             "rows": len(self.cohort.y),
             "patients": self.held_out.patients(),
             "predictors": list(self.cohort.X),

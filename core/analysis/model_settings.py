@@ -1,6 +1,7 @@
 """The choices of a study that tests learners on splits."""
 
 from collections.abc import Mapping
+from operator import not_
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, model_validator
@@ -108,13 +109,15 @@ class ModelSettings(StudySettings):
             method |= learner.settings().model_validate(self.model_extra).model_dump(mode="json")
         return method
 
+    def serving(self) -> dict[str, str]:
+        """The columns that have another use than to predict."""
+        serving = dict.fromkeys(self.compare_with, "a comparator")
+        return serving | ({self.hold_out_by: "held out in turn"} if self.hold_out_by else {})
+
     def corrected_roles(self, table: Table, suggested: Roles) -> Roles:
         """With the user's corrections. A column that serves the test is never a predictor."""
         roles = correct_roles(table, suggested, self.roles)
-        serving = dict.fromkeys(self.compare_with, "a comparator")
-        if self.hold_out_by:
-            serving[self.hold_out_by] = "held out in turn"
-        for wanted, use in serving.items():
+        for wanted, use in self.serving().items():
             name = table[wanted].name
             if roles[name][0] is Role.OUTCOME:
                 raise InputError(f"{quote(name)} cannot be the outcome and be {use}.")
@@ -137,3 +140,19 @@ class ModelSettings(StudySettings):
             raise ValueError(f"no learner has the settings {sorted(unknown)}")
         given.update({name: checked[name] for name in given})
         return self
+
+
+class FollowUpSettings(ModelSettings):
+    """With a ``time``, the outcome is the status at its end."""
+
+    time: str = Field(default="", exclude_if=not_)  # a length of time, or the date that ends it
+    start: str = Field(default="", exclude_if=not_)  # the date that begins it
+    horizon: float | None = Field(default=None, gt=0, allow_inf_nan=False, exclude_if=not_)
+    competing: tuple[str, ...] = Field(default=(), exclude_if=not_)  # levels; the rest are censored
+
+    tied_to_outcome = (*ModelSettings.tied_to_outcome, "time", "start", "horizon", "competing")
+
+    def serving(self) -> dict[str, str]:
+        return super().serving() | dict.fromkeys(
+            filter(None, [self.time, self.start]), "the follow-up"
+        )

@@ -12,6 +12,7 @@ _FIT = {
     "--where RULE": 'an inclusion rule, such as "Age >= 5"',
     "--compare-with COLUMN": "a comparator, such as the score in use",
     "--ignore COLUMN": "leave a column out",
+    "--competing LEVEL": "a status that ends follow-up and rules the event out",
     "--use COLUMN": "use a column that is left out by default",
     "--group COLUMN": "the patient or material column",
     "--variable COLUMN=NAME": "match a column to one of the paper's variables",
@@ -65,6 +66,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     fit.add_argument("--outcome", required=True, metavar="COLUMN")
     fit.add_argument("--event", metavar="LEVEL", help="the class whose risk is shown")
     _repeatable(fit.add_argument, _FIT)
+    fit.add_argument(
+        "--time", metavar="COLUMN", help="the follow-up time, or the date that ends it"
+    )
+    fit.add_argument("--start", metavar="COLUMN", help="the date on which follow-up begins")
+    fit.add_argument(
+        "--horizon", type=float, metavar="H", help="the risk is by this time; days for dates"
+    )
     fit.add_argument("--hold-out-by", metavar="COLUMN", help="hold out each of its levels in turn")
     fit.add_argument("--hold-out-where", metavar="RULE", help="hold out the rows that meet it")
     fit.add_argument("--seed", type=int, default=0)

@@ -87,7 +87,7 @@ def study_settings(settings_class: type[StudySettings], arguments: Namespace) ->
         except ValueError:
             choices[name] = value
     for name in SETTING_FLAGS:
-        if given := getattr(arguments, name):
+        if (given := getattr(arguments, name)) not in (None, "", []):
             if name not in settings_class.model_fields:
                 raise InputError(f"This study takes no --{name.replace('_', '-')}.")
             choices[name] = given

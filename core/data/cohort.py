@@ -15,7 +15,7 @@ from core.data.applicability import Inapplicable
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.labels import labels_of, readable, unit_of, with_unit
 from core.data.options import Kind
-from core.data.outcome import Outcome
+from core.data.outcome import Outcome, Response
 from core.data.patients import FEWEST_PATIENTS as FEWEST_PATIENTS
 from core.data.patients import links
 from core.data.quantities.measures import Measured
@@ -39,6 +39,7 @@ class Cohort:
     X: pd.DataFrame
     y: pd.Series
     outcome: Outcome
+    follow_up: np.ndarray | None = None  # of each row, if ``y`` is the status at its end
     groups: np.ndarray  # rows with one number stay in one fold
     sources: Mapping[str, Column]  # how each column was read, to read new files alike
     rows_read: int
@@ -61,6 +62,10 @@ class Cohort:
     def as_recorded(self) -> pd.DataFrame:
         """The predictors to describe and to draw. No model is to learn from them."""
         return self.X if self.unpooled is None else self.unpooled
+
+    @property
+    def response(self) -> Response:
+        return self.y if self.follow_up is None else self.follow_up
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -118,6 +123,8 @@ class Cohort:
         """A hash of the values, whatever file format they came in."""
         frame = self.X.assign(**{self.y.name: self.y.array})
         cells = pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
+        if self.follow_up is not None:
+            cells += self.follow_up.tobytes()
         return hashlib.sha256("\n".join(frame.columns).encode() + cells).hexdigest()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from core.data.outcome import Outcome
+from core.data.outcome import Outcome, Response
 from core.data.patients import FEWEST_PATIENTS
 from core.messages.errors import InputError
 
@@ -20,9 +20,9 @@ def repeats_for(rows: int) -> int:
     return 3 if rows < 1000 else 1
 
 
-def check_enough(outcome: Outcome, y: pd.Series, groups: np.ndarray) -> None:
+def check_enough(outcome: Outcome, response: Response, groups: np.ndarray) -> None:
     patients = len(np.unique(groups))
-    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(y)).max() < FOLDS:
+    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(response)).max() < FOLDS:
         raise InputError(
             f"There are too few patients ({patients}) to hold some out and test the model on "
             f"them. It takes at least {FEWEST_PATIENTS}{outcome.enough}. Rows that "

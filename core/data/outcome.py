@@ -1,7 +1,8 @@
 """The variable that is predicted. All that depends on its kind starts here.
 
-``y`` is a series with a value for each row. ``targets`` are the same as an array, and predictions
-have a last axis of ``outputs``. The kinds are in ``core/outcomes``.
+``y`` is the outcome's column, and a ``response`` is what learners learn: the same, or a follow-up.
+``targets`` are that as an array. Predictions have a last axis of ``outputs``. The kinds are in
+``core/outcomes``.
 """
 
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from core.data.resamples import Resamples
 from core.data.table import Column
 from core.data.variable import Variable, describe_variable
 
+Response: TypeAlias = pd.Series | np.ndarray
 ANY, SHARE, POSITIVE = (-np.inf, np.inf), (0.0, 1.0), (0.0, np.inf)  # where a figure can lie
 
 
@@ -61,16 +63,39 @@ class Outcome(Variable):
         """The columns of a prediction."""
         raise NotImplementedError
 
-    def targets(self, y: pd.Series) -> np.ndarray:
-        return np.asarray(y)
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What a prediction gives the probabilities of, if it does."""
+        return self.levels
 
-    def strata(self, y: pd.Series) -> np.ndarray:
+    @property
+    def event_class(self) -> int | None:
+        """The one of ``classes`` whose risk is shown."""
+        return None if self.event is None else self.levels.index(self.event)
+
+    def targets(self, response: Response) -> np.ndarray:
+        return np.asarray(response)
+
+    def observed(self, targets: np.ndarray) -> np.ndarray:
+        """What a prediction is set against."""
+        return targets
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        """How much each row counts among these."""
+        return np.ones(len(targets))
+
+    def strata(self, response: Response) -> np.ndarray:
         """Numbers from zero, which the folds share out evenly."""
-        return np.zeros(len(y), np.intp)
+        return np.zeros(len(response), np.intp)
 
-    def as_learned(self, y: pd.Series) -> tuple[pd.Series, np.ndarray | slice]:
-        """What a learner is given in a test, and where ``outputs`` lie among its own."""
-        return y, slice(None)
+    def as_learned(self, response: Response) -> Response:
+        """What a learner is given in a test."""
+        return response
+
+    @property
+    def learned_outputs(self) -> np.ndarray:
+        """Where ``outputs`` lie among those of a learner in a test."""
+        return np.arange(len(self.outputs))
 
     def losses(self, targets: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """(..., rows, outputs) -> (..., rows). That is all that pairing needs."""

@@ -24,15 +24,20 @@ class Resamples:
     lots: int
     seed: int
     draws: int = 1 + RESAMPLES
+    row_weights: np.ndarray | None = None  # for censoring, in every sum and count
 
     @classmethod
-    def of(cls, groups: np.ndarray, seed: int) -> Self:
+    def of(cls, groups: np.ndarray, seed: int, weights: np.ndarray | None = None) -> Self:
         patient = np.unique(groups, return_inverse=True)[1]
         patients = int(patient.max()) + 1
         if patients <= _MOST_LOTS:
-            return cls(patient, patients, seed)
+            return cls(patient, patients, seed, row_weights=weights)
         dealt = np.random.default_rng([seed, 1]).permutation(patients) % _MOST_LOTS
-        return cls(dealt[patient], _MOST_LOTS, seed)
+        return cls(dealt[patient], _MOST_LOTS, seed, row_weights=weights)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.lot)) if self.row_weights is None else self.row_weights
 
     @property
     def times(self) -> np.ndarray:
@@ -45,12 +50,12 @@ class Resamples:
         return replace(self, draws=1)
 
     def among(self, rows: np.ndarray) -> Self:
-        return replace(self, lot=self.lot[rows])
+        return replace(self, lot=self.lot[rows], row_weights=self.weights[rows])
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """(rows, columns) -> (draws, columns)."""
         rows = np.arange(len(self.lot))
-        members = coo_array((np.ones(len(rows)), (self.lot, rows)), (self.lots, len(rows)))
+        members = coo_array((self.weights, (self.lot, rows)), (self.lots, len(rows)))
         return np.asarray(self.times.T @ (members.tocsr() @ values))
 
     def means(self, values: np.ndarray) -> np.ndarray:
@@ -63,7 +68,7 @@ class Resamples:
         ``bins`` is (repeats, rows), and the repeats share their row's weight.
         """
         cells = (bins + size * ~events).ravel()
-        shares = np.full(len(cells), 1 / len(bins))
+        shares = np.tile(self.weights / len(bins), len(bins))
         by_lot = coo_array((shares, (cells, np.tile(self.lot, len(bins)))), (2 * size, self.lots))
         return np.asarray(by_lot.tocsr() @ self.times).reshape(2, size, -1).transpose(0, 2, 1)
 

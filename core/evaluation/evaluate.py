@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from core.data import Cohort
 from core.data.orders import in_default_order
-from core.data.outcome import Outcome
+from core.data.outcome import Outcome, Response
 from core.evaluation.held_out import Comparator, HeldOut, assess, digest
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
@@ -78,7 +78,7 @@ def evaluate(
     for training, team in teams.items():
         members = list(team.values())
         uses = tuple((entry.unassessed, entry.keeps_models, entry.is_optional) for entry in members)
-        rows = outcome, members[0].inputs(cohort), cohort.y, cohort.groups
+        rows = outcome, members[0].inputs(cohort), cohort.response, cohort.groups
         for number, (_, train, test) in enumerate(splits.plan):
             seed = splits.seed + number
             task = partial(run_fold, members, *rows, train, test, seed, probes)
@@ -108,7 +108,7 @@ def evaluate(
         {key: _gathered(answers[key], splits) for key in done},
         {key: entry.label for key, entry in done.items()},
         outcome,
-        outcome.targets(cohort.y)[tested],
+        outcome.targets(cohort.response)[tested],
         cohort.groups[tested],
         splits.folds[:, tested],
         seed=splits.seed,
@@ -147,7 +147,7 @@ def cohort_key(cohort: Cohort) -> Hashable:
     levels = tuple(
         tuple(own.cat.categories) for _, own in cohort.X.select_dtypes("category").items()
     )
-    return cohort.sha256, cohort.outcome.levels, levels, digest(cohort.groups)
+    return cohort.sha256, cohort.outcome.classes, levels, digest(cohort.groups)
 
 
 def _inputs_key(entry: Entry) -> Hashable:
@@ -174,7 +174,7 @@ def run_fold(
     team: list[Entry],
     outcome: Outcome,
     X: pd.DataFrame,
-    y: pd.Series,
+    response: Response,
     groups: np.ndarray,
     train: np.ndarray,
     test: np.ndarray,
@@ -182,7 +182,7 @@ def run_fold(
     probes: np.ndarray | None = None,
 ) -> list[_Answer] | InputError:
     learner = clone(team[0].learner).set_params(random_state=seed)
-    learned, outputs = outcome.as_learned(y.iloc[train])
+    learned, outputs = outcome.as_learned(response.take(train)), outcome.learned_outputs
 
     def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:
         given = X.iloc[rows]

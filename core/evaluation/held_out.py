@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from core.data.outcome import Outcome
 from core.data.resamples import Resamples
@@ -33,7 +34,7 @@ class HeldOut:
 
     rows: pd.Index  # their numbers in the file
     outcome: Outcome
-    y: np.ndarray  # its targets
+    targets: np.ndarray
     groups: np.ndarray  # rows with one number share a fold, and are resampled together
     patient: np.ndarray  # of each row, by number
     folds: np.ndarray  # (repeats, rows)
@@ -49,8 +50,17 @@ class HeldOut:
     memo: Memo = field(default_factory=Memo)
 
     @cached_property
+    def y(self) -> np.ndarray:
+        return self.outcome.observed(self.targets)
+
+    @cached_property
     def resamples(self) -> Resamples:
-        return Resamples.of(self.groups, self.seed)
+        return Resamples.of(self.groups, self.seed, self.outcome.weights(self.targets))
+
+    def resamples_among(self, rows: np.ndarray) -> Resamples:
+        """With weights of their own, since they may be censored unlike the others."""
+        weights = self.outcome.weights(self.targets[rows])
+        return replace(self.resamples.among(rows), row_weights=weights)
 
     def patients(self, rows: np.ndarray | slice = slice(None)) -> int:
         return int(np.count_nonzero(np.bincount(self.patient[rows])))
@@ -94,7 +104,10 @@ class HeldOut:
     @property
     def tested_on(self) -> tuple[np.ndarray, ...]:
         """Where these are equal for two runs, their draws are paired."""
-        return self.rows.to_numpy(), self.y, self.groups, self.folds, np.array([self.seed])
+        targets = (
+            structured_to_unstructured(self.targets) if self.targets.dtype.names else self.targets
+        )
+        return self.rows.to_numpy(), targets, self.groups, self.folds, np.array([self.seed])
 
     def among(self, rows: np.ndarray) -> "HeldOut":
         """The model, the comparators and the base rate on some of the rows."""
@@ -128,7 +141,7 @@ class HeldOut:
             {model: self.predictions[model][:, rows] for model in models},
             {model: self.labels[model] for model in models},
             self.outcome,
-            self.y[rows],
+            self.targets[rows],
             self.groups[rows],
             self.folds[:, rows],
             seed=self.seed,
@@ -152,7 +165,7 @@ def assess(
     predictions: Mapping[str, np.ndarray],
     labels: Mapping[str, str],
     outcome: Outcome,
-    y: np.ndarray,
+    targets: np.ndarray,
     groups: np.ndarray,
     folds: np.ndarray,
     *,
@@ -161,18 +174,18 @@ def assess(
     span: tuple[float, float] = (0, 1),
 ) -> HeldOut:
     """Score predictions that were made without their rows' outcomes."""
-    resamples = Resamples.of(groups, seed)
-    context = outcome.outcome_kind, digest(y, groups, folds), seed
+    resamples = Resamples.of(groups, seed, outcome.weights(targets))
+    context = outcome.outcome_kind, digest(targets, groups, folds), seed
     keys = {model: (context, digest(predictions[model])) for model in labels}
     tasks: dict[Hashable, Callable[[], dict[str, np.ndarray]]] = {
-        key: partial(outcome.draws, y, predictions[model], folds, resamples)
+        key: partial(outcome.draws, targets, predictions[model], folds, resamples)
         for model, key in keys.items()
     }
     draws = dict(zip(tasks, runner.run_once(tasks, "Working out the intervals", span), strict=True))
     return HeldOut(
-        rows=pd.RangeIndex(len(y)),
+        rows=pd.RangeIndex(len(targets)),
         outcome=outcome,
-        y=y,
+        targets=targets,
         groups=groups,
         patient=groups,
         folds=folds,

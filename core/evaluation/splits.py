@@ -42,8 +42,8 @@ class Splits:
 
     @classmethod
     def stratified(cls, cohort: Cohort, seed: int) -> Self:
-        check_enough(cohort.outcome, cohort.y, cohort.groups)
-        strata = cohort.outcome.strata(cohort.y)
+        check_enough(cohort.outcome, cohort.response, cohort.groups)
+        strata = cohort.outcome.strata(cohort.response)
         repeats = range(repeats_for(len(strata)))
         folds = np.array([assign_folds(strata, cohort.groups, seed=seed + r) for r in repeats])
         return cls(folds, cohort.groups, seed)
@@ -118,7 +118,10 @@ def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
         cohort.outcome,
         cohort.y.iloc[train],
     )
-    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(y)).max() < FOLDS:
+    if (
+        patients < FEWEST_PATIENTS
+        or np.bincount(outcome.strata(cohort.response.take(train))).max() < FOLDS
+    ):
         raise InputError(
             f"{when}, too few patients ({patients}) are left to learn from. It takes at least "
             f"{FEWEST_PATIENTS}{outcome.enough}."

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, create_model
 from sklearn.base import BaseEstimator, clone
 from typing_extensions import TypeVar
 
+from core.data.outcome import Response
 from core.data.records import Record
 from core.messages.errors import InputError
 
@@ -62,7 +63,7 @@ class Learner(BaseEstimator, Generic[F]):
     never_kept: tuple[str, ...] = ()  # predictors that a short form must not ask for
     random_state: int = 0
 
-    def fit(self, X: pd.DataFrame, y: pd.Series, groups: np.ndarray | None = None) -> Self:
+    def fit(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None = None) -> Self:
         """Rows with one number in ``groups`` are held out together in any inner folds."""
         self.kept_: list[str]
         self.model_: F

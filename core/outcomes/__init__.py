@@ -12,6 +12,7 @@ from core.scoring.model import SavedModel
 KINDS: dict[str, str] = {
     "classes": "core.outcomes.classes.kind:CLASSES",
     "number": "core.outcomes.number.kind:NUMBER",
+    "time": "core.outcomes.time.kind:TIME",
 }
 
 

@@ -23,17 +23,23 @@ class Thresholds(Record):
     def of(cls, held_out: HeldOut, model: str, event: int) -> Self | None:
         """None unless patients both in and out of the class were tested."""
         is_event = held_out.y == event
-        if is_event.all() or not is_event.any():
+        weights = held_out.resamples.weights
+        is_other = ~is_event & (weights > 0)
+        if not (is_event.any() and is_other.any()):
             return None
 
         def share_below(rows: np.ndarray) -> np.ndarray:
-            risks = np.sort(held_out.predictions[model][:, rows, event], axis=None)
-            return np.searchsorted(risks, np.array(PERCENTS) / 100) / len(risks)
+            risks = held_out.predictions[model][:, rows, event]
+            bins = np.digitize(risks.ravel(), np.array(PERCENTS) / 100)
+            below = np.bincount(
+                bins, np.tile(weights[rows], len(risks)), len(PERCENTS) + 1
+            ).cumsum()
+            return below[:-1] / below[-1]
 
         return cls(
             sensitivities=(1 - share_below(is_event)).round(4).tolist(),
-            specificities=share_below(~is_event).round(4).tolist(),
-            patients=(held_out.patients(is_event), held_out.patients(~is_event)),
+            specificities=share_below(is_other).round(4).tolist(),
+            patients=(held_out.patients(is_event), held_out.patients(is_other)),
         )
 
     def at(self, percent: int) -> tuple[Estimate, Estimate]:

@@ -15,7 +15,17 @@ from core.studies.reading_flags import reading_flags
 
 ROLE_FLAGS = {Role.LEFT_OUT: "ignore", Role.PATIENT: "group", Role.PREDICTOR: "use"}
 # Settings that have a flag of their own. The rest go by --set.
-SETTING_FLAGS = ("event", "where", "compare_with", "hold_out_by", "hold_out_where")
+SETTING_FLAGS = (
+    "event",
+    "where",
+    "compare_with",
+    "hold_out_by",
+    "hold_out_where",
+    "time",
+    "start",
+    "horizon",
+    "competing",
+)
 
 
 class Specification(Record):
@@ -57,7 +67,7 @@ class Specification(Record):
         for name in SETTING_FLAGS:
             yield name, getattr(settings, name, None) or None
         for name, value in settings.method().items():
-            if value != defaults[name] and name not in (*SETTING_FLAGS, "seed"):
+            if name not in (*SETTING_FLAGS, "seed") and value != defaults[name]:
                 yield "set", f"{name}={json.dumps(value, ensure_ascii=False)}"
         yield "seed", settings.seed
         yield "attach", settings.attached_names()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from typing_extensions import TypeVar
@@ -17,7 +17,9 @@ from core.data.recording import notes_on_blanks
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
+from core.learners.base import Learner
 from core.learners.classifier import Classifier, Sample
+from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 from core.learners.uncertainty import Uncertainty
 from core.messages.notes import Note
@@ -31,6 +33,7 @@ from core.outcomes.classes.saved.describe import describe_classes
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.outcomes.classes.saved.overlap import class_means
 from core.outcomes.classes.yardsticks import YARDSTICKS
+from core.scoring.learned import LearnedModel
 
 S = TypeVar("S", bound=ModelSettings, default=ModelSettings, covariant=True)
 C = TypeVar("C", bound=Cohort, default=Cohort, covariant=True)
@@ -38,10 +41,10 @@ C = TypeVar("C", bound=Cohort, default=Cohort, covariant=True)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Classification(Analysis[S, C]):
-    learner: Classifier
+    learner: Learner[FittedClassifier]
 
     yardsticks = YARDSTICKS
-    saved = SavedClassifier
+    saved: ClassVar[type[LearnedModel]] = SavedClassifier
 
     @classmethod
     def with_outcome_settled(cls, cohort: AnyCohort, settings: ModelSettings) -> AnyCohort:
@@ -89,6 +92,7 @@ class Classification(Analysis[S, C]):
         }
 
     def _fit_uncertainty(self) -> Uncertainty | None:
+        assert isinstance(self.learner, Classifier)
         rare = pooled_columns(self.cohort) if self.settings.levels_are_given else {}
         if not set(self.learner.kept_) - set(rare):
             return None

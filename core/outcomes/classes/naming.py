@@ -2,11 +2,21 @@
 
 from core.data import Cohort
 from core.messages.wording import quote
+from core.views.blocks import Choice
 
 
 def class_name(cohort: Cohort, event: int) -> str:
     """In quotation marks. A class such as "yes" or "1" means nothing without its outcome."""
-    name = cohort.y.cat.categories[event]
+    name = cohort.outcome.classes[event]
     if name in ("yes", "no") or not any(letter.isalpha() for letter in name[1:]):
         name = f"{cohort.label(cohort.y.name, unit=False)}: {name}"
     return quote(name)
+
+
+def class_choice(cohort: Cohort) -> Choice:
+    """Of two classes there is only the event to choose."""
+    classes = list(cohort.outcome.classes)
+    event = cohort.outcome.event_class
+    event = len(classes) - 1 if event is None else event
+    options = range(len(classes)) if len(classes) > 2 else [event]
+    return Choice("Class, against the rest", options, event, classes.__getitem__)

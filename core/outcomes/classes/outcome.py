@@ -1,15 +1,16 @@
 """An outcome of classes: a prediction is a probability for each."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from core.data import Column, Kind
 from core.data.cells.kinds import MAX_LEVELS
+from core.data.cells.scales import in_order
 from core.data.folds import FOLDS
 from core.data.orders import in_default_order
-from core.data.outcome import POSITIVE, SHARE, Measure, Outcome
+from core.data.outcome import POSITIVE, SHARE, Measure, Outcome, Response
 from core.data.resamples import Resamples
 from core.learners.losses import log_losses
 from core.messages.errors import InputError
@@ -21,7 +22,7 @@ _FLAT = 1e-12  # a variance of log-odds that is only rounding
 
 
 class Classes(Outcome):
-    outcome_kind: Literal["classes"] = "classes"
+    outcome_kind: str = "classes"
 
     measures: ClassVar = {
         "auc": Measure(
@@ -72,33 +73,34 @@ class Classes(Outcome):
     def outputs(self) -> list[str]:
         return [f"p_{name}" for name in self.levels]
 
-    def targets(self, y: pd.Series) -> np.ndarray:
+    def targets(self, response: Response) -> np.ndarray:
         """Each row's class, by number."""
-        return np.asarray(y.cat.codes, np.intp)
+        return np.asarray(pd.Categorical(response).codes, np.intp)
 
-    def strata(self, y: pd.Series) -> np.ndarray:
-        return self.targets(y)
+    def strata(self, response: Response) -> np.ndarray:
+        return self.targets(response)
 
-    def as_learned(self, y: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    def as_learned(self, response: Response) -> Response:
         """Trees and networks feel the order of the classes, and a test of them must not."""
-        learned = in_default_order(y)
-        return learned, learned.cat.categories.get_indexer(y.cat.categories)
+        return in_default_order(response)
+
+    @property
+    def learned_outputs(self) -> np.ndarray:
+        return pd.Index(in_order(self.levels)).get_indexer(list(self.levels))
 
     def losses(self, targets: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        return log_losses(predicted, targets)
+        return log_losses(predicted, self.observed(targets))
 
     def draws(
         self, targets: np.ndarray, predicted: np.ndarray, folds: np.ndarray, resamples: Resamples
     ) -> dict[str, np.ndarray]:
         """AUC is averaged over the classes that a fold holds, and then over the folds."""
-        n_classes = len(self.levels)
+        n_classes, y = len(self.classes), self.observed(targets)
         classes = [1] if n_classes == 2 else range(n_classes)  # two classes share one AUC
-        aucs = np.array(
-            [fold_aucs(resamples, predicted[..., k], targets == k, folds) for k in classes]
-        )
+        aucs = np.array([fold_aucs(resamples, predicted[..., k], y == k, folds) for k in classes])
         by_class = [mean_of_known(own) for own in aucs]
         return super().draws(targets, predicted, folds, resamples) | {
-            "accuracy": resamples.means(share_right(predicted, targets)[:, None])[:, 0],
+            "accuracy": resamples.means(share_right(predicted, y)[:, None])[:, 0],
             "auc": mean_of_known(mean_of_known(aucs)),
             "auc_by_class": np.broadcast_to(by_class, (n_classes, resamples.draws)),
         }

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import rankdata
 
 from core.data.resamples import Resamples, ratio
 
@@ -13,7 +12,8 @@ _MOST_CUTS = 200
 
 def auc(resamples: Resamples, scores: np.ndarray, events: np.ndarray) -> np.ndarray:
     """The chance that an event outscores a non-event, ties counting half. NaN without both."""
-    if events.all() or not events.any():
+    weights = resamples.weights
+    if not (weights[events].any() and weights[~events].any()):
         return np.full(resamples.draws, np.nan)
     with_event, others = _counts_by_score(resamples, scores, events)
     wins = (with_event * (others.cumsum(axis=1) - others / 2)).sum(axis=1)
@@ -21,8 +21,14 @@ def auc(resamples: Resamples, scores: np.ndarray, events: np.ndarray) -> np.ndar
     if events.sum() <= _MOST_CUTS:
         return draws
     # Close scores shared a bin, so the draws are moved to the exact figure.
-    exact = (rankdata(scores)[events].mean() - (events.sum() + 1) / 2) / (~events).sum()
+    exact = _exact_auc(scores, events, weights)
     return (draws + (exact - draws[0])).clip(0, 1)
+
+
+def _exact_auc(scores: np.ndarray, events: np.ndarray, weights: np.ndarray) -> float:
+    rank = np.unique(scores, return_inverse=True)[1]
+    with_event, others = np.bincount(rank, weights * events), np.bincount(rank, weights * ~events)
+    return float(with_event @ (others.cumsum() - others / 2) / (with_event.sum() * others.sum()))
 
 
 def fold_aucs(

@@ -12,12 +12,12 @@ from core.outcomes.classes.analysis import Classification
 from core.outcomes.classes.measures.influence import Influence, influence
 from core.outcomes.classes.models.learned import learned_sections
 from core.outcomes.classes.models.short_form import short_form_methods, short_form_sections
+from core.outcomes.classes.naming import class_choice
 from core.outcomes.classes.results.headline import headline_blocks
 from core.outcomes.classes.results.instability import instability_section
 from core.outcomes.classes.results.quality import quality_blocks, quality_methods
 from core.outcomes.classes.results.subgroups import level_blocks
 from core.outcomes.classes.results.validation_sections import (
-    class_choice,
     curves_section,
     sample_size_section,
     subgroups_section,

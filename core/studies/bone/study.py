@@ -50,6 +50,7 @@ class Result(Findings[Settings, BoneCohort]):
 
     def summary(self) -> dict[str, Any]:
         return {
+            "outcome_kind": self.cohort.outcome.outcome_kind,
             "rows": self.cohort.source_rows,
             "measurements": len(self.data.values),
             "materials": len(self.cohort.materials),

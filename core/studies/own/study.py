@@ -9,12 +9,11 @@ from pydantic_core import PydanticCustomError
 
 from core.analysis.analyse import analyse
 from core.analysis.analysis import Analysis
-from core.analysis.model_settings import ModelSettings
+from core.analysis.model_settings import FollowUpSettings
 from core.data import (
     Cohort,
     Roles,
     Table,
-    make_cohort,
     suggest_outcome,
     suggest_roles,
 )
@@ -26,7 +25,7 @@ from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
 
 
-class Settings(ModelSettings):
+class Settings(FollowUpSettings):
     model: str = "combined"
     title: str = Field(default="", max_length=100)
     safe_signs: tuple[str, ...] = ()  # of a pelvic injury, besides those known to be safe
@@ -38,7 +37,7 @@ class Settings(ModelSettings):
 
     @property
     def kind(self) -> str:
-        return self.outcome_kind
+        return "time" if self.time else self.outcome_kind
 
     @property
     def analysis(self) -> type[Analysis]:
@@ -65,7 +64,7 @@ def assign_roles(table: Table, settings: Settings) -> Roles:
 
 def prepare(table: Table, settings: Settings) -> Cohort:
     roles, kind = assign_roles(table, settings), kind_named(settings.kind).outcome
-    cohort = without_flat_columns(make_cohort(table, roles, kind, settings.included(table)))
+    cohort = without_flat_columns(settings.analysis.make_cohort(table, roles, kind, settings))
     refuse_too_wide(cohort.X)
     return settings.analysis.finish_cohort(cohort, table, settings)
 

@@ -7,6 +7,7 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.data.folds import assign_folds
 from core.evaluation.estimate import UNKNOWN, Estimate, Z
@@ -24,13 +25,18 @@ class TwoByTwo:
     patients_per_row: float = 1  # an interval counts a patient with several rows once
 
     @classmethod
-    def of(cls, is_positive: np.ndarray, events: np.ndarray, patients: int) -> Self:
+    def of(
+        cls, is_positive: np.ndarray, events: np.ndarray, weights: np.ndarray, patients: int
+    ) -> Self:
         """``is_positive`` is (repeats, rows). The counts are the repeats' means, rounded."""
-        found, needless = (
-            round(is_positive[:, among].sum() / len(is_positive)) for among in (events, ~events)
+        sides = weights * events, weights * ~events
+        found, needless = (round((is_positive @ side).mean()) for side in sides)
+        with_event, others = (round(side.sum()) for side in sides)
+        # Unequal weights say less than as many equal ones: Kish's effective size.
+        worth = weights.sum() / max(weights @ weights, 1)
+        return cls(
+            found, with_event - found, needless, others - needless, worth * patients / len(events)
         )
-        missed, spared = int(events.sum()) - found, int((~events).sum()) - needless
-        return cls(found, missed, needless, spared, patients / len(events))
 
     @property
     def events(self) -> int:
@@ -93,12 +99,15 @@ class TwoByTwo:
         return Estimate(value, value / factor, counted * per_event * factor)
 
 
-def threshold_for(sensitivity: float, risks_of_events: np.ndarray) -> float:
+def threshold_for(sensitivity: float, risks: np.ndarray, weights: ArrayLike = 1) -> float:
     """The highest threshold of three digits that finds at least this share of the events."""
-    if not risks_of_events.size:
+    if not risks.size:
         return 0.0
-    needed = math.ceil(round(sensitivity * risks_of_events.size, 9))
-    lowest_found = np.sort(risks_of_events, axis=None)[-needed]
+    order = np.argsort(-risks, axis=None)
+    found = np.broadcast_to(weights, risks.shape).ravel()[order].cumsum()
+    lowest_found = risks.ravel()[order][
+        np.searchsorted(found, round(sensitivity * found[-1], 9) - 1e-9)
+    ]
     return float(Context(prec=3, rounding=ROUND_FLOOR).plus(Decimal(str(lowest_found))))
 
 
@@ -107,20 +116,26 @@ class Rehearsal:
     """For each fold, predictions on other rows, from which to choose that fold's threshold."""
 
     folds: np.ndarray  # of each tested row
-    others: Sequence[tuple[np.ndarray, np.ndarray]]  # for each fold: classes and probabilities
+    others: Sequence[tuple[np.ndarray, np.ndarray]]  # for each fold: targets and probabilities
 
     @classmethod
     def of_fixed_model(cls, held_out: HeldOut) -> Self:
         """A model that learned from none of these rows needs no refitting."""
-        y, probabilities = held_out.y, held_out.predictions[MODEL][0]
-        folds = assign_folds(y, held_out.groups, seed=held_out.seed)
+        y, probabilities = held_out.targets, held_out.predictions[MODEL][0]
+        folds = assign_folds(held_out.y, held_out.groups, seed=held_out.seed)
         return cls(folds, [(y[folds != k], probabilities[folds != k]) for k in np.unique(folds)])
 
     def result(self, held_out: HeldOut, event: int, sensitivity: float) -> TwoByTwo:
         """Of the first repeat, with each fold at the threshold that was chosen without it."""
-        thresholds = np.array(
-            [threshold_for(sensitivity, p[y == event, event]) for y, p in self.others]
-        )
+
+        def chosen(targets: np.ndarray, probabilities: np.ndarray) -> float:
+            events = held_out.outcome.observed(targets) == event
+            weights = held_out.outcome.weights(targets)[events]
+            return threshold_for(sensitivity, probabilities[events, event], weights)
+
+        thresholds = np.array([chosen(*other) for other in self.others])
         own = thresholds[np.unique(self.folds, return_inverse=True)[1]]
         is_positive = held_out.predictions[MODEL][:1, :, event] >= own
-        return TwoByTwo.of(is_positive, held_out.y == event, held_out.patients())
+        return TwoByTwo.of(
+            is_positive, held_out.y == event, held_out.resamples.weights, held_out.patients()
+        )

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.data.cells.scales import in_order
 from core.evaluation.estimate import Estimate, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.execution.runner import Runner
@@ -42,8 +41,7 @@ def influence(
     """``model`` was fitted to all of X, and ``held_out`` has kept the folds' models."""
     tested, random = X.loc[held_out.rows], np.random.default_rng(held_out.seed)
     samples = [random.permutation(rows)[:_MOST_SHUFFLED] for _, rows in each_fold(held_out.folds)]
-    classes = held_out.outcome.levels
-    y = pd.Index(in_order(classes)).get_indexer(list(classes))[held_out.y]
+    y = held_out.outcome.learned_outputs[held_out.y]
     shuffles = [
         partial(_rises, of_fold, tested.iloc[rows], y[rows])
         for of_fold, rows in zip(held_out.models[MODEL], samples, strict=True)

@@ -9,8 +9,10 @@ import pandas as pd
 from sklearn.base import clone
 
 from core.data import Cohort
+from core.data.outcome import Response
 from core.execution.runner import Runner
-from core.learners.classifier import Classifier
+from core.learners.base import Learner
+from core.learners.fitted import FittedClassifier
 
 REFITS = 100
 _MOST_FOLLOWED = 500  # rows
@@ -23,12 +25,17 @@ class Instability:
 
     @classmethod
     def of(
-        cls, learner: Classifier, cohort: Cohort, runner: Runner, *, refits: int = REFITS
+        cls,
+        learner: Learner[FittedClassifier],
+        cohort: Cohort,
+        runner: Runner,
+        *,
+        refits: int = REFITS,
     ) -> Self:
         """``learner`` is fitted to the cohort. Each refit repeats all its tuning and choosing."""
         seed = learner.random_state
         followed = cohort.X.sample(min(len(cohort.X), _MOST_FOLLOWED), random_state=seed)
-        refit = partial(_refit, clone(learner), cohort.X, cohort.y, cohort.groups, followed)
+        refit = partial(_refit, clone(learner), cohort.X, cohort.response, cohort.groups, followed)
         tasks = [partial(refit, seed + number) for number in range(refits)]
         refitted = runner.run(tasks, "Refitting on resampled patients")
         return cls(learner.model_.predict(followed), np.array(refitted))
@@ -39,9 +46,9 @@ class Instability:
 
 
 def _refit(
-    learner: Classifier,
+    learner: Learner[FittedClassifier],
     X: pd.DataFrame,
-    y: pd.Series,
+    y: Response,
     groups: np.ndarray,
     followed: pd.DataFrame,
     seed: int,
@@ -51,5 +58,5 @@ def _refit(
     patients = patient.max() + 1
     drawn = np.random.default_rng(seed).integers(patients, size=patients)
     rows = np.repeat(np.arange(len(y)), np.bincount(drawn, minlength=patients)[patient])
-    refitted = learner.given(random_state=seed).fit(X.iloc[rows], y.iloc[rows], groups[rows])
+    refitted = learner.given(random_state=seed).fit(X.iloc[rows], y.take(rows), groups[rows])
     return refitted.model_.predict(followed)

@@ -17,17 +17,28 @@ from core.outcomes.classes.measures.diagnostic import Rehearsal
 
 def rehearse(entry: Entry, cohort: Cohort, splits: Splits, runner: Runner) -> Rehearsal:
     """Cross-validate inside the training rows of each fold of the first repeat."""
-    y, X = cohort.outcome.targets(cohort.y), entry.inputs(cohort)
+    y, X = cohort.outcome.targets(cohort.response), entry.inputs(cohort)
     entry = replace(entry, keeps_models=False, is_optional=False)
 
     def task(train: np.ndarray, test: np.ndarray) -> Callable[[], Any]:
         return partial(
-            run_fold, [entry], cohort.outcome, X, cohort.y, cohort.groups, train, test, splits.seed
+            run_fold,
+            [entry],
+            cohort.outcome,
+            X,
+            cohort.response,
+            cohort.groups,
+            train,
+            test,
+            splits.seed,
         )
 
+    strata = cohort.outcome.strata(cohort.response)
     tasks, tested = [], []
     for _, train, _ in splits.first_repeat.plan:
-        inner = assign_folds(y[train], cohort.groups[train], folds=INNER_FOLDS, seed=splits.seed)
+        inner = assign_folds(
+            strata[train], cohort.groups[train], folds=INNER_FOLDS, seed=splits.seed
+        )
         tested.append([train[inner == fold] for fold in np.unique(inner)])
         tasks += [task(np.setdiff1d(train, test), test) for test in tested[-1]]
     answers = iter(runner.run(tasks, "Choosing the threshold inside the folds"))

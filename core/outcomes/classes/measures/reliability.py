@@ -29,7 +29,7 @@ class Reliability:
     def line(self) -> tuple[Estimate, Estimate]:
         """The slope, and the intercept with the slope held at one."""
         scores, events = self._scores.ravel(), np.tile(self.events, len(self.risks))
-        exact = slope_and_intercept(np.ones((1, len(scores))), scores, events)[0]
+        exact = slope_and_intercept(self._weights[None], scores, events)[0]
         centres, counts = self._binned
         is_event = np.repeat([True, False], len(centres))
         draws = slope_and_intercept(np.hstack(list(counts)), np.tile(centres, 2), is_event)
@@ -64,8 +64,14 @@ class Reliability:
         risks, events = self.risks.ravel(), np.tile(self.events, len(self.risks))
         groups = int(np.clip(len(self.events) // 40, 3, 10))
         group = _filled_bins(risks, np.quantile(risks, np.arange(1, groups) / groups))
-        sizes = np.bincount(group)
-        return np.bincount(group, risks) / sizes, np.bincount(group, events) / sizes
+        observed = ratio(
+            np.bincount(group, self._weights * events), np.bincount(group, self._weights)
+        )
+        return np.bincount(group, risks) / np.bincount(group), observed
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return np.tile(self.resamples.weights, len(self.risks))
 
     @cached_property
     def _scores(self) -> np.ndarray:

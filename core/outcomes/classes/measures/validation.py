@@ -1,6 +1,6 @@
 """One model's risks of one class against the rest, as a clinical journal asks to see them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -55,9 +55,18 @@ class Validation:
         return self.held_out.predictions[self.model][..., self.event]
 
     @property
+    def weights(self) -> np.ndarray:
+        return self.held_out.resamples.weights
+
+    @property
+    def share(self) -> float:
+        """Of the patients that have the event."""
+        return float(ratio(self.weights @ self.events, self.weights.sum()))
+
+    @property
     def usual_threshold(self) -> float:
         """The event's share, to two digits: a patient above it is at more than usual risk."""
-        share = float(self.events.mean())
+        share = self.share
         return float(f"{share:.2g}") if share <= 0.5 else round(1 - float(f"{1 - share:.2g}"), 12)
 
     @cached_property
@@ -94,7 +103,12 @@ class Validation:
 
     def at(self, threshold: float) -> TwoByTwo:
         """A risk at or above the threshold is positive."""
-        return TwoByTwo.of(self.risks >= threshold, self.events, self.held_out.patients())
+        return TwoByTwo.of(
+            self.risks >= threshold,
+            self.events,
+            self.held_out.resamples.weights,
+            self.held_out.patients(),
+        )
 
     @cached_property
     def sensitivity(self) -> Band:
@@ -112,7 +126,7 @@ class Validation:
 
     @property
     def net_benefit_of_all(self) -> np.ndarray:
-        share = self.events.mean()
+        share = self.share
         return np.asarray(share - (1 - share) * _ODDS)
 
     @cached_property
@@ -127,7 +141,7 @@ class Validation:
             _ = self.reliability.curve, self.reliability.groups
 
     def subgroup(self, rows: np.ndarray) -> Subgroup:
-        resamples, luck = self.held_out.resamples.among(rows), self.held_out.luck
+        resamples, luck = self.held_out.resamples_among(rows), self.held_out.luck
         excess = self._losses - Validation.of(self.held_out, self.event, BASE_RATE)._losses
         aucs = metrics.fold_aucs(
             resamples, self.risks[:, rows], self.events[rows], self.held_out.folds[:, rows]
@@ -144,8 +158,12 @@ class Validation:
         )
 
     def _observed_over_expected(self, rows: np.ndarray) -> Estimate:
-        both = np.column_stack([self.events[rows], self.risks[:, rows].mean(axis=0)])
-        return Estimate.from_draws(ratio(*self.held_out.resamples.among(rows).sums(both).T))
+        resamples = self.held_out.resamples_among(rows)
+        observed = resamples.means(self.events[rows, None].astype(float))
+        expected = replace(resamples, row_weights=None).means(
+            self.risks[:, rows].mean(axis=0)[:, None]
+        )
+        return Estimate.from_draws(ratio(observed, expected)[:, 0])
 
     @property
     def _rank_inflation(self) -> float:

@@ -52,7 +52,7 @@ def _blocks(
 ) -> list[Block]:
     effects = [_effects(curve, seen.index(event)) for curve in curves]
     reach = min(_WIDEST, max(np.log(2), *(np.abs(effect).max() for effect in effects)))
-    colour = class_colour(list(cohort.y.cat.categories).index(event))
+    colour = class_colour(list(cohort.outcome.classes).index(event))
     chart = partial(_chart, cohort=cohort, reach=reach, colour=colour, has_band=has_bands)
     charts = list(map(chart, curves, effects))
     what = f"the odds of {quote(event)}"

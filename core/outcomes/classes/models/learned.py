@@ -2,8 +2,9 @@
 
 from core.data import Cohort
 from core.learners.additive.classifier import Additive
-from core.learners.classifier import Classifier
+from core.learners.base import Learner
 from core.learners.combined import Combined
+from core.learners.fitted import FittedClassifier
 from core.learners.logistic import ReportedLogistic
 from core.learners.points.classifier import PointsScore
 from core.outcomes.classes.models import additive, combined, odds_ratios, points_card
@@ -19,11 +20,11 @@ _VIEWS = {
 }
 
 
-def learned_sections(learner: Classifier, cohort: Cohort) -> list[Section]:
+def learned_sections(learner: Learner[FittedClassifier], cohort: Cohort) -> list[Section]:
     view = _VIEWS.get(type(learner))
     return view.sections(learner, cohort) if view else []
 
 
-def learned_summary(learner: Classifier, cohort: Cohort) -> dict[str, object]:
+def learned_summary(learner: Learner[FittedClassifier], cohort: Cohort) -> dict[str, object]:
     view = _VIEWS.get(type(learner))
     return view.summary(learner, cohort) if view else {}

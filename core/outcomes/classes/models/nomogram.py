@@ -13,7 +13,7 @@ from core.learners.logistic import Coefficient
 from core.messages.ranges import round_values
 from core.messages.wording import rounded
 from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_choice, class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Text
 from core.views.plotting import ACCENT, NEUTRAL, columns_taken, label, translucent
@@ -70,7 +70,7 @@ def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
         )
         for name, own in effects.items()
     ]
-    event = class_name(cohort, list(cohort.y.cat.categories).index(cohort.outcome.event))
+    event = class_name(cohort, class_choice(cohort).default)
     lowest = intercept + sum(min(own.values()) for own in effects.values())
     return [
         Scale("Points", {str(points): points for points in range(0, 101, 10)}),

@@ -73,7 +73,7 @@ def summary(learner: ReportedLogistic, cohort: Cohort) -> dict[str, object]:
 
 def equations(learner: ReportedLogistic, cohort: Cohort) -> list[Equation]:
     """Each class against the reference class, which is never the event."""
-    classes = list(cohort.y.cat.categories)
+    classes = list(cohort.outcome.classes)
     is_chosen = is_order_chosen(cohort.sources.get(cohort.y.name))
     against = classes.index(
         reference_of(cohort.y[cohort.y != cohort.outcome.event], is_chosen=is_chosen)
@@ -121,7 +121,7 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
         )
     if offered := picked_from(learner, cohort):
         blocks.append(picked_caution(offered, "intervals or P values"))
-    classes = list(cohort.y.cat.categories)
+    classes = list(cohort.outcome.classes)
     for one in found:
         title = f"Odds of {class_name(cohort, classes.index(one.of))} against {quote(one.against)}"
         opening = "With 95% intervals, the" if one.has_intervals else "With the"
@@ -173,7 +173,7 @@ def _forest(equation: Equation, cohort: Cohort) -> go.Figure:
             name += f", per {rounded(step)}"
         names.append(name)
         ratios.append(_ratio(_times(one, step), equation.has_intervals))
-    colour = class_colour(list(cohort.y.cat.categories).index(equation.of))
+    colour = class_colour(list(cohort.outcome.classes).index(equation.of))
     figure = draw.forest(names, [("", colour, ratios)], "Odds ratio", 1)
     limits = [end for ratio in ratios for end in vars(ratio).values() if end is not None]
     ends = np.clip([min([0.5, *limits]), max([2, *limits])], 1 / _WIDEST_PLOT, _WIDEST_PLOT)

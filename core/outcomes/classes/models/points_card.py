@@ -13,7 +13,7 @@ from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_choice, class_name
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
 from core.views.forms.answer import Detail, Details
@@ -50,7 +50,7 @@ def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
         item.name: [band | {"points": p} for band, p in zip(bands(item), item.points, strict=True)]
         for item in card.items
     }
-    by_total = dict(zip(cohort.y.cat.categories, card.risks.T.tolist(), strict=True))
+    by_total = dict(zip(cohort.outcome.classes, card.risks.T.tolist(), strict=True))
     return {"points": {"items": items, "risk_by_total": by_total}}
 
 
@@ -95,7 +95,7 @@ def _span(low: int, high: int) -> str:
 
 def _towards_event(card: Card, outcome: Outcome) -> Card:
     """More points make the event likelier, or the last class if there is none."""
-    return card.towards(-1 if outcome.event is None else outcome.levels.index(outcome.event))
+    return card.towards(-1 if outcome.event_class is None else outcome.event_class)
 
 
 def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
@@ -117,8 +117,8 @@ def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
 def _blocks(card: Card, cohort: Cohort) -> list[Block]:
     if not card.items:
         return [Text("No predictor earned a point.")]
-    classes = list(cohort.y.cat.categories)
-    shown = [cohort.outcome.event] if len(classes) == 2 else classes
+    classes = list(cohort.outcome.classes)
+    shown = [classes[class_choice(cohort).default]] if len(classes) == 2 else classes
     risks = {str(name): list(map(percent, card.risks[:, classes.index(name)])) for name in shown}
     titles = [class_name(cohort, classes.index(name)) for name in shown]
     items = [

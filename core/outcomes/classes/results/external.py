@@ -12,12 +12,11 @@ from core.outcomes.classes.form.quality import trained_on
 from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.validation import Validation
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_choice, class_name
 from core.outcomes.classes.results.headline import headline_blocks
 from core.outcomes.classes.results.quality import quality_blocks, quality_methods
 from core.outcomes.classes.results.validation_figures import calibration_figure
 from core.outcomes.classes.results.validation_sections import (
-    class_choice,
     curves_section,
     subgroups_section,
     threshold_tab,

@@ -28,11 +28,10 @@ def headline_blocks(held_out: HeldOut, cohort: Cohort) -> list[Text | KeyFigures
 
 
 def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
-    if cohort.outcome.event is None:
-        detail = f"In {len(held_out.outcome.levels)} classes."
+    if (event := cohort.outcome.event_class) is None:
+        detail = f"In {len(held_out.outcome.classes)} classes."
         own = [_first_choice(held_out), _found_by_class(held_out)]
     else:
-        event = held_out.outcome.levels.index(cohort.outcome.event)
         name, validation = class_name(cohort, event), Validation.of(held_out, event)
         detail = f"{patients_by_class(held_out)[event]:,} with {name}."
         own = [_calibration(validation), _found(validation, name)]
@@ -92,7 +91,9 @@ def _first_choice(held_out: HeldOut) -> KeyFigure:
 
 def _found_by_class(held_out: HeldOut) -> KeyFigure:
     found = np.array([recall.value for recall in recalls(held_out, MODEL)], float)
-    worst, best = (held_out.outcome.levels[at] for at in (np.nanargmin(found), np.nanargmax(found)))
+    worst, best = (
+        held_out.outcome.classes[at] for at in (np.nanargmin(found), np.nanargmax(found))
+    )
     return KeyFigure(
         "Found, of 100 in a class",
         f"{100 * np.nanmin(found):.0f} to {100 * np.nanmax(found):.0f}",

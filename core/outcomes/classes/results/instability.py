@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 
 from core.data import Cohort
 from core.execution.memo import Memo
-from core.learners.classifier import Classifier
+from core.learners.base import Learner
+from core.learners.fitted import FittedClassifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
-from core.outcomes.classes.naming import class_name
-from core.outcomes.classes.results.validation_sections import class_choice
+from core.outcomes.classes.naming import class_choice, class_name
 from core.views import draw
 from core.views.blocks import Block, Chart, Later, Row, Section, Text
 from core.views.plotting import NEUTRAL, class_colour, translucent
@@ -21,7 +21,7 @@ _BANDS = 12
 _RISK = draw.axis("The model's risk", range=[-0.02, 1.02], tickformat=".0%", dtick=0.2)
 
 
-def instability_section(learner: Classifier, cohort: Cohort, memo: Memo) -> Section:
+def instability_section(learner: Learner[FittedClassifier], cohort: Cohort, memo: Memo) -> Section:
     """A report has it only if it has been worked out, since it takes many fits."""
 
     def build(event: int) -> list[Block]:

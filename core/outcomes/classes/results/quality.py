@@ -16,7 +16,7 @@ from core.views.verdict import yardstick_methods
 
 
 def cautions(held_out: HeldOut) -> list[Text]:
-    sizes = dict(zip(held_out.outcome.levels, patients_by_class(held_out), strict=True))
+    sizes = dict(zip(held_out.outcome.classes, patients_by_class(held_out), strict=True))
     small = [f"{quote(name)} ({n})" for name, n in sizes.items() if n < SMALL_CLASS]
     tiny = [quote(name) for name, n in sizes.items() if n < FOLDS]
     found = []
@@ -74,7 +74,7 @@ def recall_table(held_out: HeldOut) -> pd.DataFrame:
     }
     return pd.DataFrame(
         {"Class": name, **held_out.size_columns(held_out.y == k)}
-        for k, name in enumerate(held_out.outcome.levels)
+        for k, name in enumerate(held_out.outcome.classes)
     ).assign(**by_model)
 
 

@@ -80,8 +80,7 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     table.insert(0, "Held out", names)
     for key, title in titles.items():
         table["AUC" if key == MODEL else f"AUC, {title}"] = [auc.cell(".2f") for auc in aucs[key]]
-    if cohort.outcome.event is not None:
-        event = held_out.outcome.levels.index(cohort.outcome.event)
+    if (event := cohort.outcome.event_class) is not None:
         ratios = [Validation.of(part, event).observed_over_expected for part in parts]
         charts.append(_ratio_chart(names, ratios, by))
         charts[1].figure.update_layout(height=charts[0].figure.layout.height)

@@ -53,7 +53,7 @@ def for_sensitivity(
     curves: list[Validation], name: str, rehearsal: Rehearsal, wanted: float
 ) -> list[Block]:
     chosen, held_out = curves[0], curves[0].held_out
-    threshold = threshold_for(wanted, chosen.risks[:, chosen.events])
+    threshold = threshold_for(wanted, chosen.risks[:, chosen.events], chosen.weights[chosen.events])
     table = rehearsal.result(held_out, chosen.event, wanted)
     if held_out.scheme.way is Way.EXTERNAL:
         how = "on four fifths of the patients and tried on the other fifth, in turn"

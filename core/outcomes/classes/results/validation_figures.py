@@ -60,7 +60,13 @@ def calibration_figure(validation: Validation) -> go.Figure:
         draw.line(grid, band.value, "Smoothed", hover=hover),
         groups.update(marker={"size": 8, "symbol": "circle-open", "line_width": 1.5}),
         _spread(validation, validation.events, top, class_colour(validation.event), 1),
-        _spread(validation, ~validation.events, top, translucent(NEUTRAL, 0.7), -1),
+        _spread(
+            validation,
+            ~validation.events & (validation.weights > 0),
+            top,
+            translucent(NEUTRAL, 0.7),
+            -1,
+        ),
     ]
     scale = {"range": [-top / 50, top * 1.02], "tickformat": ".0%" if top > 0.08 else ".1%"}
     return draw.figure(
@@ -95,7 +101,7 @@ def decision_figure(curves: list[Validation], threshold: float) -> go.Figure:
             THRESHOLDS, np.zeros_like(THRESHOLDS), "Treat none", hover=_HOVER, line_dash="solid"
         ),
     ]
-    share = chosen.events.mean()
+    share = chosen.share
     y = draw.axis("Net benefit", range=[-0.2 * share, 1.15 * share])
     return _by_threshold(traces, chosen, threshold, y)
 

@@ -19,7 +19,7 @@ from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
 from core.outcomes.classes.measures.validation import MEASURES, Validation
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_choice, class_name
 from core.outcomes.classes.results import validation_figures as figures
 from core.outcomes.classes.results.subgroups import first_subgroup, subgroup_blocks
 from core.outcomes.classes.results.threshold import at_threshold, for_sensitivity
@@ -28,14 +28,6 @@ from core.views.quality import averaged_over, in_a_sentence
 
 T = TypeVar("T")
 _MOST_PREDICTIONS_AT_ONCE = 30_000  # with more, a page works the views out in a job
-
-
-def class_choice(cohort: Cohort) -> Choice:
-    """Of two classes there is only the event to choose."""
-    classes = list(cohort.y.cat.categories)
-    event = classes.index(cohort.outcome.event or classes[-1])
-    options = range(len(classes)) if len(classes) > 2 else [event]
-    return Choice("Class, against the rest", options, event, classes.__getitem__)
 
 
 def curves_section(held_out: HeldOut, cohort: Cohort) -> Section:

@@ -26,7 +26,7 @@ def describe_classes(cohort: Cohort, held_out: HeldOut, as_used: str) -> dict[st
             found=tuple(found_by_class(held_out, as_used).tolist()),
             thresholds={
                 name: own
-                for k, name in enumerate(held_out.outcome.levels)
+                for k, name in enumerate(held_out.outcome.classes)
                 if (own := Thresholds.of(held_out, as_used, k))
             },
             tested=tuple(rows_by_class(held_out).tolist()) if is_part else (),
@@ -43,7 +43,7 @@ def describe_profiles(cohort: Cohort, names: list[str], by: str | None) -> Profi
         return tuple(float(f"{x:.3g}") for x in np.percentile(cohort.X[name][known], _PERCENTILES))
 
     def profile(among: np.ndarray) -> Profile:
-        classes = [among & (cohort.y == name).to_numpy() for name in cohort.y.cat.categories]
+        classes = [among & (cohort.y == name).to_numpy() for name in cohort.outcome.classes]
         return Profile(
             class_counts=tuple(int(rows.sum()) for rows in classes),
             percentiles={

@@ -96,7 +96,7 @@ class SavedClassifier(StoredClassifier, LearnedModel):
             takes = f"it takes {FEWEST_PATIENTS} scored rows with a known outcome"
             return None, [f"No external validation: {takes}."]
         cohort = cohort_of_file(self, cases, known)
-        rows, y = cohort.y.index, self.outcome.targets(cohort.y)
+        rows, y = cohort.y.index, self.outcome.targets(cohort.response)
         base_rate = np.tile(np.divide(self.class_counts, sum(self.class_counts)), (1, len(y), 1))
         held_out = assess(
             {MODEL: predictions.loc[rows].to_numpy()[None], BASE_RATE: base_rate},

@@ -75,7 +75,7 @@ class StoredClassifier(StoredModel):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.outcome.levels
+        return self.outcome.classes
 
     @property
     def tables_seen(self) -> tuple[Seen, ...]:

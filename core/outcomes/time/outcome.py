@@ -1,0 +1,122 @@
+"""Time to an event: a prediction is the risk by a horizon."""
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pydantic import PositiveFloat
+
+from core.data.cells.names import words_of
+from core.data.follow_up import COMPETING, EVENT, censoring_weights, follow_up, had_event
+from core.data.labels import readable
+from core.data.outcome import POSITIVE, SHARE, Measure, Response
+from core.data.resamples import Resamples
+from core.messages.wording import count
+from core.outcomes.classes.outcome import Classes
+from core.outcomes.classes.ranking import each_fold, mean_of_known
+from core.outcomes.time.concordance import concordance
+
+_DAYS_IN_A_YEAR = 365.25
+_SAYS_NOTHING = {"status", "event", "outcome", "censor", "censored", "censoring"}
+
+
+class TimeToEvent(Classes):
+    """As a variable, it is the status. A level that is not the event or competing is censored."""
+
+    outcome_kind: str = "time"
+    time: str  # the column of its length, or of the date that ends it
+    start: str = ""  # the column of the date that begins it
+    time_unit: str  # empty if it is not known
+    horizon: PositiveFloat  # in that unit
+    competing: tuple[str, ...] = ()
+
+    measures: ClassVar = {
+        "c_index": Measure("Harrell's C", SHARE, is_of_ranks=True),
+        "auc": Measure(
+            "AUC",
+            SHARE,
+            meaning="How often a patient who had the event by the horizon is ranked above one who "
+            "did not. The lines are 95% intervals.",
+            is_of_ranks=True,
+        ),
+        "brier": Measure("Brier score", SHARE),
+        "log_loss": Measure(
+            "Log-loss",
+            POSITIVE,
+            meaning="At the horizon, weighted for censoring. The verdict rests on it.",
+        ),
+    }
+    baseline = "the cohort's own curve, which gives every patient the same risk"
+    advice = "Do not use its risks for a patient."
+    alike = "all of one status"
+    enough = ""
+
+    @property
+    def event_name(self) -> str:
+        """A level such as "yes" or "2" means nothing, so its column speaks, if that says more."""
+        level, column = self.event or "", self.label or self.name
+        if level not in ("yes", "no") and any(letter.isalpha() for letter in level[1:]):
+            return readable(level)
+        return "Event" if level == "no" or _SAYS_NOTHING & set(words_of(column)) else column
+
+    @property
+    def by_when(self) -> str:
+        """Such as "5 years"."""
+        years = self.horizon / _DAYS_IN_A_YEAR
+        if self.time_unit == "days" and round(years) and abs(years - round(years)) < 0.004:
+            return count(round(years), "year")
+        if not self.time_unit:
+            return f"{self.time} {self.horizon:,.10g}"
+        unit = self.time_unit.removesuffix("s") if self.horizon == 1 else self.time_unit
+        return f"{self.horizon:,.10g} {unit}"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return f"Not by {self.by_when}", f"{self.event_name} by {self.by_when}"
+
+    @property
+    def event_class(self) -> int:
+        return 1
+
+    @property
+    def outputs(self) -> list[str]:
+        return ["no_risk", "risk"]
+
+    @property
+    def learned_outputs(self) -> np.ndarray:
+        return np.arange(2)
+
+    def follow_up(self, status: pd.Series, times: ArrayLike) -> np.ndarray:
+        causes = [status == self.event, status.isin(self.competing)]
+        return follow_up(np.divide(times, self.horizon), np.select(causes, [EVENT, COMPETING]))
+
+    def targets(self, response: Response) -> np.ndarray:
+        return np.asarray(response)
+
+    def observed(self, targets: np.ndarray) -> np.ndarray:
+        return had_event(targets).astype(np.intp)
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        return censoring_weights(targets)
+
+    def strata(self, response: Response) -> np.ndarray:
+        """The event by the horizon, none by then, and censored before it."""
+        return self.observed(response) + 2 * (censoring_weights(response) == 0)
+
+    def as_learned(self, response: Response) -> Response:
+        return response
+
+    def draws(
+        self, targets: np.ndarray, predicted: np.ndarray, folds: np.ndarray, resamples: Resamples
+    ) -> dict[str, np.ndarray]:
+        risks = predicted[..., 1]
+        squares = ((risks - had_event(targets)) ** 2).mean(axis=0)
+        by_fold = [
+            concordance(resamples.among(rows), risks[repeat, rows], targets[rows])
+            for repeat, rows in each_fold(folds)
+        ]
+        return super().draws(targets, predicted, folds, resamples) | {
+            "brier": resamples.means(squares[:, None])[:, 0],
+            "c_index": mean_of_known(np.array(by_fold)),
+        }
