@@ -8,7 +8,7 @@ import { DATA } from "./data.js";
 if (!DATA.inBrowser) throw new TypeError("This form has no networks.");
 export const NETWORKS = DATA.inBrowser;
 export const SIGNS = [...DATA.questions.keys()];
-const CLASS = SIGNS.length;
+const CLASS = NETWORKS.sizes.length - 1; // an expert's network may have nodes that are no sign
 export const SOLVER = solverFor(NETWORKS, CLASS);
 
 /**
