@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.scoring.model import SavedModel
 from core.storage.publication import Action
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
@@ -31,7 +30,7 @@ def signal(public):
 
 
 def changed(model, **fields):
-    return SavedModel.model_validate(model.model_dump() | fields)
+    return type(model).model_validate(model.model_dump() | fields)
 
 
 def publish(store, model, audience="Adults"):
