@@ -8,7 +8,7 @@ import { DATA } from "./data.js";
 const RANGE = DATA.has90Range ? "90% range" : "range";
 
 /** @param {number} share */
-function percent(share) {
+export function percent(share) {
   if (share < 0.01) return "<1%";
   return share > 0.99 ? ">99%" : `${Math.round(share * 100)}%`;
 }

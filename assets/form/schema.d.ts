@@ -130,6 +130,16 @@ export interface Details {
   rows: Detail[];
 }
 
+/** Risks at even steps along an axis. A tick is placed in a share of its length. */
+export interface Curves {
+  title: string;
+  caption: string;
+  axis: string;
+  ticks: [place: number, text: string][];
+  own: number[];
+  usual: number[];
+}
+
 export interface Answer {
   refusal?: string;
   wrong?: string[];
@@ -137,5 +147,6 @@ export interface Answer {
   notes?: string[];
   chances?: (Chance & { index: number; baseRate: number; grounds: Grounds })[];
   lines?: [name: string, value: string][];
+  curves?: Curves;
   details?: Details;
 }

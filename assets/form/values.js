@@ -5,6 +5,7 @@
 import { byId, element } from "../page/dom.js";
 import { chanceLines, showChances } from "./chances.js";
 import { choices } from "./choices.js";
+import { curvesOf } from "./curves.js";
 import { DATA } from "./data.js";
 import { showHandover } from "./handover.js";
 import { answersTo, asEntered, inferredUnitsNote, isEntered, numberField } from "./numbers.js";
@@ -79,7 +80,7 @@ async function updateValues() {
 
 /** @param {Answer & { waiting?: string }} answer */
 function showAnswer(
-  { waiting, refusal, query, wrong = [], notes = [], chances, lines = [], details },
+  { waiting, refusal, query, wrong = [], notes = [], chances, lines = [], curves, details },
 ) {
   const [figures, message] = [byId("figures"), refusal ?? waiting];
   const rows = chances?.map((row) => ({ ...DATA.possibilities[row.index], ...row }));
@@ -96,7 +97,10 @@ function showAnswer(
   for (const { key } of DATA.questions) {
     byId(`entry-${key}`).ariaInvalid = String(wrong.includes(key));
   }
-  byId("reasons").replaceChildren(...(details ? detailsOf(details) : []));
+  byId("reasons").replaceChildren(
+    ...(curves && rows ? curvesOf(curves, rows[0].colour) : []),
+    ...(details ? detailsOf(details) : []),
+  );
 
   const result = rows ? chanceLines(rows) : lines.map(([name, value]) => `  ${name}: ${value}`);
   showHandover(entryLines(), [

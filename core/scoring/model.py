@@ -66,6 +66,10 @@ class SavedModel(StoredModel):
     def may_hold_rare_values(self) -> bool:
         return False
 
+    @property
+    def predicts(self) -> str:
+        return f"“{self.outcome.title}”"
+
     def quality(self) -> str:
         """Its held-out result, in a few words."""
         loss, scores = self.outcome.loss, self.held_out

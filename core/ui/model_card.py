@@ -101,7 +101,7 @@ def _ownership(store: ModelStore, model: SavedModel) -> str:
 def _description(model: SavedModel) -> str:
     return (
         f"{STUDIES[model.study].title}, made {model.created:%d %b %Y} ({model.id[:8]}). Predicts "
-        f"“{model.outcome.title}” from {count(len(model.variables), 'variable')}, trained on "
+        f"{model.predicts} from {count(len(model.variables), 'variable')}, trained on "
         f"{count(model.rows, 'row')}. Held-out {model.quality()}."
     )
 

@@ -21,7 +21,7 @@ from core.learners.base import Learner
 from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
-from core.learners.uncertainty import Uncertainty
+from core.learners.uncertainty import Range, Uncertainty
 from core.messages.notes import Note
 from core.outcomes.classes.comparators import comparator_columns, entries_of
 from core.outcomes.classes.measures.diagnostic import Rehearsal
@@ -29,11 +29,8 @@ from core.outcomes.classes.measures.rehearsal import rehearse
 from core.outcomes.classes.merging import with_rare_classes_merged
 from core.outcomes.classes.models.learned import learned_summary
 from core.outcomes.classes.results.headline import headline_blocks
-from core.outcomes.classes.saved.describe import describe_classes
 from core.outcomes.classes.saved.model import SavedClassifier
-from core.outcomes.classes.saved.overlap import class_means
 from core.outcomes.classes.yardsticks import YARDSTICKS
-from core.scoring.learned import LearnedModel
 
 S = TypeVar("S", bound=ModelSettings, default=ModelSettings, covariant=True)
 C = TypeVar("C", bound=Cohort, default=Cohort, covariant=True)
@@ -44,7 +41,7 @@ class Classification(Analysis[S, C]):
     learner: Learner[FittedClassifier]
 
     yardsticks = YARDSTICKS
-    saved: ClassVar[type[LearnedModel]] = SavedClassifier
+    saved: ClassVar[type[SavedClassifier]] = SavedClassifier
 
     @classmethod
     def with_outcome_settled(cls, cohort: AnyCohort, settings: ModelSettings) -> AnyCohort:
@@ -79,19 +76,17 @@ class Classification(Analysis[S, C]):
     def prepare_model(self) -> None:
         self.uncertainty()
 
-    def uncertainty(self) -> Uncertainty | None:
+    def uncertainty(self) -> Range | None:
         """It is worked out when first asked for, since only a form or a saved model needs it."""
-        return self.held_out.memo.of(Uncertainty, self._fit_uncertainty)
+        return self.held_out.memo.of(Range, self._fit_uncertainty)
 
     def describe_use(self, as_used: str) -> dict[str, Any]:
         cohort = self.cohort
         applying = cohort.X.drop(columns=list(cohort.inapplicable))
-        return describe_classes(cohort, self.held_out, as_used) | {
-            "class_means": class_means(applying, cohort.y, cohort.patients),
-            "uncertainty": self.uncertainty(),
-        }
+        described = self.saved.describe(cohort, applying, self.held_out, as_used)
+        return described | {"uncertainty": self.uncertainty()}
 
-    def _fit_uncertainty(self) -> Uncertainty | None:
+    def _fit_uncertainty(self) -> Range | None:
         assert isinstance(self.learner, Classifier)
         rare = pooled_columns(self.cohort) if self.settings.levels_are_given else {}
         if not set(self.learner.kept_) - set(rare):

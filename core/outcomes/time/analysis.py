@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from core.analysis.analysis import Analysis
+import numpy as np
+
 from core.analysis.model_settings import FollowUpSettings, ModelSettings
 from core.data import Cohort, Roles, Table
 from core.data.cohort import AnyCohort
@@ -11,10 +12,11 @@ from core.data.follow_up import EVENT, LifeTable
 from core.data.outcome import Outcome
 from core.data.recording import notes_on_blanks
 from core.evaluation.evaluate import Entry
-from core.evaluation.held_out import BASE_RATE, LINEAR
+from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.learners.survival.base import SurvivalLearner
 from core.learners.survival.catalogue import KaplanMeier
 from core.learners.survival.linear import TunedCox
+from core.learners.survival.uncertainty import RiskUncertainty
 from core.messages.notes import Note
 from core.outcomes.classes.analysis import Classification
 from core.outcomes.time.cohort import followed_cohort
@@ -53,8 +55,9 @@ class TimeAnalysis(Classification):
             "observed_risk": float(LifeTable.of(y).risk_by(1)),
         }
 
-    def prepare_model(self) -> None:
-        pass
-
-    def describe_use(self, as_used: str) -> dict[str, Any]:
-        return Analysis.describe_use(self, as_used)
+    def _fit_uncertainty(self) -> RiskUncertainty:
+        cohort = self.cohort
+        risks = np.full(len(cohort.y), np.nan)
+        risks[self.splits.tested] = self.held_out.predictions[MODEL][..., 1].mean(axis=0)
+        y = cohort.outcome.targets(cohort.response)
+        return RiskUncertainty.fit(cohort.X, y, cohort.groups, self.learner, risks)

@@ -2,20 +2,21 @@
 
 from core.analysis.kind import OutcomeKind
 from core.data.doubts import doubts_about_classes
-from core.outcomes.number.form import number_form, respond
 from core.outcomes.time.analysis import TimeAnalysis
+from core.outcomes.time.form import respond, time_form
 from core.outcomes.time.outcome import TimeToEvent
-from core.outcomes.time.saved import SavedTimes
+from core.outcomes.time.saved import SavedTimes, why_not_saveable
 from core.outcomes.time.sections import TimeSections
 
 TIME = OutcomeKind(
     outcome=TimeToEvent,
     doubts=doubts_about_classes,
     saved=SavedTimes,
-    form=number_form,
+    form=time_form,
     respond=respond,
     sections=TimeSections,
     analysis=TimeAnalysis,
     rivals=("cox", "additive"),
+    why_not_saveable=why_not_saveable,
     decimals=4,
 )

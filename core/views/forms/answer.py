@@ -43,6 +43,17 @@ class Details(TypedDict):
     rows: list[Detail]
 
 
+class Curves(TypedDict):
+    """Risks at even steps along an axis. A tick is placed in a share of its length."""
+
+    title: str
+    caption: str
+    axis: str
+    ticks: list[tuple[float, str]]
+    own: list[float]
+    usual: list[float]
+
+
 class Answer(TypedDict, total=False):
     """A refusal, or else chances or lines."""
 
@@ -52,4 +63,5 @@ class Answer(TypedDict, total=False):
     notes: list[str]
     chances: list[Chance]
     lines: list[tuple[str, str]]
+    curves: Curves
     details: Details

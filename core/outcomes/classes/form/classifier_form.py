@@ -10,7 +10,12 @@ from core.data.frames import known_in
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.outcomes.classes.form.class_profiles import profile_of, values_by_class
-from core.outcomes.classes.form.quality import found_lines, how_it_was_measured, trained_on
+from core.outcomes.classes.form.quality import (
+    counted_though_not_safe,
+    found_lines,
+    how_it_was_measured,
+    trained_on,
+)
 from core.outcomes.classes.form.ranges import chances_with_ranges, range_meaning
 from core.outcomes.classes.form.reasons import reasons, without_stand_ins
 from core.outcomes.classes.form.signs_form import signs_of, with_networks
@@ -35,14 +40,12 @@ def classifier_form(model: SavedClassifier, text: FormText) -> Form:
     limits = (*text.limits, *range_meaning(model))
     if not (networks or model.profiles):
         limits += (_REASONS_ARE_NO_CAUSES,)
-    # The held-out figures had only the model's own list of unsafe signs left unassessed.
-    labels = {q.variable: q.label for q in questions if q.variable not in model.never_suggest}
-    counted = list(text.safety_by(labels).cautions)
-    if networks or _lone_event(model) is None or model.never_suggest or counted:
+    counted = counted_though_not_safe(model, questions, text)
+    if (event := _lone_event(model)) is None or networks or model.never_suggest or counted:
         found = found_lines(model, text.short_names or model.classes)
         quality = (how_it_was_measured(model, counted), *found)
     else:
-        quality = _quality_of_a_risk(model)
+        quality = _quality_of_a_risk(model, event)
     form = Form(
         text=replace(text, limits=limits),
         questions=questions,
@@ -56,8 +59,13 @@ def classifier_form(model: SavedClassifier, text: FormText) -> Form:
 
 def respond(model: SavedClassifier, entries: Entries) -> Answer:
     X, answer = read_entries(model, entries)
-    if X is None:
-        return answer
+    return answer if X is None else with_chances(answer, model, X, entries)
+
+
+def with_chances(
+    answer: Answer, model: SavedClassifier, X: pd.DataFrame, entries: Entries
+) -> Answer:
+    """X and ``answer`` are what was read of the entries."""
     in_doubt = [k for k in range(len(model.classes)) if not entries.get(f"excluded.{k}")]
     if len(in_doubt) < 2:
         return {"refusal": "Leave at least two classes in doubt."}
@@ -74,11 +82,11 @@ def respond(model: SavedClassifier, entries: Entries) -> Answer:
         )
 
     profile = profile_of(model, X)
-    sizes = np.array(profile.class_counts if profile else model.class_counts)[in_doubt]
+    sizes = np.array(profile.class_counts if profile else model.base_rates)[in_doubt]
     ranges, grounds = chances_with_ranges(model, X, in_doubt), _grounds(model, X, known, in_doubt)
     chances = []
     for k, figures, size, own in zip(in_doubt, ranges, sizes, grounds, strict=True):
-        base_rate = size / max(sizes.sum(), 1)
+        base_rate = size / (sizes.sum() or 1)
         chance = Chance(index=k, chance=figures["chance"], baseRate=base_rate, grounds=own)
         if "low" in figures:
             chance["low"], chance["high"] = figures["low"], figures["high"]
@@ -110,8 +118,7 @@ def _for_the_browser(model: SavedClassifier) -> NetworksModel | None:
 
 def _lone_event(model: SavedClassifier) -> int | None:
     """Of two classes, a form may show only the event."""
-    event = model.outcome.event
-    return None if event is None or len(model.classes) != 2 else model.classes.index(event)
+    return model.outcome.event_class if len(model.classes) == 2 else None
 
 
 def _possibilities(model: SavedClassifier, text: FormText) -> tuple[Possibility, ...]:
@@ -121,7 +128,7 @@ def _possibilities(model: SavedClassifier, text: FormText) -> tuple[Possibility,
             takes_action=_lone_event(model) in (k, None),
             name=name,
             colour=class_colour(k),
-            base_rate=model.class_counts[k] / model.rows,
+            base_rate=model.base_rates[k],
         )
         for k, name in enumerate(text.class_names or model.classes)
     )
@@ -138,13 +145,13 @@ def _grounds(
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 
 
-def _quality_of_a_risk(model: SavedClassifier) -> tuple[str, ...]:
-    events = model.class_patients[model.classes.index(model.outcome.event)]
+def _quality_of_a_risk(model: SavedClassifier, event: int) -> tuple[str, ...]:
+    events = model.class_patients[event]
     scores = model.held_out
     linear = scores["linear"]["auc"].value if "linear" in scores else None
     beside = "" if linear is None else f" Logistic regression: {linear:.2f}."
     return (
-        f"{trained_on(model)} Of these, {events:,} were in the class “{model.outcome.event}”. On "
+        f"{trained_on(model)} Of these, {events:,} were in the class “{model.classes[event]}”. On "
         "held-out patients:",
         f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance.{beside}",
     )

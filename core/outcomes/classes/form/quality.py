@@ -3,22 +3,34 @@
 from core.messages.wording import count, listing
 from core.outcomes.classes.measures.by_class import SMALL_CLASS
 from core.outcomes.classes.saved.model import SavedClassifier
+from core.views.forms.form import FormText
+from core.views.forms.question import Question
 
 
-def how_it_was_measured(model: SavedClassifier, counted_though_not_safe: list[str]) -> str:
+def counted_though_not_safe(
+    model: SavedClassifier, questions: list[Question], text: FormText
+) -> list[str]:
+    """The held-out figures had only the model's own list of unsafe signs left unassessed."""
+    labels = {q.variable: q.label for q in questions if q.variable not in model.never_suggest}
+    return list(text.safety_by(labels).cautions)
+
+
+def how_it_was_measured(model: SavedClassifier, not_safe: list[str]) -> str:
+    return f"{trained_on(model)} {on_whom(model, not_safe)}, counting the most probable class:"
+
+
+def on_whom(model: SavedClassifier, not_safe: list[str]) -> str:
+    """The start of a sentence that leads to the figures, after any caveat."""
     caveat = ""
-    if counted_though_not_safe:
+    if not_safe:
         caveat = (
-            " These figures drew on signs that are not known to be safe "
-            f"({listing(counted_though_not_safe, most=8)}), so the form may do worse without them."
+            "These figures drew on signs that are not known to be safe "
+            f"({listing(not_safe, most=8)}), so the form may do worse without them. "
         )
     condition = " with the unsafe signs not assessed"
     if not model.never_suggest or caveat:
         condition = ""
-    return (
-        f"{trained_on(model)}{caveat} On held-out patients{condition}, counting the most probable "
-        "class:"
-    )
+    return f"{caveat}On held-out patients{condition}"
 
 
 def found_lines(model: SavedClassifier, names: tuple[str, ...]) -> list[str]:

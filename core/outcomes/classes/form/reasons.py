@@ -63,7 +63,7 @@ def reasons(
         band: Band = {"from": min(start, end), "to": max(start, end), "colour": colour}
         change = f"{levels[at + 1] - levels[at]:+.1f}".replace("-", "−")
         rows.append(Detail(name=name, text=change, bands=[band]))
-    is_risk = model.classes[event] == model.outcome.event
+    is_risk = event == model.outcome.event_class
     what = "risk" if is_risk else f"probability of {quote(model.classes[event])}"
     return {
         "title": f"What raised and lowered the {what}",

@@ -7,6 +7,7 @@ from core.data import Cohort
 from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.learners.polynomial.model import levels_of
 from core.outcomes.classes.measures.by_class import found_by_class, patients_by_class, rows_by_class
+from core.outcomes.classes.saved.overlap import class_means
 from core.outcomes.classes.saved.stored import ClassesUse, Profile, Profiles
 from core.storage.thresholds import Thresholds
 
@@ -14,13 +15,29 @@ _PERCENTILES = (10, 25, 50, 75, 90)
 _FEWEST_FOR_PERCENTILES = 10  # with fewer, they would be the patients' own values
 
 
-def describe_classes(cohort: Cohort, held_out: HeldOut, as_used: str) -> dict[str, object]:
-    """``as_used`` names the held-out model that a form's user would get."""
-    patients = pd.Series(cohort.patients, cohort.y.index)
-    is_part = len(held_out.y) < len(cohort.y)
+def observed_classes(cohort: Cohort) -> pd.Series:
+    outcome = cohort.outcome
+    codes = outcome.observed(outcome.targets(cohort.response))
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(outcome.classes)), cohort.y.index)
+
+
+def patients_known_by_class(cohort: Cohort) -> tuple[int, ...]:
+    """Without those whose class was never settled, as censoring leaves it."""
+    is_known = cohort.outcome.weights(cohort.outcome.targets(cohort.response)) > 0
+    patients = pd.Series(cohort.patients, cohort.y.index)[is_known]
+    return tuple(patients.groupby(observed_classes(cohort), observed=False).nunique().tolist())
+
+
+def describe_classes(
+    cohort: Cohort, X: pd.DataFrame, held_out: HeldOut, as_used: str
+) -> dict[str, object]:
+    """X is as the model reads it. ``as_used`` names the held-out model that a form's user gets."""
+    y = observed_classes(cohort)
+    is_part = len(held_out.y) < len(y)
     return {
-        "class_counts": tuple(cohort.y.value_counts(sort=False).tolist()),
-        "class_patients": tuple(patients.groupby(cohort.y, observed=False).nunique().tolist()),
+        "class_counts": tuple(y.value_counts(sort=False).tolist()),
+        "class_patients": patients_known_by_class(cohort),
+        "class_means": class_means(X, y, cohort.patients),
         "use": ClassesUse(
             loss_against_base_rate=held_out.difference(as_used, BASE_RATE),
             found=tuple(found_by_class(held_out, as_used).tolist()),

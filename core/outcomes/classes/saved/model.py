@@ -1,6 +1,6 @@
 """A saved classifier of any learner, ready for new patients."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -8,16 +8,20 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from core.data import Cohort
 from core.data.events import with_event
 from core.data.patients import FEWEST_PATIENTS
 from core.data.rare import FEWEST_ALIKE
-from core.evaluation.held_out import BASE_RATE, MODEL, assess
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.splits import Scheme, Way
 from core.execution.runner import Runner
+from core.learners.base import Learner
+from core.learners.base_rate import class_shares
 from core.learners.catalogue import LEARNERS
 from core.learners.fitted import FittedClassifier
 from core.learners.recalibration import Recalibrated
 from core.messages.wording import count, listing, quote
+from core.outcomes.classes.saved.describe import describe_classes
 from core.outcomes.classes.saved.exposure import withheld
 from core.outcomes.classes.saved.overlap import is_seen_table, sign_of_overlap
 from core.outcomes.classes.saved.stored import StoredClassifier
@@ -27,7 +31,15 @@ from core.scoring.new_cases import NewCases
 
 
 class SavedClassifier(StoredClassifier, LearnedModel):
-    learners: ClassVar = LEARNERS
+    learners: ClassVar[Mapping[str, type[Learner]]] = LEARNERS
+    recalibrated: ClassVar[type[Recalibrated]] = Recalibrated
+
+    @classmethod
+    def describe(
+        cls, cohort: Cohort, X: pd.DataFrame, held_out: HeldOut, as_used: str
+    ) -> dict[str, object]:
+        """Its fields that tell of a cohort, which a recalibration replaces."""
+        return describe_classes(cohort, X, held_out, as_used)
 
     @cached_property
     def learned(self) -> FittedClassifier:
@@ -40,10 +52,10 @@ class SavedClassifier(StoredClassifier, LearnedModel):
     def fitted(self) -> FittedClassifier:
         if not self.recalibration:
             return self.learned
-        fitted = Recalibrated(model=self.learned, line=self.recalibration.line)
+        fitted = self.recalibrated(model=self.learned, line=self.recalibration.line)
         if not self.recalibration.is_anchored:
             return fitted
-        return fitted.anchored(np.divide(self.class_counts, self.rows), self.blank_row())
+        return fitted.anchored(self.base_rates, self.blank_row())
 
     def check_parts(self) -> None:
         self.learned.check()
@@ -84,6 +96,13 @@ class SavedClassifier(StoredClassifier, LearnedModel):
         # Rounded, so that the smallest can be written without an exponent like the rest.
         return predictions.round(15).assign(most_probable=most_probable)
 
+    def base_rates_among(self, targets: np.ndarray) -> np.ndarray:
+        return class_shares(targets, len(self.classes))
+
+    def cohort_in(self, cases: NewCases, y: pd.Series) -> Cohort:
+        """Of the rows of ``y``. If it cannot test the model, an ``InputError`` says why."""
+        return cohort_of_file(self, cases, y)
+
     def tested_on(
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
     ) -> tuple[External[Self] | None, list[str]]:
@@ -95,14 +114,15 @@ class SavedClassifier(StoredClassifier, LearnedModel):
         if len(known) < FEWEST_PATIENTS:
             takes = f"it takes {FEWEST_PATIENTS} scored rows with a known outcome"
             return None, [f"No external validation: {takes}."]
-        cohort = cohort_of_file(self, cases, known)
-        rows, y = cohort.y.index, self.outcome.targets(cohort.response)
-        base_rate = np.tile(np.divide(self.class_counts, sum(self.class_counts)), (1, len(y), 1))
+        cohort = self.cohort_in(cases, known)
+        rows, targets = cohort.y.index, self.outcome.targets(cohort.response)
+        y = self.outcome.observed(targets)
+        base_rate = np.tile(self.base_rates, (1, len(y), 1))
         held_out = assess(
             {MODEL: predictions.loc[rows].to_numpy()[None], BASE_RATE: base_rate},
             {MODEL: "As saved", BASE_RATE: "Base rate in training"},
             self.outcome,
-            y,
+            targets,
             cohort.groups,
             np.zeros((1, len(y)), int),
             seed=0,

@@ -10,14 +10,11 @@ from core.data.rare import FEWEST_ALIKE
 from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
-from core.learners.base_rate import class_shares
 from core.learners.recalibration import CalibrationLine
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote, shorten
-from core.outcomes.classes.measures.by_class import patients_by_class
-from core.outcomes.classes.saved.describe import describe_classes
+from core.outcomes.classes.saved.describe import patients_known_by_class
 from core.outcomes.classes.saved.model import SavedClassifier
-from core.outcomes.classes.saved.overlap import class_means
 from core.outcomes.classes.saved.stored import Recalibration
 from core.scoring.external import External
 
@@ -30,7 +27,7 @@ def why_not_recalibrate(external: External[SavedClassifier]) -> str:
         return "A model cannot be recalibrated to the patients that it learned from."
     if external.doubt:
         return str(external.doubt)
-    sizes = zip(model.classes, patients_by_class(external.held_out), strict=True)
+    sizes = zip(model.classes, patients_known_by_class(external.cohort), strict=True)
     if few := [quote(name) for name, patients in sizes if patients < FEWEST_ALIKE]:
         return (
             f"Recalibration takes {FEWEST_ALIKE} patients of each class, and this file "
@@ -38,9 +35,10 @@ def why_not_recalibrate(external: External[SavedClassifier]) -> str:
         )
     # Else the new model would pass for publishable, and its parts describe those few.
     if min(model.class_patients) < FEWEST_ALIKE:
+        remedy = " Merge its rare classes first." if len(model.classes) > 2 else ""
         return (
             f"A model that learned from fewer than {FEWEST_ALIKE} patients of a class "
-            "cannot be recalibrated. Merge its rare classes first."
+            f"cannot be recalibrated.{remedy}"
         )
     return ""
 
@@ -52,7 +50,11 @@ def recalibrate(
     if reason := why_not_recalibrate(external):
         raise InputError(reason)
     model, cohort, y = external.model, external.cohort, external.held_out.y
-    before = external.held_out.predictions[MODEL][0]
+    before, targets = external.held_out.predictions[MODEL][0], external.held_out.targets
+
+    def line_among(rows: np.ndarray | slice) -> CalibrationLine:
+        return CalibrationLine.fit(before[rows], y[rows], model.outcome.weights(targets[rows]))
+
     moved, labels = {MODEL: before}, {MODEL: "Recalibrated"}
     if model.never_suggest:
         unsafe = np.tile(external.X.columns.isin(model.never_suggest), (len(y), 1))
@@ -63,15 +65,22 @@ def recalibrate(
     splits = Splits.stratified(cohort, seed=0)
     probabilities = {key: np.tile(before, (len(splits.folds), 1, 1)) for key in labels}
     for repeat, train, test in splits.plan:
-        line = CalibrationLine.fit(before[train], y[train])
+        line = line_among(train)
         for key, own in moved.items():
             probabilities[key][repeat, test] = line.apply(own[test])
-        probabilities[BASE_RATE][repeat, test] = class_shares(y[train], len(model.classes))
+        probabilities[BASE_RATE][repeat, test] = model.base_rates_among(targets[train])
     held_out = assess(
-        probabilities, labels, model.outcome, y, cohort.groups, splits.folds, seed=0, runner=runner
+        probabilities,
+        labels,
+        model.outcome,
+        targets,
+        cohort.groups,
+        splits.folds,
+        seed=0,
+        runner=runner,
     )
 
-    line = CalibrationLine.fit(before, y)
+    line = line_among(slice(None))
     if earlier := model.recalibration:
         line = line.after(earlier.line)
     recalibration = Recalibration(
@@ -83,8 +92,7 @@ def recalibrate(
         created=date.today(),
         simulated=external.is_simulated,
         recalibration=recalibration,
-        class_means=class_means(external.X, cohort.y, cohort.patients),
         **describe_test(cohort, held_out),
-        **describe_classes(cohort, held_out, as_used),
+        **model.describe(cohort, external.X, held_out, as_used),
     )
     return new, replace(held_out, rows=cohort.y.index)

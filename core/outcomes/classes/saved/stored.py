@@ -3,13 +3,14 @@
 from collections.abc import Sized
 from typing import Self
 
+import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 from core.data.records import Record
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import MODEL
 from core.learners.recalibration import CalibrationLine
-from core.learners.uncertainty import Uncertainty
+from core.learners.uncertainty import Range
 from core.outcomes.classes.outcome import Classes
 from core.storage.format import StoredModel, Use
 
@@ -59,7 +60,7 @@ class StoredClassifier(StoredModel):
     class_means: Means = Field(default_factory=dict)  # rounded; they tell an overlapping file
     profiles: Profiles | None = None
     recalibration: Recalibration | None = None
-    uncertainty: Uncertainty | None = None  # for the 90% range
+    uncertainty: Range | None = None  # for the 90% range
 
     @model_validator(mode="after")
     def _has_its_counts(self) -> Self:
@@ -76,6 +77,11 @@ class StoredClassifier(StoredModel):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.outcome.classes
+
+    @property
+    def base_rates(self) -> np.ndarray:
+        """Of each class."""
+        return np.divide(self.class_counts, self.rows)
 
     @property
     def tables_seen(self) -> tuple[Seen, ...]:
