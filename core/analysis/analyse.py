@@ -47,9 +47,10 @@ def analyse(
     if never_suggest:
         label = f"{chosen.label}, without the unsafe signs"
         first[AS_ON_FORM] = Entry(label, chosen.learner, unassessed=never_suggest)
-    taken = [*first, *rivals, *kind.yardsticks]
+    yardsticks = kind.yardsticks_for(cohort)
+    taken = [*first, *rivals, *yardsticks]
     first |= kind.comparators(cohort, table, settings, taken)
-    alone = first | {BASE_RATE: kind.yardsticks[BASE_RATE]}
+    alone = first | {BASE_RATE: yardsticks[BASE_RATE]}
     splits = splits_for(table, cohort, settings)
 
     final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
@@ -75,7 +76,7 @@ def analyse(
     if len(splits.folds) > 1:
         held_out = evaluate(alone, cohort, splits, runner, (early, tested))
         _preview(replace(analysis, held_out=held_out), runner)
-    entries = {**first, **rivals, **kind.yardsticks}
+    entries = {**first, **rivals, **yardsticks}
     if entries[LINEAR].label == chosen.label:
         entries[LINEAR] = replace(entries[LINEAR], label="The linear yardstick, which is the same")
     everyone = evaluate(entries, cohort, splits, runner, (tested, end))

@@ -81,6 +81,10 @@ class Analysis(Findings[S, C]):
         return []
 
     @classmethod
+    def yardsticks_for(cls, cohort: Cohort) -> Mapping[str, Entry]:
+        return cls.yardsticks
+
+    @classmethod
     def comparators(
         cls, cohort: Cohort, table: Table, settings: ModelSettings, taken: Collection[str]
     ) -> dict[str, Entry]:

@@ -1,5 +1,6 @@
 """What a result says, on its page, in its report and in the command."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Generic
 
@@ -28,6 +29,7 @@ class Sections(Generic[R]):
         "no patient's row."
     )
     has_checklist: ClassVar[bool] = True  # TRIPOD+AI, which is for patients
+    also_to_supply: ClassVar[Mapping[str, str]] = {}  # by the author, for these of its items
 
     def headline(self) -> list[Block]:
         """Its first text is the verdict."""

@@ -44,7 +44,6 @@ class Outcome(Variable):
     counts_luck: ClassVar[bool] = False  # whether it has ``luck_scores``
 
     # Its words in a verdict, and in a refusal of rows that are too few or too alike.
-    baseline: ClassVar[str] = "always answering the mean"
     advice: ClassVar[str] = "Do not use its predictions for a patient."
     alike: ClassVar[str] = "all of one value"
     enough: ClassVar[str] = ""
@@ -57,6 +56,11 @@ class Outcome(Variable):
     @classmethod
     def of(cls, y: pd.Series, source: Column | None, term: str = "", **fields: object) -> Self:
         return cls.model_validate(dict(describe_variable(y, source, term)) | fields)
+
+    @property
+    def baseline(self) -> str:
+        """The yardstick that knows nothing of a patient, as a verdict names it."""
+        return "always answering the mean"
 
     @property
     def outputs(self) -> list[str]:
@@ -83,6 +87,10 @@ class Outcome(Variable):
     def weights(self, targets: np.ndarray) -> np.ndarray:
         """How much each row counts among these."""
         return np.ones(len(targets))
+
+    def why_not_judged(self, targets: np.ndarray) -> str:
+        """A clause, if these rows alone cannot show how good a prediction is."""
+        return ""
 
     def strata(self, response: Response) -> np.ndarray:
         """Numbers from zero, which the folds share out evenly."""

@@ -99,21 +99,25 @@ def evaluate(
                 answers[key] = [of_fold[at] for of_fold in by_fold]
 
     tested = splits.tested
+    targets = outcome.targets(cohort.response)[tested]
     for key, entry in entries.items():
-        if entry.score is not None and entry.score.iloc[tested].isna().all():
-            left_out[entry.label] = "None of the held-out patients has it."
+        if entry.score is not None and (
+            why := _why_not_compared(outcome, targets[entry.score.notna().to_numpy()[tested]])
+        ):
+            left_out[entry.label] = why
             del answers[key]
     done = {key: entry for key, entry in entries.items() if key in answers}
     held_out = assess(
         {key: _gathered(answers[key], splits) for key in done},
         {key: entry.label for key, entry in done.items()},
         outcome,
-        outcome.targets(cohort.response)[tested],
+        targets,
         cohort.groups[tested],
         splits.folds[:, tested],
         seed=splits.seed,
         runner=runner,
         span=(nearly, span[1]),
+        scheme=splits.scheme,
     )
     return replace(
         held_out,
@@ -122,7 +126,6 @@ def evaluate(
         luck=Luck(
             outcome, {key: _probed(answers[key], splits) for key in done} if is_crossed else {}
         ),
-        scheme=splits.scheme,
         comparators={
             key: Comparator(entry.score.notna().to_numpy()[tested], entry.beside)
             for key, entry in done.items()
@@ -148,6 +151,14 @@ def cohort_key(cohort: Cohort) -> Hashable:
         tuple(own.cat.categories) for _, own in cohort.X.select_dtypes("category").items()
     )
     return cohort.sha256, cohort.outcome.classes, levels, digest(cohort.groups)
+
+
+def _why_not_compared(outcome: Outcome, targets: np.ndarray) -> str:
+    """From the held-out rows that have a comparator."""
+    if not len(targets):
+        return "None of the held-out patients has it."
+    why = outcome.why_not_judged(targets)
+    return why and f"Among the patients who have it, {why}."
 
 
 def _inputs_key(entry: Entry) -> Hashable:

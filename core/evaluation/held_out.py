@@ -13,7 +13,7 @@ from core.data.outcome import Outcome
 from core.data.resamples import Resamples
 from core.evaluation.estimate import UNKNOWN, Estimate, summarise
 from core.evaluation.luck import Luck
-from core.evaluation.splits import Scheme
+from core.evaluation.splits import Scheme, Way
 from core.execution.memo import Memo
 from core.execution.runner import Runner
 from core.learners.base import Fitted
@@ -55,7 +55,8 @@ class HeldOut:
 
     @cached_property
     def resamples(self) -> Resamples:
-        return Resamples.of(self.groups, self.seed, self.outcome.weights(self.targets))
+        weights = _weights(self.outcome, self.targets, self.folds, self.scheme)
+        return Resamples.of(self.groups, self.seed, weights)
 
     def resamples_among(self, rows: np.ndarray) -> Resamples:
         """With weights of their own, since they may be censored unlike the others."""
@@ -146,13 +147,13 @@ class HeldOut:
             self.folds[:, rows],
             seed=self.seed,
             runner=Runner(),
+            scheme=replace(self.scheme, levels=()),
         )
         is_one_fit = len(np.unique(part.folds)) == 1
         return replace(
             part,
             rows=self.rows[rows],
             patient=self.patient[rows],
-            scheme=replace(self.scheme, levels=()),
             comparators={
                 model: replace(own, has_it=own.has_it[rows])
                 for model, own in self.comparators.items()
@@ -172,10 +173,12 @@ def assess(
     seed: int,
     runner: Runner,
     span: tuple[float, float] = (0, 1),
+    scheme: Scheme | None = None,
 ) -> HeldOut:
     """Score predictions that were made without their rows' outcomes."""
-    resamples = Resamples.of(groups, seed, outcome.weights(targets))
-    context = outcome.outcome_kind, digest(targets, groups, folds), seed
+    scheme = scheme or Scheme()
+    resamples = Resamples.of(groups, seed, _weights(outcome, targets, folds, scheme))
+    context = outcome.outcome_kind, digest(targets, groups, folds, resamples.weights), seed
     keys = {model: (context, digest(predictions[model])) for model in labels}
     tasks: dict[Hashable, Callable[[], dict[str, np.ndarray]]] = {
         key: partial(outcome.draws, targets, predictions[model], folds, resamples)
@@ -194,7 +197,20 @@ def assess(
         draws={model: draws[key] for model, key in keys.items()},
         seed=seed,
         luck=Luck(outcome),
+        scheme=scheme,
     )
+
+
+def _weights(
+    outcome: Outcome, targets: np.ndarray, folds: np.ndarray, scheme: Scheme
+) -> np.ndarray:
+    """Sites that are held out in turn differ in follow-up, so each is weighted on its own."""
+    if scheme.way is not Way.LEVELS:
+        return outcome.weights(targets)
+    weights = np.empty(len(targets))
+    for level in np.unique(folds):
+        weights[folds[0] == level] = outcome.weights(targets[folds[0] == level])
+    return weights
 
 
 def digest(*arrays: np.ndarray) -> bytes:

@@ -80,6 +80,11 @@ class Splits:
                 f"The patients that the rule {quote(rule)} holds out are {cohort.outcome.alike}. "
                 "Choose another rule."
             )
+        if why := _why_not_judged(cohort, np.flatnonzero(meets)):
+            raise InputError(
+                f"The patients that the rule {quote(rule)} holds out cannot be judged, as {why}. "
+                "Choose another rule."
+            )
         splits = cls(np.where(meets, 0, NEVER)[None], cohort.groups, seed, Scheme(Way.RULE, rule))
         _check_training(
             cohort, splits.plan[0][1], f"With the rows that meet {quote(rule)} held out"
@@ -128,3 +133,9 @@ def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
         )
     if y.nunique() < 2:
         raise InputError(f"{when}, the patients left to learn from are {outcome.alike}.")
+    if why := _why_not_judged(cohort, train):
+        raise InputError(f"{when}, the risk cannot be learned from the others, as {why}.")
+
+
+def _why_not_judged(cohort: Cohort, rows: np.ndarray) -> str:
+    return cohort.outcome.why_not_judged(cohort.outcome.targets(cohort.response)[rows])

@@ -2,6 +2,7 @@
 
 import platform
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
@@ -40,7 +41,7 @@ def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
         _repeating(run),
     ]
     if content.has_checklist:
-        parts.append(_tripod([part.title for part in parts]))
+        parts.append(_tripod([part.title for part in parts], content.also_to_supply))
     today = date.today()
     subtitle = f"Bedside report on {run.file_name}, {today.day} {today:%B %Y}."
     return Document(
@@ -92,7 +93,7 @@ def _repeating(run: Run) -> Part:
     return Part("To repeat this run", [Command(command), Text(record, "aside")])
 
 
-def _tripod(titles: list[str]) -> Part:
+def _tripod(titles: list[str], also: Mapping[str, str]) -> Part:
     """Each item points to those of its sections that this report has."""
     items = tomllib.loads((ASSETS / "report" / "tripod.toml").read_text("utf-8"))["row"]
     rows = [
@@ -100,7 +101,7 @@ def _tripod(titles: list[str]) -> Part:
             item["numbers"],
             item["topic"],
             "; ".join(title for title in titles if title in item.get("sections", ())),
-            item.get("supply", ""),
+            ". ".join(filter(None, [item.get("supply"), also.get(item["numbers"])])),
         )
         for item in items
     ]

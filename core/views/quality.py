@@ -15,6 +15,7 @@ from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
 from core.views.verdict import standing, verdict
 
 _COMPARATOR_COLOURS = (CONTRAST, "#7F6FD0", "#E69F00", "#CC79A7")
+_EPONYMS = ("Cox ", "Kaplan–", "Aalen–")
 
 
 def model_colour(held_out: HeldOut, model: str) -> str:
@@ -25,7 +26,7 @@ def model_colour(held_out: HeldOut, model: str) -> str:
 
 
 def in_a_sentence(title: str) -> str:
-    return title[:1].lower() + title[1:]
+    return title if title.startswith(_EPONYMS) else title[:1].lower() + title[1:]
 
 
 def among_whom(held_out: HeldOut, model: str) -> str:

@@ -30,12 +30,12 @@ def standing(difference_in_loss: Estimate, rival: str) -> str:
     return f"It cannot be told apart from {rival}."
 
 
-def yardstick_methods(base: str, linear: str, loss: str, subjects: str) -> str:
+def yardstick_methods(base: str, linear: str, loss: str, subjects: str, tuned_on: str = "") -> str:
     """For a report's methods."""
     return (
         "All that is learned from data was learned inside the training fold. The yardsticks are "
-        f"{base} and {linear}, whose penalty was tuned on {loss} in inner folds. Whether a value "
-        "was recorded reached them only if listed as a predictor. A model beats another when the "
-        f"95% interval of their paired difference in {loss}, from resampling {subjects}, lies "
-        "below zero."
+        f"{base} and {linear}, whose penalty was tuned on {tuned_on or loss} in inner folds. "
+        "Whether a value was recorded reached them only if listed as a predictor. A model beats "
+        f"another when the 95% interval of their paired difference in {loss}, from resampling "
+        f"{subjects}, lies below zero."
     )

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 
 from core.analysis.model_settings import MEANINGS, MOST_COMPARATORS, Meaning, ModelSettings
 from core.data import Cohort, Kind, Table
 from core.data.cells.kinds import MAX_LEVELS
 from core.data.cohort import as_predictor
-from core.data.orders import in_default_order
 from core.data.quantities.vocabulary import analytes
 from core.data.words import find_name
 from core.evaluation.evaluate import Entry
+from core.learners.base import Learner
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import quote
@@ -25,7 +27,7 @@ from core.outcomes.classes.measures.stated_risk import (
     possible_meanings,
     short_of_certain,
 )
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_choice, class_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +40,23 @@ class ComparatorColumn:
     unit: str | None
     said: Meaning | None  # by the user
 
+    calibrated: ClassVar[type[Learner]] = CalibratedScore
+    as_stated: ClassVar[type[Learner]] = StatedRisk
+
     @property
     def possible(self) -> list[Meaning]:
         """One risk says too little about three classes."""
-        return possible_meanings(self.values) if len(self._classes) == 2 else ["score"]
+        return (
+            possible_meanings(self.values) if len(self.cohort.outcome.classes) == 2 else ["score"]
+        )
 
     @property
     def guess(self) -> Meaning:
         if len(self.possible) == 1 or analytes(self.name):
             return "score"
         names = f"{self.name} {self.cohort.label(self.name)}"
-        return guess_meaning(self.values, self.cohort.y == self._risk_of, names, self.unit)
+        weights = self.cohort.outcome.weights(self._targets)
+        return guess_meaning(self.values, self._is_of(self._risk_of), names, self.unit, weights)
 
     @property
     def meaning(self) -> Meaning:
@@ -63,13 +71,13 @@ class ComparatorColumn:
         """A risk is entered as stated, and under the key ``beside`` as recalibrated."""
         label = quote(self.cohort.label(self.name, unit=False))
         if self.meaning == "score":
-            return {key: Entry(f"{label} alone", CalibratedScore(), score=self.values)}
+            return {key: Entry(f"{label} alone", self.calibrated(), score=self.values)}
         risks = short_of_certain(self.values / CERTAINTY[self.meaning])
-        is_of_second = in_default_order(self.cohort.y).cat.categories[1] == self._risk_of
+        is_of_second = self.cohort.outcome.learned_outputs[self._risk_of] == 1
         stated = risks if is_of_second else 1 - risks
         return {
-            key: Entry(f"{label} as stated", StatedRisk(), score=stated),
-            beside: Entry(f"{label} recalibrated", CalibratedScore(), score=risks, beside=key),
+            key: Entry(f"{label} as stated", self.as_stated(), score=stated),
+            beside: Entry(f"{label} recalibrated", self.calibrated(), score=risks, beside=key),
         }
 
     def notes(self) -> list[Note]:
@@ -78,24 +86,30 @@ class ComparatorColumn:
             return []
         text = f"The comparator {quote(self.name)} is taken as {MEANINGS[self.meaning]}"
         if self.meaning != "score":
-            of = class_name(self.cohort, self._classes.index(self._risk_of))
+            of = class_name(self.cohort, self._risk_of)
             text += f", of {of}, and is judged as stated"
         text += "." if self.said else ". That is a guess, which the setting for it can change."
         return [Note(Topic.UNITS, text)]
 
     @property
-    def _classes(self) -> list[str]:
-        return list(self.cohort.y.cat.categories)
+    def _targets(self) -> np.ndarray:
+        return self.cohort.outcome.targets(self.cohort.response)
+
+    def _is_of(self, k: int) -> pd.Series:
+        return pd.Series(self.cohort.outcome.observed(self._targets) == k, self.values.index)
 
     @property
-    def _risk_of(self) -> str:
-        event = self.cohort.outcome.event or self._classes[-1]
-        [other] = set(self._classes) - {event}
-        return other if clearly_falls_with(self.cohort.y == event, self.values) else event
+    def _risk_of(self) -> int:
+        """Which of the two classes."""
+        event: int = class_choice(self.cohort).default
+        return 1 - event if clearly_falls_with(self._is_of(event), self.values) else event
 
 
 def comparator_columns(
-    table: Table, cohort: Cohort, settings: ModelSettings
+    table: Table,
+    cohort: Cohort,
+    settings: ModelSettings,
+    kind: type[ComparatorColumn] = ComparatorColumn,
 ) -> list[ComparatorColumn]:
     names = list(dict.fromkeys(table[name].name for name in settings.compare_with))
     if len(names) > MOST_COMPARATORS:
@@ -105,9 +119,7 @@ def comparator_columns(
         find_name(name, table.names): meaning for name, meaning in settings.comparator_is.items()
     }
     return [
-        ComparatorColumn(
-            cohort, name, _values(table, cohort, name), table[name].unit, said.get(name)
-        )
+        kind(cohort, name, _values(table, cohort, name), table[name].unit, said.get(name))
         for name in names
     ]
 

@@ -1,8 +1,16 @@
 """What a class is called in a sentence."""
 
 from core.data import Cohort
+from core.data.outcome import Outcome
 from core.messages.wording import quote
+from core.outcomes.classes.outcome import Classes
+from core.outcomes.classes.words import Words
 from core.views.blocks import Choice
+
+
+def words_for(outcome: Outcome) -> Words:
+    assert isinstance(outcome, Classes)
+    return outcome.words
 
 
 def class_name(cohort: Cohort, event: int) -> str:

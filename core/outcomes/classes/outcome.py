@@ -16,6 +16,7 @@ from core.learners.losses import log_losses
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.outcomes.classes.ranking import fold_aucs, mean_of_known
+from core.outcomes.classes.words import Words
 
 _FLOOR = 1e-6  # of a probability
 _FLAT = 1e-12  # a variance of log-odds that is only rounding
@@ -43,7 +44,6 @@ class Classes(Outcome):
     loss = "log_loss"
     has_levels = True
     counts_luck = True
-    baseline = "the base rate, which knows only how common each class is"
     advice = "Do not use its probabilities for a patient."
     alike = "all of one class"
     enough = f", with {FOLDS} or more in one class"
@@ -68,6 +68,14 @@ class Classes(Outcome):
         if column.kind is Kind.NUMBER:
             return values.astype("category").cat.rename_categories(lambda value: f"{value:.12g}")
         return values.cat.remove_unused_categories()
+
+    @property
+    def baseline(self) -> str:
+        return "the base rate, which knows only how common each class is"
+
+    @property
+    def words(self) -> Words:
+        return Words()
 
     @property
     def outputs(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 from typing_extensions import TypeVar
 
@@ -13,13 +14,12 @@ from core.outcomes.classes.measures.influence import Influence, influence
 from core.outcomes.classes.models.learned import learned_sections
 from core.outcomes.classes.models.short_form import short_form_methods, short_form_sections
 from core.outcomes.classes.naming import class_choice
-from core.outcomes.classes.results.headline import headline_blocks
 from core.outcomes.classes.results.instability import instability_section
 from core.outcomes.classes.results.quality import quality_blocks, quality_methods
+from core.outcomes.classes.results.sample_size import sample_size_section
 from core.outcomes.classes.results.subgroups import level_blocks
 from core.outcomes.classes.results.validation_sections import (
     curves_section,
-    sample_size_section,
     subgroups_section,
     threshold_tab,
 )
@@ -34,22 +34,29 @@ READABLE = ("logistic", "additive")  # the models that can be read in full
 class ClassSections(Sections[R]):
     """As they stand, these are those of a researcher's own study."""
 
-    limits = (
+    readable: ClassVar[tuple[str, ...]] = READABLE
+    limits: ClassVar[tuple[str, ...]] = (
         *Sections.limits,
         "It only chooses among the table's classes, for patients like the table's.",
     )
 
     def headline(self) -> list[Block]:
-        return [*headline_blocks(self.result.held_out, self.result.cohort)]
+        return [*self.result.headline()]
 
     def picture(self) -> list[Block]:
-        return self.comparison(_given_up(self.result))
+        return self.comparison(_given_up(self.result, self.readable))
 
     def comparison(self, notes: Sequence[Text] = ()) -> list[Block]:
         """The models side by side, after any levels that were held out in turn."""
         held_out = self.result.held_out
         levels = level_blocks(held_out, self.result.cohort) if held_out.scheme.levels else []
-        return [*levels, *quality_blocks(held_out, [*notes, *_unsafe_signs(self.result)])]
+        return [*levels, *self.quality([*notes, *_unsafe_signs(self.result)])]
+
+    def quality(self, notes: Sequence[Text]) -> list[Block]:
+        return quality_blocks(self.result.held_out, notes)
+
+    def sample_size(self) -> Section:
+        return sample_size_section(self.result.held_out, self.result.cohort)
 
     def tabs(self) -> list[Tab]:
         cohort = self.result.cohort
@@ -73,7 +80,7 @@ class ClassSections(Sections[R]):
         sections = [
             curves_section(held_out, cohort),
             subgroups_section(held_out, cohort),
-            sample_size_section(held_out, cohort),
+            self.sample_size(),
             instability_section(self.result.learner, cohort, held_out.memo),
         ]
         if with_comparison:
@@ -86,8 +93,10 @@ class ClassSections(Sections[R]):
         result = self.result
         learner, cohort, memo = result.learner, result.cohort, result.held_out.memo
         return [
-            *learned_sections(learner, cohort),
-            *short_form_sections(result.study, learner, cohort, result.splits, memo),
+            *learned_sections(learner, cohort, result.model_views),
+            *short_form_sections(
+                result.study, learner, cohort, memo, result.picks, result.size_curve
+            ),
         ]
 
     def model_tab(self) -> list[Tab]:
@@ -95,17 +104,23 @@ class ClassSections(Sections[R]):
         return [Group("The model", sections)] if sections else []
 
     def methods(self) -> list[str]:
+        held_out = self.result.held_out
+        return [
+            f"The model that gives probabilities is: {held_out.labels[MODEL]}.",
+            *self.learning_methods(),
+            quality_methods(held_out),
+        ]
+
+    def learning_methods(self) -> list[str]:
         result = self.result
         kind = type(result.learner)
         rivals = (
             entry.learner for entry in result.rivals.values() if type(entry.learner) is not kind
         )
         paragraphs = [
-            f"The model that gives probabilities is: {result.held_out.labels[MODEL]}.",
             *result.learner.methods(),
             *short_form_methods(result.learner, result.cohort),
             *(paragraph for learner in rivals for paragraph in learner.methods()),
-            quality_methods(result.held_out),
         ]
         return list(dict.fromkeys(paragraphs))
 
@@ -127,11 +142,11 @@ def _unsafe_signs(analysis: Classification) -> list[Text]:
     return [Text(note, "aside")]
 
 
-def _given_up(result: Classification) -> list[Text]:
+def _given_up(result: Classification, models: Sequence[str]) -> list[Text]:
     """What the best readable model loses against a chosen one that cannot be read."""
     held_out = result.held_out
-    readable = [key for key in READABLE if key in held_out.labels]
-    if result.settings.model in (*READABLE, "points") or not readable:
+    readable = [key for key in models if key in held_out.labels]
+    if result.settings.model in (*models, "points") or not readable:
         return []
     best = min(readable, key=lambda key: held_out.score(key, "log_loss").value or 0)
     if held_out.beats(MODEL, best):

@@ -13,6 +13,8 @@ from core.data.folds import assign_folds
 from core.evaluation.estimate import UNKNOWN, Estimate, Z
 from core.evaluation.held_out import MODEL, HeldOut
 
+_FOUND, _MISSED, _NEEDLESS, _SPARED = range(4)
+
 
 @dataclass(frozen=True)
 class TwoByTwo:
@@ -23,6 +25,8 @@ class TwoByTwo:
     needless: int  # positive, without the event
     spared: int
     patients_per_row: float = 1  # an interval counts a patient with several rows once
+    # For each of the four counts: its variance over that of a count of unweighted rows.
+    inflations: tuple[float, ...] = (1, 1, 1, 1)
 
     @classmethod
     def of(
@@ -32,11 +36,10 @@ class TwoByTwo:
         sides = weights * events, weights * ~events
         found, needless = (round((is_positive @ side).mean()) for side in sides)
         with_event, others = (round(side.sum()) for side in sides)
-        # Unequal weights say less than as many equal ones: Kish's effective size.
-        worth = weights.sum() / max(weights @ weights, 1)
-        return cls(
-            found, with_event - found, needless, others - needless, worth * patients / len(events)
-        )
+        cells = [(rows * side).ravel() for side in sides for rows in (is_positive, ~is_positive)]
+        inflations = tuple(cell @ cell / cell.sum() if cell.any() else 1.0 for cell in cells)
+        counts = found, with_event - found, needless, others - needless
+        return cls(*counts, patients / len(events), inflations)
 
     @property
     def events(self) -> int:
@@ -60,40 +63,53 @@ class TwoByTwo:
 
     @property
     def sensitivity(self) -> Estimate:
-        return self._share(self.found, self.events)
+        return self._share(_FOUND, _MISSED)
 
     @property
     def specificity(self) -> Estimate:
-        return self._share(self.spared, self.others)
+        return self._share(_SPARED, _NEEDLESS)
 
     @property
     def positive_predictive_value(self) -> Estimate:
-        return self._share(self.found, self.positive)
+        return self._share(_FOUND, _NEEDLESS)
 
     @property
     def negative_predictive_value(self) -> Estimate:
-        return self._share(self.spared, self.spared + self.missed)
+        return self._share(_SPARED, _MISSED)
 
     @property
     def positive_likelihood_ratio(self) -> Estimate:
-        return self._likelihood_ratio(self.found, self.needless)
+        return self._likelihood_ratio((_FOUND, _MISSED), (_NEEDLESS, _SPARED))
 
     @property
     def negative_likelihood_ratio(self) -> Estimate:
-        return self._likelihood_ratio(self.missed, self.spared)
+        return self._likelihood_ratio((_MISSED, _FOUND), (_SPARED, _NEEDLESS))
 
-    def _share(self, part: int, whole: int) -> Estimate:
-        if not whole:
+    @property
+    def _counts(self) -> tuple[int, ...]:
+        return self.found, self.missed, self.needless, self.spared
+
+    def _worth(self, part: int, rest: int) -> float:
+        """In the share of one cell among two, how many independent patients a count of 1 is."""
+        share = self._counts[part] / (self._counts[part] + self._counts[rest])
+        own, other = self.inflations[part], self.inflations[rest]
+        return self.patients_per_row / (own + (other - own) * share)
+
+    def _share(self, part: int, rest: int) -> Estimate:
+        if not (whole := self._counts[part] + self._counts[rest]):
             return UNKNOWN
-        return Estimate.of_share(part / whole, math.ceil(whole * self.patients_per_row))
+        patients = math.ceil(whole * self._worth(part, rest))
+        return Estimate.of_share(self._counts[part] / whole, patients)
 
-    def _likelihood_ratio(self, of_events: int, of_others: int) -> Estimate:
+    def _likelihood_ratio(self, events: tuple[int, int], others: tuple[int, int]) -> Estimate:
         """The interval is Simel's, on the log scale. A count of zero is taken as a half for it."""
+        of_events, of_others = self._counts[events[0]], self._counts[others[0]]
         if not (self.events and of_others):
             return UNKNOWN
         counted = max(of_events, 0.5)
-        variance = 1 / counted - 1 / self.events + 1 / of_others - 1 / self.others
-        factor = math.exp(Z * math.sqrt(variance / self.patients_per_row))
+        variance = (1 / counted - 1 / self.events) / self._worth(*events)
+        variance += (1 / of_others - 1 / self.others) / self._worth(*others)
+        factor = math.exp(Z * math.sqrt(variance))
         per_event = self.others / (self.events * of_others)
         value = of_events * per_event
         return Estimate(value, value / factor, counted * per_event * factor)

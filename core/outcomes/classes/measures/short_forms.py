@@ -1,5 +1,6 @@
 """Held-out quality against the number of predictors, and which ones the folds pick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -12,14 +13,25 @@ from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
+from core.learners.base import Learner
 from core.learners.classifier import Classifier, Sample
 from core.outcomes.classes.yardsticks import YARDSTICKS
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
 _ERRORS_IN_AN_INTERVAL = 2 * 1.96
 
+# A learner, a cohort and some of its rows -> a task that picks so many predictors from those.
+Picking = Callable[[Learner, Cohort, np.ndarray], Callable[[int], list[str]]]
 
-def sizes_to_try(learner: Classifier, cohort: Cohort) -> list[int]:
+
+def picking_classes(
+    learner: Learner, cohort: Cohort, rows: np.ndarray
+) -> Callable[[int], list[str]]:
+    assert isinstance(learner, Classifier)
+    return partial(learner.pick, Sample.of(cohort).take(rows))
+
+
+def sizes_to_try(learner: Learner, cohort: Cohort) -> list[int]:
     return sorted(size for size in {*_SIZES, learner.keep} if 0 < size < cohort.X.shape[1])
 
 
@@ -31,11 +43,18 @@ class SizeCurve:
     sizes: list[int]
 
     @classmethod
-    def of(cls, learner: Classifier, cohort: Cohort, splits: Splits, runner: Runner) -> Self:
+    def of(
+        cls,
+        learner: Learner,
+        cohort: Cohort,
+        splits: Splits,
+        runner: Runner,
+        base_rate: Entry = YARDSTICKS[BASE_RATE],
+    ) -> Self:
         sizes = sizes_to_try(learner, cohort)
         entries = {str(size): Entry(str(size), learner.given(keep=size)) for size in sizes}
         entries[MODEL] = Entry("All", learner.given(keep=0), is_optional=True)
-        entries[BASE_RATE] = YARDSTICKS[BASE_RATE]
+        entries[BASE_RATE] = base_rate
         return cls(evaluate(entries, cohort, splits.first_repeat, runner), sizes)
 
     @property
@@ -59,10 +78,17 @@ class Picks:
     by_fold: list[list[str]]
 
     @classmethod
-    def of(cls, learner: Classifier, cohort: Cohort, splits: Splits, runner: Runner) -> Self:
-        sample, most = Sample.of(cohort), max(sizes_to_try(learner, cohort))
+    def of(
+        cls,
+        learner: Learner,
+        cohort: Cohort,
+        splits: Splits,
+        runner: Runner,
+        picking: Picking = picking_classes,
+    ) -> Self:
+        most = max(sizes_to_try(learner, cohort))
         rows = [np.arange(len(cohort.y)), *(train for _, train, _ in splits.plan)]
-        tasks = [partial(learner.given().pick, sample.take(own), most) for own in rows]
+        tasks = [partial(picking(learner.given(), cohort, own), most) for own in rows]
         on_all_rows, *by_fold = runner.run(tasks, "Picking predictors in each fold")
         return cls(on_all_rows, by_fold)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import logit
 from scipy.stats import mannwhitneyu
 
@@ -27,12 +28,14 @@ def possible_meanings(values: pd.Series) -> list[Meaning]:
     return ["score", *(meaning for meaning, top in CERTAINTY.items() if values.max() <= top)]
 
 
-def guess_meaning(values: pd.Series, events: pd.Series, name: str, unit: str | None) -> Meaning:
+def guess_meaning(
+    values: pd.Series, events: pd.Series, name: str, unit: str | None, weights: ArrayLike = 1
+) -> Meaning:
     """Fractions are a risk. Many things lie between 0 and 100, so a percentage takes a clue."""
     known, possible = values.dropna(), possible_meanings(values)
     if possible == ["score"] or known.nunique() <= 2 or unit not in (None, "", "%"):
         return "score"
-    words, share = words_of(name), events[known.index].mean()
+    words, share = words_of(name), (events * weights)[known.index].mean()
     is_marked = "%" in f"{name}{unit}" or any(word.startswith(_OF_A_PERCENTAGE) for word in words)
     gap = {it: abs(logit(known.mean() / top) - logit(share)) for it, top in CERTAINTY.items()}
     if "probability" in possible:

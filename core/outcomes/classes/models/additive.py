@@ -1,5 +1,7 @@
 """The additive model as it is read: what each predictor does to the odds, with a band."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -22,53 +24,67 @@ _WIDEST = np.log(100)
 
 
 def sections(learner: Additive, cohort: Cohort) -> list[Section]:
-    curves = sorted(learner.model_.curves, key=lambda curve: -curve.importance)
     seen = [str(name) for name in learner.classes_[learner.model_.unseen == 0]]
-    pages = [curves[start : start + _AT_ONCE] for start in range(0, len(curves), _AT_ONCE)]
-
-    def ranks(page: int) -> str:
-        return f"{page * _AT_ONCE + 1} to {page * _AT_ONCE + len(pages[page])} of {len(curves)}"
-
     event = cohort.outcome.event if cohort.outcome.event in seen else seen[-1]
-    offered = picked_from(learner, cohort)
-    choices = [
-        Choice("Class", seen if len(seen) > 2 else [event], event),
-        Choice("Predictors, strongest first", range(len(pages)), 0, ranks),
-    ]
+    curves = Curves(learner.model_.curves, cohort, picked_from(learner, cohort), "odds")
 
     def build(event: str, page: int) -> list[Block]:
-        blocks = _blocks(pages[page], len(curves), cohort, seen, event, not offered)
-        return [picked_caution(offered, "intervals"), *blocks] if offered else blocks
+        of = quote(event) + (" against the other classes on average" if len(seen) > 2 else "")
+        colour = class_colour(list(cohort.outcome.classes).index(event))
+        return curves.blocks(seen.index(event), of, colour, page)
 
-    return [Section("Curves", build, choices)]
+    which = Choice("Class", seen if len(seen) > 2 else [event], event)
+    return [Section("Curves", build, [which, curves.page_choice()])]
 
 
 def summary(learner: Additive, cohort: Cohort) -> dict[str, object]:
     return {}
 
 
-def _blocks(
-    curves: list[Curve], in_all: int, cohort: Cohort, seen: list[str], event: str, has_bands: bool
-) -> list[Block]:
-    effects = [_effects(curve, seen.index(event)) for curve in curves]
-    reach = min(_WIDEST, max(np.log(2), *(np.abs(effect).max() for effect in effects)))
-    colour = class_colour(list(cohort.outcome.classes).index(event))
-    chart = partial(_chart, cohort=cohort, reach=reach, colour=colour, has_band=has_bands)
-    charts = list(map(chart, curves, effects))
-    what = f"the odds of {quote(event)}"
-    if len(seen) > 2:
-        what += " against the other classes on average"
-    bands = "Bands and bars are approximate 95% intervals. " if has_bands else ""
-    text = (
-        f"How many times each predictor multiplies {what}, the other predictors held equal. At 1 "
-        f"it does as much as in the average patient. {bands}"
-        "A curve is shrunk toward flat where the data are few, and shows what goes with the "
-        "outcome, not what causes it."
-    )
-    if len(curves) < in_all:
-        text += f" These are {len(curves)} of the {in_all} predictors, in order of strength."
-    rows = [Row(charts[start : start + _IN_A_ROW]) for start in range(0, len(charts), _IN_A_ROW)]
-    return [Text(text), *rows]
+@dataclass(frozen=True, eq=False)
+class Curves:
+    curves: Sequence[Curve]
+    cohort: Cohort
+    offered: int | None  # the predictors that these were picked from
+    ratio: str  # what they multiply
+
+    def page_choice(self) -> Choice:
+        in_all = len(self.curves)
+
+        def ranks(page: int) -> str:
+            return f"{page * _AT_ONCE + 1} to {page * _AT_ONCE + len(self._page(page))} of {in_all}"
+
+        return Choice("Predictors, strongest first", range(-(-in_all // _AT_ONCE)), 0, ranks)
+
+    def blocks(self, event: int, of: str, colour: str, page: int) -> list[Block]:
+        curves = self._page(page)
+        effects = [_effects(curve, event) for curve in curves]
+        reach = min(_WIDEST, max(np.log(2), *(np.abs(effect).max() for effect in effects)))
+        chart = partial(
+            _chart,
+            cohort=self.cohort,
+            reach=reach,
+            colour=colour,
+            has_band=not self.offered,
+            ratio=self.ratio,
+        )
+        charts = list(map(chart, curves, effects))
+        bands = "" if self.offered else "Bands and bars are approximate 95% intervals. "
+        text = (
+            f"How many times each predictor multiplies the {self.ratio} of {of}, the other "
+            f"predictors held equal. At 1 it does as much as in the average patient. {bands}"
+            "A curve is shrunk toward flat where the data are few, and shows what goes with the "
+            "outcome, not what causes it."
+        )
+        if len(curves) < (in_all := len(self.curves)):
+            text += f" These are {len(curves)} of the {in_all} predictors, in order of strength."
+        caution = [picked_caution(self.offered, "intervals")] if self.offered else []
+        rows = [Row(charts[at : at + _IN_A_ROW]) for at in range(0, len(charts), _IN_A_ROW)]
+        return [*caution, Text(text), *rows]
+
+    def _page(self, page: int) -> list[Curve]:
+        by_strength = sorted(self.curves, key=lambda curve: -curve.importance)
+        return by_strength[page * _AT_ONCE : (page + 1) * _AT_ONCE]
 
 
 def _effects(curve: Curve, event: int) -> np.ndarray:
@@ -83,7 +99,14 @@ def _effects(curve: Curve, event: int) -> np.ndarray:
 
 
 def _chart(
-    curve: Curve, effects: np.ndarray, *, cohort: Cohort, reach: float, colour: str, has_band: bool
+    curve: Curve,
+    effects: np.ndarray,
+    *,
+    cohort: Cohort,
+    reach: float,
+    colour: str,
+    has_band: bool,
+    ratio: str,
 ) -> Chart:
     if not has_band:
         effects[1:] = np.nan
@@ -94,6 +117,6 @@ def _chart(
     )
     if not curve.levels and 0 < 30 * values[0] < values[-1]:
         x = draw.log_axis(values[0], values[-1])
-    y = draw.axis("Times the odds") | draw.log_axis(np.exp(-reach), np.exp(reach))
+    y = draw.axis(f"Times the {ratio}") | draw.log_axis(np.exp(-reach), np.exp(reach))
     figure = draw.figure(traces, draw.axis(cohort.label(curve.name)) | x, y, 280)
     return Chart(cohort.label(curve.name, unit=False), draw.with_guide(figure, y=1))

@@ -1,34 +1,41 @@
 """The combined model's members, and the weight that each was given."""
 
-from functools import partial
-
 from core.data import Cohort
-from core.learners.combined import WITHOUT_NETWORKS, Combined, CombinedModel
+from core.learners.base import Learner
+from core.learners.combined import WITHOUT_NETWORKS, Combined, Pooled
+from core.outcomes.classes.words import Words
 from core.views import draw
 from core.views.blocks import Block, Chart, Section, Text
 
+_ABOUT = (
+    "The combined model pools unlike models. The additive model draws a smooth curve for each "
+    "predictor, and the boosted trees find cut-points and predictors that act together."
+)
+
 
 def sections(learner: Combined, cohort: Cohort) -> list[Section]:
-    return [Section("Members", partial(_blocks, learner.model_))]
+    networks = "The networks allow for findings that say the same thing."
+    more = networks if learner.model_.networks else WITHOUT_NETWORKS
+    return [members_section(learner.model_, more, "log-probabilities", "probabilities", Words())]
 
 
-def summary(learner: Combined, cohort: Cohort) -> dict[str, object]:
+def summary(learner: Learner[Pooled], cohort: Cohort) -> dict[str, object]:
     return {"weights": dict(zip(learner.model_.parts, learner.model_.weights, strict=True))}
 
 
-def _blocks(model: CombinedModel) -> list[Block]:
-    about = (
-        "The combined model pools unlike models. The additive model draws a smooth curve for each "
-        "predictor, and the boosted trees find cut-points and predictors that act together."
-    )
-    networks = "The networks allow for findings that say the same thing."
-    return [
-        Text(f"{about} {networks if model.networks else WITHOUT_NETWORKS}"),
-        Chart(
-            "Each member's weight",
-            draw.bar_chart(list(model.parts), model.weights, "Weight on its log-probabilities"),
-            "The weights start equal, and move as far as patients held out within the training "
-            "set justify. They need not add up to 1: more makes the probabilities bolder, and less "
-            "draws them toward the base rate.",
-        ),
-    ]
+def members_section(model: Pooled, more: str, pooled: str, chances: str, words: Words) -> Section:
+    """``pooled`` is what the weights multiply, and ``chances`` what the model gives."""
+
+    def build() -> list[Block]:
+        return [
+            Text(f"{_ABOUT} {more}"),
+            Chart(
+                "Each member's weight",
+                draw.bar_chart(list(model.parts), model.weights, f"Weight on its {pooled}"),
+                "The weights start equal, and move as far as patients held out within the training "
+                f"set justify. They need not add up to 1: more makes the {chances} bolder, and "
+                f"less draws them toward {words.base_rate}.",
+            ),
+        ]
+
+    return Section("Members", build)

@@ -1,6 +1,6 @@
-"""A logistic regression as a nomogram: a scale for each predictor, and from their total to risk."""
+"""A regression as a nomogram: a scale for each predictor, and from their total to risk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -32,8 +32,19 @@ class Scale:
     is_category: bool = False
 
 
+@dataclass(frozen=True)
+class Link:
+    """Between a risk and the sum of a regression's terms."""
+
+    score: Callable[[float], float]
+    risk: Callable[[float], float]
+
+
+LOGIT = Link(logit, expit)
+
+
 def nomogram_blocks(
-    intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
+    intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort, link: Link = LOGIT
 ) -> list[Block]:
     """``coefficients`` are for the cohort's event, in the units that the user gave."""
     predictors = {one.term.source.name for one in coefficients}
@@ -46,10 +57,13 @@ def nomogram_blocks(
         "total. A number's scale spans all but the outermost 2% of the patients."
     )
     footnote = f"{usable_for('nomogram', cohort, predictors)} {FOR_A_BLANK}"
-    return [Chart("Nomogram", _figure(scales(intercept, coefficients, cohort), footnote), caption)]
+    figure = _figure(scales(intercept, coefficients, cohort, link), footnote)
+    return [Chart("Nomogram", figure, caption)]
 
 
-def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort) -> list[Scale]:
+def scales(
+    intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort, link: Link = LOGIT
+) -> list[Scale]:
     """The points, the predictors, the total and the risk."""
     effects: dict[str, dict[str, float]] = {}
     for source, own in groupby(coefficients, key=lambda one: one.term.source):
@@ -75,15 +89,17 @@ def scales(intercept: float, coefficients: Sequence[Coefficient], cohort: Cohort
     return [
         Scale("Points", {str(points): points for points in range(0, 101, 10)}),
         *of_predictors,
-        *_total_and_risk(lowest, per_point, sum(spans) / per_point, event),
+        *_total_and_risk(lowest, per_point, sum(spans) / per_point, event, link),
     ]
 
 
-def _total_and_risk(lowest: float, per_point: float, most: float, event: str) -> list[Scale]:
+def _total_and_risk(
+    lowest: float, per_point: float, most: float, event: str, link: Link
+) -> list[Scale]:
     """Over the totals that can occur, and at which the risk is not yet next to 0 or 1."""
 
     def total_at(risk: float) -> float:
-        return float(logit(risk) - lowest) / per_point
+        return float(link.score(risk) - lowest) / per_point
 
     ends = np.clip([total_at(_RISKS[0]), total_at(_RISKS[-1])], 0, most)
     totals = round_values(*ends)
@@ -93,7 +109,7 @@ def _total_and_risk(lowest: float, per_point: float, most: float, event: str) ->
 
     risks = [risk for risk in _RISKS if totals[0] <= total_at(risk) <= totals[-1]]
     if len(risks) < _FEWEST_RISKS:
-        low, high = expit(lowest + per_point * np.array([totals[0], totals[-1]]))
+        low, high = (link.risk(lowest + per_point * total) for total in (totals[0], totals[-1]))
         risks = [risk for risk in round_values(low, high) if low <= risk <= high]
     return [
         Scale("Total points", {rounded(total): place(total) for total in totals}),

@@ -1,5 +1,6 @@
 """A short form: how few predictors will do, and which they are."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,12 @@ import plotly.graph_objects as go
 from core.data import Cohort
 from core.evaluation.estimate import Band
 from core.evaluation.held_out import BASE_RATE, MODEL
-from core.evaluation.splits import Splits
 from core.execution.memo import Memo
-from core.learners.classifier import Classifier
+from core.execution.runner import Runner
+from core.learners.base import Learner
 from core.messages.wording import count, listing
 from core.outcomes.classes.measures.short_forms import Picks, SizeCurve, sizes_to_try
+from core.outcomes.classes.naming import words_for
 from core.views import draw
 from core.views.blocks import Block, Chart, Choice, Later, Offer, Row, Section, Text
 from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
@@ -23,7 +25,12 @@ _RUNNERS_UP = 8
 
 
 def short_form_sections(
-    study: str, learner: Classifier, cohort: Cohort, splits: Splits, memo: Memo
+    study: str,
+    learner: Learner,
+    cohort: Cohort,
+    memo: Memo,
+    picks: Callable[[Runner], Picks],
+    curve: Callable[[Runner], SizeCurve],
 ) -> list[Section]:
     """A report has it if the model is a short form, or if the curve has been worked out."""
     sizes = sizes_to_try(learner, cohort)
@@ -32,8 +39,6 @@ def short_form_sections(
     is_short = learner.keep in sizes
 
     def build(size: int) -> list[Block]:
-        picks = partial(Picks.of, learner, cohort, splits)
-        curve = partial(SizeCurve.of, learner, cohort, splits)
         offer = Offer(f"Use {count(size, 'predictor')}", study, {"keep": size})
         if size == learner.keep:
             offer = Offer("Use all predictors", study, {"keep": 0})
@@ -48,13 +53,13 @@ def short_form_sections(
     return [Section("Short form", build, [choice], is_in_report=is_short or _CURVE in memo)]
 
 
-def short_form_methods(learner: Classifier, cohort: Cohort) -> list[str]:
+def short_form_methods(learner: Learner, cohort: Cohort) -> list[str]:
     if learner.keep not in sizes_to_try(learner, cohort):
         return []
     return [
         f"The model was limited to {count(learner.keep, 'predictor')}, picked by forward selection "
-        "with score tests in a ridge logistic regression. The selection was repeated inside every "
-        "training fold, so the held-out results allow for it."
+        f"with score tests in a ridge {words_for(cohort.outcome).regression}. The selection was "
+        "repeated inside every training fold, so the held-out results allow for it."
     ]
 
 
@@ -81,7 +86,8 @@ def _pick_blocks(cohort: Cohort, size: int, in_use: int, picks: Picks) -> list[B
 
 
 def _curve_blocks(size: int, curve: SizeCurve) -> list[Block]:
-    advice = "No short form both beats the base rate and comes close to the best model."
+    base_rate = words_for(curve.held_out.outcome).base_rate
+    advice = f"No short form both beats {base_rate} and comes close to the best model."
     if curve.enough:
         advice = (
             f"The shortest form whose log-loss is within one standard error of the best has "
@@ -89,7 +95,7 @@ def _curve_blocks(size: int, curve: SizeCurve) -> list[Block]:
         )
     caption = (
         "With 95% intervals, from one round of the folds, each picking its own predictors. The "
-        "dotted line is the base rate. A size chosen from this curve is slightly flattered."
+        f"dotted line is {base_rate}. A size chosen from this curve is slightly flattered."
     )
     auc = Chart("Held-out AUC by size", _figure(curve, size, "auc", "AUC"))
     loss = _figure(curve, size, "log_loss", "Log-loss, lower is better")

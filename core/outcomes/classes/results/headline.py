@@ -34,28 +34,34 @@ def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
     else:
         name, validation = class_name(cohort, event), Validation.of(held_out, event)
         detail = f"{patients_by_class(held_out)[event]:,} with {name}."
-        own = [_calibration(validation), _found(validation, name)]
+        own = [slope_figure(validation), _found(validation, name)]
+    return KeyFigures([patients_figure(held_out, detail), rank_figure(held_out, "auc"), *own])
+
+
+def patients_figure(held_out: HeldOut, detail: str) -> KeyFigure:
     if held_out.patients() < len(held_out.y):
         detail += f" They have {count(len(held_out.y), 'row')}."
     title = "Patients held out" if held_out.scheme.way is Way.RULE else "Patients"
-    return KeyFigures([KeyFigure(title, f"{held_out.patients():,}", detail), _auc(held_out), *own])
+    return KeyFigure(title, f"{held_out.patients():,}", detail)
 
 
-def _auc(held_out: HeldOut) -> KeyFigure:
-    auc = held_out.score(MODEL, "auc")
-    beside = [_auc_beside(held_out, key) for key in held_out.columns_compared]
-    return KeyFigure("AUC", _value(auc), _interval(auc) + " ".join(beside or ["Chance is 0.5."]))
+def rank_figure(held_out: HeldOut, measure: str) -> KeyFigure:
+    score, title = held_out.score(MODEL, measure), held_out.outcome.measures[measure].title
+    beside = [_beside(held_out, key, measure) for key in held_out.columns_compared]
+    return KeyFigure(
+        title, _value(score), _interval(score) + " ".join(beside or ["Chance is 0.5."])
+    )
 
 
-def _auc_beside(held_out: HeldOut, comparator: str) -> str:
-    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, 'auc'))}"
+def _beside(held_out: HeldOut, comparator: str, measure: str) -> str:
+    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, measure))}"
     if whom := among_whom(held_out, comparator):
         part = held_out.among(held_out.comparators[comparator].has_it)
-        text += f", against the model's {_value(part.score(MODEL, 'auc'))}{whom}"
+        text += f", against the model's {_value(part.score(MODEL, measure))}{whom}"
     return f"{text}."
 
 
-def _calibration(validation: Validation) -> KeyFigure:
+def slope_figure(validation: Validation) -> KeyFigure:
     slope, intercept = validation.calibration
     faults = [
         *_fault(slope, 1, _SLOPE_OFF, below="too extreme", above="too cautious"),

@@ -10,7 +10,7 @@ from core.execution.memo import Memo
 from core.learners.base import Learner
 from core.learners.fitted import FittedClassifier
 from core.outcomes.classes.measures.instability import REFITS, Instability
-from core.outcomes.classes.naming import class_choice, class_name
+from core.outcomes.classes.naming import class_choice, class_name, words_for
 from core.views import draw
 from core.views.blocks import Block, Chart, Later, Row, Section, Text
 from core.views.plotting import NEUTRAL, class_colour, translucent
@@ -23,6 +23,7 @@ _RISK = draw.axis("The model's risk", range=[-0.02, 1.02], tickformat=".0%", dti
 
 def instability_section(learner: Learner[FittedClassifier], cohort: Cohort, memo: Memo) -> Section:
     """A report has it only if it has been worked out, since it takes many fits."""
+    chance = words_for(cohort.outcome).chance
 
     def build(event: int) -> list[Block]:
         return [
@@ -35,7 +36,7 @@ def instability_section(learner: Learner[FittedClassifier], cohort: Cohort, memo
                 memo,
                 _KEY,
                 partial(Instability.of, learner, cohort),
-                partial(_blocks, event, class_name(cohort, event)),
+                partial(_blocks, event, f"{chance} of {class_name(cohort, event)}"),
                 button=f"Refit {REFITS} times",
             ),
         ]
@@ -43,10 +44,10 @@ def instability_section(learner: Learner[FittedClassifier], cohort: Cohort, memo
     return Section("Stability", build, [class_choice(cohort)], is_in_report=_KEY in memo)
 
 
-def _blocks(k: int, name: str, found: Instability) -> list[Block]:
+def _blocks(k: int, what: str, found: Instability) -> list[Block]:
     risks, changes = found.original[:, k], 100 * found.mean_changes(k)
     text = (
-        f"A refit moves a patient's probability of {name} by {changes.mean():.1f} "
+        f"A refit moves a patient's {what} by {changes.mean():.1f} "
         f"percentage points on average, and by {np.quantile(changes, 0.9):.1f} or more for "
         "the least stable tenth of them."
     )

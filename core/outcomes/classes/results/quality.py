@@ -14,6 +14,11 @@ from core.views.blocks import Block, Listing, Text
 from core.views.quality import among_whom, averaged_over, models_compared, splitting
 from core.views.verdict import yardstick_methods
 
+CURVE_METHODS = (
+    "The calibration curve is a loess fit. At a threshold, shares have Wilson's intervals, and "
+    "likelihood ratios have intervals on the log scale."
+)
+
 
 def cautions(held_out: HeldOut) -> list[Text]:
     sizes = dict(zip(held_out.outcome.classes, patients_by_class(held_out), strict=True))
@@ -32,19 +37,34 @@ def cautions(held_out: HeldOut) -> list[Text]:
     return [Text(caution, "caution") for caution in found]
 
 
-def quality_methods(held_out: HeldOut) -> str:
+def interval_methods(held_out: HeldOut) -> str:
     luck = (
         " Those of the scores, their differences and the calibration slope are widened for the "
         "luck of training, by how much the folds' models disagree."
         if held_out.luck.probed
         else ""
     )
+    return (
+        f"Quality was measured by {splitting(held_out)}. Brackets are 95% intervals from "
+        f"{RESAMPLES:,} resamples of the patients.{luck}"
+    )
+
+
+def comparator_methods(how: str) -> str:
+    """``how`` follows "a score was turned into"."""
+    return (
+        "A comparator was no predictor, and was compared with the model on the patients who "
+        "have it. A risk was judged as stated. In each training fold, a score (and a risk too, "
+        f"where it is called recalibrated) was turned into {how}, on whichever of a linear, a log "
+        "and a log-odds scale fitted best there."
+    )
+
+
+def quality_methods(held_out: HeldOut) -> str:
     averaged = listing(filter(None, ["the classes", averaged_over(held_out)]))
     sentences = [
-        f"Quality was measured by {splitting(held_out)}. Brackets are 95% intervals from "
-        f"{RESAMPLES:,} resamples of the patients.{luck} AUC is one class against the rest, "
-        f"averaged over {averaged}. The calibration curve is a loess fit. At a threshold, shares "
-        "have Wilson's intervals, and likelihood ratios have intervals on the log scale."
+        f"{interval_methods(held_out)} AUC is one class against the rest, averaged over "
+        f"{averaged}. {CURVE_METHODS}"
     ]
     if held_out.scheme.way is Way.EXTERNAL:
         return sentences[0]
@@ -55,13 +75,7 @@ def quality_methods(held_out: HeldOut) -> str:
         "Classes were not rebalanced. The final model was fitted to all rows.",
     ]
     if held_out.comparators:
-        sentences.append(
-            "A comparator was no predictor, and was compared with the model on the patients who "
-            "have it. A risk was judged as stated. In each training fold, a score (and a risk too, "
-            "where it is called recalibrated) was turned into "
-            "probabilities by logistic regression, on whichever of a linear, a log and a log-odds "
-            "scale fitted best there."
-        )
+        sentences.append(comparator_methods("probabilities by logistic regression"))
     return " ".join(sentences)
 
 

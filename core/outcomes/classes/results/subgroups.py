@@ -1,5 +1,7 @@
 """Held-out results in parts of the cohort: by a predictor, or by the levels held out in turn."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -8,19 +10,17 @@ from core.data.words import loose
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import NOT_KNOWN
-from core.messages.wording import quote, rounded
-from core.outcomes.classes.measures.by_class import patients_by_class
+from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.measures.validation import Validation
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_name, words_for
 from core.views import draw
-from core.views.blocks import Block, Chart, Listing, Row
+from core.views.blocks import Block, Chart, Listing, Row, Text
 from core.views.plotting import ACCENT
 from core.views.quality import among_whom, model_colour
 
 _FIRST_SUBGROUPS = ("sex", "gender", "female", "male", "age")
 _MOST_NUMBERS_AS_LEVELS = 5
 _RATIO = "Observed over expected"
-_EXCESS = "Log-loss less the base rate's"
 
 
 def first_subgroup(cohort: Cohort) -> str:
@@ -32,26 +32,28 @@ def first_subgroup(cohort: Cohort) -> str:
 
 def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[Block]:
     held_out, heading = validation.held_out, cohort.label(name)
+    words = words_for(cohort.outcome)
     groups = _groups(cohort.conversion(name).undo(cohort.X[name].loc[held_out.rows]))
     found = [validation.subgroup(rows) for rows in groups.values()]
     table = pd.DataFrame(
         {
             "Subgroup": title,
             **held_out.size_columns(rows),
-            "Patients in the class": held_out.patients(rows & validation.events),
+            f"Patients {words.in_the_class}": held_out.patients(rows & validation.events),
             "AUC": own.auc.cell(".2f"),
             _RATIO: own.observed_over_expected.cell(".2f"),
-            _EXCESS: own.excess_loss.cell("+.3f"),
+            _excess_title(held_out): own.excess_loss.cell("+.3f"),
         }
         for (title, rows), own in zip(groups.items(), found, strict=True)
     )
     aucs = draw.forest(list(groups), [("", ACCENT, [own.auc for own in found])], "AUC", 0.5)
     ratios = [own.observed_over_expected for own in found]
     caption = (
-        f"For {class_name(cohort, validation.event)}. With few patients in the class, even the "
-        "intervals are unreliable."
+        f"For {class_name(cohort, validation.event)}. With few patients {words.in_the_class}, "
+        "even the intervals are unreliable."
     )
     return [
+        *not_judged(held_out, heading, groups),
         Row([Chart(f"AUC by {heading}", aucs), _ratio_chart(list(groups), ratios, heading)]),
         Listing(f"Results by {heading}", table, caption),
     ]
@@ -84,10 +86,33 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
         ratios = [Validation.of(part, event).observed_over_expected for part in parts]
         charts.append(_ratio_chart(names, ratios, by))
         charts[1].figure.update_layout(height=charts[0].figure.layout.height)
-        table.insert(2, "With the event", [patients_by_class(part)[event] for part in parts])
+        table.insert(2, "With the event", [part.patients(part.y == event) for part in parts])
         table[_RATIO] = [ratio.cell(".2f") for ratio in ratios]
-    table[_EXCESS] = [part.difference(MODEL, BASE_RATE).cell("+.3f") for part in parts]
+    table[_excess_title(held_out)] = [
+        part.difference(MODEL, BASE_RATE).cell("+.3f") for part in parts
+    ]
     return [Row(charts), Listing(f"Results with each {by} held out", table)]
+
+
+def not_judged(held_out: HeldOut, by: str, groups: Mapping[str, np.ndarray]) -> list[Text]:
+    """Names the groups that have no figures, with the reason."""
+    whys = {
+        name: why
+        for name, rows in groups.items()
+        if (why := held_out.outcome.why_not_judged(held_out.targets[rows]))
+    }
+    return [
+        Text(
+            f"The model cannot be judged where {quote(by)} is "
+            f"{listing((quote(name) for name in whys if whys[name] == why), most=30)}, as {why}.",
+            "caution",
+        )
+        for why in dict.fromkeys(whys.values())
+    ]
+
+
+def _excess_title(held_out: HeldOut) -> str:
+    return f"Log-loss less {words_for(held_out.outcome).base_rate}'s"
 
 
 def _ratio_chart(names: list[str], ratios: list[Estimate], heading: str) -> Chart:

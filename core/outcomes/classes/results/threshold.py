@@ -8,11 +8,13 @@ from core.evaluation.splits import Way
 from core.messages.wording import rounded
 from core.outcomes.classes.measures.diagnostic import Rehearsal, TwoByTwo, threshold_for
 from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.naming import words_for
 from core.outcomes.classes.results.validation_figures import (
     compared_apart,
     decision_figure,
     threshold_figure,
 )
+from core.outcomes.classes.words import Words
 from core.views.blocks import Block, Chart, Listing, Row, Text
 
 _THE_MODEL = "The model"
@@ -20,19 +22,22 @@ _THE_MODEL = "The model"
 
 def at_threshold(curves: list[Validation], name: str, threshold: float) -> list[Block]:
     chosen, held_out = curves[0], curves[0].held_out
+    words = words_for(held_out.outcome)
     tables = _two_by_twos(curves, threshold)
     percent = f"{rounded(100 * threshold)}%"
     when, repeats = f"At {percent} or above", len(held_out.folds)
     caption = f"The mean of the {repeats} repeats, to the nearest row." if repeats > 1 else ""
     return [
-        Text(_sentence(tables[_THE_MODEL], name, when)),
+        Text(_sentence(tables[_THE_MODEL], name, when, words)),
         _charts(curves, threshold),
-        _tables(tables, f"at {percent}", caption),
+        _tables(tables, f"at {percent}", caption, words),
         *(
             Row(
                 [
                     Chart(f"Decision curve {whom}", decision_figure(pair, threshold)),
-                    _measures_listing(_two_by_twos(pair, threshold), f"at {percent}, {whom}"),
+                    _measures_listing(
+                        _two_by_twos(pair, threshold), f"at {percent}, {whom}", words
+                    ),
                 ]
             )
             for whom, pair in compared_apart(held_out, chosen.event).items()
@@ -53,6 +58,7 @@ def for_sensitivity(
     curves: list[Validation], name: str, rehearsal: Rehearsal, wanted: float
 ) -> list[Block]:
     chosen, held_out = curves[0], curves[0].held_out
+    words = words_for(held_out.outcome)
     threshold = threshold_for(wanted, chosen.risks[:, chosen.events], chosen.weights[chosen.events])
     table = rehearsal.result(held_out, chosen.event, wanted)
     if held_out.scheme.way is Way.EXTERNAL:
@@ -61,25 +67,28 @@ def for_sensitivity(
         how = "inside the training rows of each split, and tried on its held-out rows"
     return [
         Text(
-            f"To find {wanted:.0%} of the patients with {name}, flag a probability of "
+            f"To find {wanted:.0%} of the patients with {name}, flag a {words.chance} of "
             f"{rounded(100 * threshold, 3)}% or above. A threshold chosen in this way found "
             f"{table.sensitivity:.0%} of them among patients who had no part in choosing it."
         ),
-        Text(_sentence(table, name, "At such a threshold")),
+        Text(_sentence(table, name, "At such a threshold", words)),
         _charts(curves, threshold),
         _tables(
-            {_THE_MODEL: table}, f"when aiming at {wanted:.0%}", f"The threshold was chosen {how}."
+            {_THE_MODEL: table},
+            f"when aiming at {wanted:.0%}",
+            f"The threshold was chosen {how}.",
+            words,
         ),
     ]
 
 
-def _sentence(table: TwoByTwo, name: str, when: str) -> str:
+def _sentence(table: TwoByTwo, name: str, when: str, words: Words) -> str:
     thousand = table.scaled_to(1000)
     return (
         f"Of 1,000 patients like these, {thousand.events:,} have {name}. {when}, "
         f"{thousand.positive:,} are flagged: {thousand.found:,} of those who have it are found, "
-        f"and {thousand.missed:,} are missed."
-    )
+        f"and {thousand.missed:,} are missed. {words.weighting}"
+    ).rstrip()
 
 
 def _charts(curves: list[Validation], threshold: float) -> Row:
@@ -100,15 +109,16 @@ def _charts(curves: list[Validation], threshold: float) -> Row:
     )
 
 
-def _tables(tables: Mapping[str, TwoByTwo], when: str, caption: str) -> Row:
+def _tables(tables: Mapping[str, TwoByTwo], when: str, caption: str, words: Words) -> Row:
     own = tables[_THE_MODEL]
+    counted = "Rows" if own.patients_per_row < 1 else "Patients"
     counts = {
-        "Rows" if own.patients_per_row < 1 else "Patients": _counts(own),
+        counted + words.estimated: _counts(own),
         "Of 1,000": _counts(own.scaled_to(1000)),
     }
     return Row(
         [
-            _measures_listing(tables, when),
+            _measures_listing(tables, when, words),
             Listing(
                 f"The model's results {when}",
                 pd.DataFrame(counts).rename_axis("Result").reset_index(),
@@ -118,12 +128,12 @@ def _tables(tables: Mapping[str, TwoByTwo], when: str, caption: str) -> Row:
     )
 
 
-def _measures_listing(tables: Mapping[str, TwoByTwo], when: str) -> Listing:
+def _measures_listing(tables: Mapping[str, TwoByTwo], when: str, words: Words) -> Listing:
     measures = {title: _measures(table) for title, table in tables.items()}
     return Listing(
         f"Diagnostic measures {when}",
         pd.DataFrame(measures).rename_axis("Measure").reset_index(),
-        "With 95% intervals. Predictive values hold only where the class is this common.",
+        f"With 95% intervals. Predictive values hold only where {words.the_class} is this common.",
     )
 
 

@@ -5,8 +5,9 @@ import plotly.graph_objects as go
 
 from core.evaluation.held_out import BOOSTING, LINEAR, MODEL, HeldOut
 from core.messages.wording import count
-from core.outcomes.classes.measures.by_class import rows_by_class
+from core.outcomes.classes.measures.by_class import has_both_sides
 from core.outcomes.classes.measures.validation import THRESHOLDS, Validation
+from core.outcomes.classes.naming import words_for
 from core.outcomes.classes.ranking import FALSE_POSITIVE_RATES
 from core.views import draw
 from core.views.plotting import ACCENT, NEUTRAL, class_colour, label, translucent
@@ -31,7 +32,7 @@ def compared_apart(held_out: HeldOut, event: int) -> dict[str, list[Validation]]
     pairs = {}
     for key in held_out.columns_compared:
         part = held_out.having(key)
-        if part and part is not held_out and 0 < rows_by_class(part)[event] < len(part.y):
+        if part and part is not held_out and has_both_sides(part, event):
             whom = f"among the {count(part.patients(), 'patient')} with {part.labels[key]}"
             pairs[whom] = [Validation.of(part, event, model) for model in (MODEL, key)]
     return pairs
@@ -71,7 +72,9 @@ def calibration_figure(validation: Validation) -> go.Figure:
     scale = {"range": [-top / 50, top * 1.02], "tickformat": ".0%" if top > 0.08 else ".1%"}
     return draw.figure(
         traces,
-        draw.axis("Predicted probability", anchor="y2", **scale),
+        draw.axis(
+            f"Predicted {words_for(validation.held_out.outcome).chance}", anchor="y2", **scale
+        ),
         draw.axis("Observed proportion", domain=[0.2, 1], **scale),
         yaxis2={"domain": [0, 0.17], "visible": False},
         barmode="overlay",

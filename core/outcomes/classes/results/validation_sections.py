@@ -5,21 +5,18 @@ from functools import partial
 from itertools import chain
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from core.data import Cohort
-from core.data.cohort import parameters_of
 from core.evaluation.estimate import Estimate
-from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.evaluation.splits import Way
 from core.execution.runner import Runner
 from core.messages.wording import rounded
-from core.outcomes.classes.measures.by_class import rows_by_class
+from core.outcomes.classes.measures.by_class import has_both_sides
 from core.outcomes.classes.measures.diagnostic import Rehearsal
-from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
 from core.outcomes.classes.measures.validation import MEASURES, Validation
-from core.outcomes.classes.naming import class_choice, class_name
+from core.outcomes.classes.naming import class_choice, class_name, words_for
 from core.outcomes.classes.results import validation_figures as figures
 from core.outcomes.classes.results.subgroups import first_subgroup, subgroup_blocks
 from core.outcomes.classes.results.threshold import at_threshold, for_sensitivity
@@ -46,10 +43,6 @@ def subgroups_section(held_out: HeldOut, cohort: Cohort) -> Section:
     return Section("Subgroups", build, [class_choice(cohort), split_by])
 
 
-def sample_size_section(held_out: HeldOut, cohort: Cohort) -> Section:
-    return Section("Sample size", partial(_sample_size, held_out, cohort), [class_choice(cohort)])
-
-
 def threshold_tab(
     held_out: HeldOut, cohort: Cohort, rehearse: Callable[[Runner], Rehearsal]
 ) -> Group:
@@ -65,7 +58,7 @@ def threshold_tab(
             return _when_ready(held_out, Rehearsal, rehearse, then)
         return [Later(held_out.memo, Rehearsal, rehearse, then)]
 
-    which = class_choice(cohort)
+    which, chance = class_choice(cohort), words_for(cohort.outcome).chance
     usual = round(100 * Validation.of(held_out, which.default).usual_threshold, 10)
     percents = sorted({usual, *map(float, range(1, 100))})
     scale = partial(Choice, describe=lambda percent: f"{rounded(percent)}%", is_scale=True)
@@ -75,7 +68,7 @@ def threshold_tab(
             Section(
                 "At a threshold",
                 at_probability,
-                [which, scale("Flag at this probability or above", percents, usual)],
+                [which, scale(f"Flag at this {chance} or above", percents, usual)],
             ),
             Section(
                 "For a wanted sensitivity",
@@ -105,7 +98,7 @@ def _with_curves(
     blocks: Callable[[list[Validation], str], list[Block]],
 ) -> list[Block]:
     name = class_name(cohort, event)
-    if not 0 < rows_by_class(held_out)[event] < len(held_out.y):
+    if not has_both_sides(held_out, event):
         return [Text(f"This takes patients with {name} and patients without.", "caution")]
 
     def work(runner: Runner) -> list[Validation]:
@@ -120,7 +113,7 @@ def _with_curves(
 
 
 def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
-    chosen = curves[0]
+    chosen, words = curves[0], words_for(curves[0].held_out.outcome)
     slope, intercept = chosen.calibration
     parts = averaged_over(chosen.held_out)
     averaged = f"Averaged over {parts}. " if parts else ""
@@ -137,7 +130,8 @@ def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
                     figures.calibration_figure(chosen),
                     f"Slope {slope:.2f}: ideally 1, and lower when the risks are too extreme. "
                     f"Intercept {intercept:.2f}: ideally 0, and lower when they are too high. "
-                    "Beneath is the spread of the risks: the class upward, the rest downward.",
+                    f"Beneath is the spread of the risks: {words.the_class} upward, "
+                    f"{words.the_rest} downward.",
                 ),
             ]
         ),
@@ -145,7 +139,7 @@ def _roc_and_calibration(curves: list[Validation], name: str) -> list[Block]:
             f"Scores for {name}",
             _scores_table([*curves, Validation.of(chosen.held_out, chosen.event, BASE_RATE)]),
             "A higher AUC, and a lower Brier score and log-loss, are better. Differences are on "
-            "the same patients.",
+            f"the same patients. {words.weighting}".rstrip(),
         ),
         *(
             Row(
@@ -171,32 +165,3 @@ def _scores_table(validations: list[Validation]) -> pd.DataFrame:
         title = f"The model less {in_a_sentence(other.held_out.labels[other.model])}"
         rows.append(row(title, partial(chosen.difference, other), "+.3f"))
     return pd.DataFrame(rows)
-
-
-def _sample_size(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
-    share = float((cohort.y.cat.codes == event).mean())
-    own, base_rate = (Validation.of(held_out, event, key) for key in (MODEL, BASE_RATE))
-    gain = base_rate.difference(own, "log_loss")
-    if gain.is_above_zero and gain.value:
-        r2 = min(1 - np.exp(-2 * gain.value), 0.99 * largest_r2(share))
-        source = "from the held-out log-loss"
-    else:
-        r2 = 0.15 * largest_r2(share)
-        source = "assumed to be 15% of its maximum, as the model shows no clear signal"
-    parameters, patients = parameters_of(cohort.X), len(np.unique(cohort.patients))
-    needed = patients_needed(parameters, share, r2)
-    is_enough = patients >= max(needed.values())
-    return [
-        Text(
-            f"The sample is {'large enough' if is_enough else 'too small'} for {parameters} "
-            f"predictor parameters: Riley's criteria ask for {max(needed.values()):,} patients, "
-            f"and there are {patients:,}.",
-            "plain" if is_enough else "caution",
-        ),
-        Listing(
-            "Patients needed",
-            pd.DataFrame({"Criterion": list(needed), "Patients": list(needed.values())}),
-            f"For {class_name(cohort, event)}, with a Cox–Snell R² of {r2:.3f}, {source}. The "
-            "criteria are for logistic regression: a more flexible model needs more.",
-        ),
-    ]

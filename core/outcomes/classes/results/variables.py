@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from core.data import Cohort
 from core.evaluation.estimate import Band
 from core.outcomes.classes.measures.influence import Influence
-from core.outcomes.classes.naming import class_name
+from core.outcomes.classes.naming import class_name, words_for
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row
 from core.views.plotting import ACCENT, NEUTRAL
@@ -31,8 +31,9 @@ def influence_row(found: Influence, cohort: Cohort, event: int, name: str = "") 
 
 
 def effect_chart(found: Influence, cohort: Cohort, event: int, name: str) -> Chart:
+    chance = words_for(cohort.outcome).chance
     caption = (
-        f"The mean probability of {class_name(cohort, event)} if every patient had this value and "
+        f"The mean {chance} of {class_name(cohort, event)} if every patient had this value and "
         "all else stayed as it is. It describes the model, not a cause."
     )
     if len(found.effects[name].members) > 1:
@@ -59,6 +60,7 @@ def effect_figure(found: Influence, cohort: Cohort, event: int, name: str) -> go
     # One scale for all variables, so that a weak effect looks weak.
     curves = found.effects.values()
     top = max(own[..., event].max() for of in curves for own in (of.probabilities, of.members))
-    y = draw.axis("Mean predicted probability", tickformat=".0%", range=[0, 1.05 * top])
+    chance = words_for(cohort.outcome).chance
+    y = draw.axis(f"Mean predicted {chance}", tickformat=".0%", range=[0, 1.05 * top])
     height = max(320, 110 + 28 * min(len(found.effects), _MOST_VARIABLES))
     return draw.figure(traces, draw.axis(cohort.label(name)) | x, y, height)

@@ -1,0 +1,144 @@
+"""A regression's odds or hazard ratios: as a forest plot, a table, JSON and an equation's terms."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.data import Cohort
+from core.evaluation.estimate import Estimate
+from core.learners.base import Learner
+from core.learners.fitted import FittedClassifier
+from core.learners.logistic import Coefficient, Covariate, Reported
+from core.messages.ranges import round_step
+from core.messages.wording import listing, quote, rounded
+from core.outcomes.classes.models.by_hand import FOR_A_BLANK, usable_for
+from core.outcomes.classes.models.nomogram import values_as_given
+from core.outcomes.classes.models.picking import picked_caution, picked_from
+from core.views import draw
+from core.views.blocks import Block, Chart, Listing, Text
+
+_LARGEST_EXPONENT = 700  # a float holds no more
+_WIDEST_PLOT = 1000  # in ratios, either way
+
+
+@dataclass(frozen=True)
+class Ratios:
+    name: str  # such as "Odds ratio"
+    coefficients: Sequence[Coefficient]  # in the units that the user gave
+    has_intervals: bool  # and P values, which do not hold once predictors were picked
+
+    def as_json(self) -> dict[str, dict[str, object]]:
+        return dict(map(self._as_json, self.coefficients))
+
+    def blocks(self, cohort: Cohort, title: str, heading: str, colour: str) -> list[Block]:
+        """A forest plot under ``title``, and a table under ``heading``."""
+        opening = "With 95% intervals, the" if self.has_intervals else "With the"
+        article = "An" if self.name[0] in "AEIOU" else "A"
+        return [
+            Chart(
+                title,
+                self._forest(cohort, colour),
+                f"{opening} other predictors held equal. A level is set against the one that the "
+                "table names. A number is drawn for a round step of about one SD.",
+            ),
+            Listing(
+                heading,
+                pd.DataFrame(self._row(one, cohort) for one in self.coefficients),
+                f"{article} {self.name.lower()} shows what goes with the outcome, not what causes "
+                "it.",
+            ),
+        ]
+
+    def _ratio(self, one: Coefficient) -> Estimate:
+        logs = np.clip([one.value, one.low, one.high], -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+        value, low, high = np.exp(logs).tolist()
+        return Estimate(value, low, high) if self.has_intervals else Estimate(value, None, None)
+
+    def _as_json(self, one: Coefficient) -> tuple[str, dict[str, object]]:
+        source, level = one.term.source, one.term.level
+        figures = vars(self._ratio(one)) | {"p": one.p if self.has_intervals else None}
+        if level is None:
+            return source.name, figures
+        name = source.name if len(source.levels) == 2 else f"{source.name}={level}"
+        return name, figures | {"level": level, "reference": one.term.reference}
+
+    def _row(self, one: Coefficient, cohort: Cohort) -> dict[str, object]:
+        comparison = ", per unit" if one.term.level is None else f" against {one.term.reference}"
+        name, ratio = term_name(one.term, cohort) + comparison, self._ratio(one).cell(_digits(one))
+        if not self.has_intervals:
+            return {"Predictor": name, self.name: ratio}
+        return {"Predictor": name, f"{self.name} (95% CI)": ratio, "P": p_text(one.p)}
+
+    def _forest(self, cohort: Cohort, colour: str) -> go.Figure:
+        names, ratios = [], []
+        for one in self.coefficients:
+            name, step = term_name(one.term, cohort), 1.0
+            if one.term.level is None:
+                step = usual_step(values_as_given(cohort, one.term.source.name))
+                name += f", per {rounded(step)}"
+            names.append(name)
+            ratios.append(self._ratio(_times(one, step)))
+        figure = draw.forest(names, [("", colour, ratios)], self.name, 1)
+        limits = [end for ratio in ratios for end in vars(ratio).values() if end is not None]
+        ends = np.clip([min([0.5, *limits]), max([2, *limits])], 1 / _WIDEST_PLOT, _WIDEST_PLOT)
+        return figure.update_xaxes(draw.log_axis(*ends * [0.85, 1.18]))
+
+
+def per_unit_given(coefficients: Iterable[Coefficient], cohort: Cohort) -> list[Coefficient]:
+    return [_times(one, cohort.conversion(one.term.source.name).factor) for one in coefficients]
+
+
+def fitting_notes(learner: Learner[FittedClassifier], cohort: Cohort) -> list[Block]:
+    """What to know before reading the ratios."""
+    assert isinstance(learner, Reported)
+    blocks: list[Block] = [Text(text) for text in learner.methods()]
+    if learner.redundant_:
+        names = listing(quote(term_name(term, cohort)) for term in learner.redundant_)
+        blocks.append(
+            Text(f"Left out, since the other predictors determine them: {names}.", "aside")
+        )
+    if offered := picked_from(learner, cohort):
+        blocks.append(picked_caution(offered, "intervals or P values"))
+    return blocks
+
+
+def written_term(one: Coefficient, factor: str) -> str:
+    return f"{'−' if one.value < 0 else '+'} {rounded(abs(one.value), 5)} × {factor}"
+
+
+def equation_notes(coefficients: Iterable[Coefficient], cohort: Cohort) -> list[Text]:
+    usable = usable_for("equation", cohort, {one.term.source.name for one in coefficients})
+    return [
+        Text("A level in brackets counts 1 if the patient has it, and 0 if not.", "aside"),
+        Text(f"{usable} {FOR_A_BLANK}"),
+    ]
+
+
+def term_name(term: Covariate, cohort: Cohort) -> str:
+    label = cohort.label(term.source.name)
+    return label if term.level is None else f"{label}: {term.level}"
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def usual_step(values: np.ndarray) -> float:
+    """About one SD; of whole numbers, at least 1."""
+    step = round_step(float(values.std()))
+    return max(step, 1) if (values % 1 == 0).all() else step
+
+
+def _times(one: Coefficient, step: float) -> Coefficient:
+    return replace(one, value=one.value * step, low=one.low * step, high=one.high * step)
+
+
+def _digits(one: Coefficient) -> str:
+    """Enough for 1.003 not to read 1.00, and for 0.002 not to read 0.00."""
+    if one.low < math.log(0.01) or one.high > math.log(1000):
+        return ".3g"
+    return f".{max(2, 1 - math.floor(math.log10(one.high - one.low or 1)))}f"

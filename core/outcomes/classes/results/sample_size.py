@@ -1,0 +1,58 @@
+"""Whether the sample is large enough for its predictors, by Riley's criteria."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from core.data import Cohort
+from core.data.cohort import parameters_of
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
+from core.outcomes.classes.measures.sample_size import largest_r2, patients_needed
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.naming import class_choice, class_name, words_for
+from core.views.blocks import Block, Listing, Section, Text
+
+
+def sample_size_section(held_out: HeldOut, cohort: Cohort) -> Section:
+    return Section("Sample size", partial(_of_class, held_out, cohort), [class_choice(cohort)])
+
+
+def _of_class(held_out: HeldOut, cohort: Cohort, event: int) -> list[Block]:
+    share = float((cohort.y.cat.codes == event).mean())
+    own, base_rate = (Validation.of(held_out, event, key) for key in (MODEL, BASE_RATE))
+    gain = base_rate.difference(own, "log_loss")
+    found = 1 - np.exp(-2 * gain.value) if gain.is_above_zero and gain.value else None
+    r2, source = expected_r2(found, largest_r2(share), "log-loss")
+    needed = patients_needed(parameters_of(cohort.X), share, r2)
+    return sample_size_blocks(cohort, needed, f"For {class_name(cohort, event)}, with {source}.")
+
+
+def expected_r2(found: float | None, largest: float, measure: str) -> tuple[float, str]:
+    """With words for it. ``found`` is from the held-out ``measure``, if that shows a signal."""
+    if found:
+        r2, source = min(found, 0.99 * largest), f"from the held-out {measure}"
+    else:
+        r2 = 0.15 * largest
+        source = "assumed to be 15% of its maximum, as the model shows no clear signal"
+    return r2, f"a Cox–Snell R² of {r2:.3f}, {source}"
+
+
+def sample_size_blocks(cohort: Cohort, needed: Mapping[str, int], basis: str) -> list[Block]:
+    patients = len(np.unique(cohort.patients))
+    is_enough = patients >= max(needed.values())
+    return [
+        Text(
+            f"The sample is {'large enough' if is_enough else 'too small'} for "
+            f"{parameters_of(cohort.X)} predictor parameters: Riley's criteria ask for "
+            f"{max(needed.values()):,} patients, and there are {patients:,}.",
+            "plain" if is_enough else "caution",
+        ),
+        Listing(
+            "Patients needed",
+            pd.DataFrame({"Criterion": list(needed), "Patients": list(needed.values())}),
+            f"{basis} The criteria are for {words_for(cohort.outcome).regression}: a more "
+            "flexible model needs more.",
+        ),
+    ]

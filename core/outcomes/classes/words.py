@@ -1,0 +1,15 @@
+"""The words in which results at a threshold or in a curve differ by the kind of outcome."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Words:
+    chance: str = "probability"
+    base_rate: str = "the base rate"
+    the_class: str = "the class"
+    in_the_class: str = "in the class"
+    the_rest: str = "the rest"
+    regression: str = "logistic regression"  # by which a short form is picked
+    estimated: str = ""  # follows the heading of counts that are not of actual patients
+    weighting: str = ""  # a sentence that says why they are not
