@@ -1,9 +1,12 @@
 """The analysis of a time to an event."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.model_settings import FollowUpSettings, ModelSettings
 from core.data import Cohort, Roles, Table
@@ -13,14 +16,23 @@ from core.data.outcome import Outcome
 from core.data.recording import notes_on_blanks
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
+from core.execution.runner import Runner
+from core.learners.base import Learner
 from core.learners.survival.base import SurvivalLearner
 from core.learners.survival.catalogue import KaplanMeier
 from core.learners.survival.linear import TunedCox
 from core.learners.survival.uncertainty import RiskUncertainty
 from core.messages.notes import Note
 from core.outcomes.classes.analysis import Classification
+from core.outcomes.classes.measures.short_forms import Picks
+from core.outcomes.classes.naming import words_for
 from core.outcomes.time.cohort import followed_cohort
+from core.outcomes.time.comparators import TimeComparator
+from core.outcomes.time.models.learned import TIME_VIEWS
+from core.outcomes.time.outcome import TimeToEvent
+from core.outcomes.time.results.headline import headline_blocks
 from core.outcomes.time.saved import SavedTimes
+from core.views.blocks import KeyFigures, Text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,9 +41,16 @@ class TimeAnalysis(Classification):
 
     yardsticks: ClassVar = {
         LINEAR: Entry(TunedCox.title, TunedCox()),
-        BASE_RATE: Entry("The cohort's curve", KaplanMeier()),
+        BASE_RATE: Entry(KaplanMeier.title, KaplanMeier()),
     }
     saved = SavedTimes
+    comparator = TimeComparator
+    model_views = TIME_VIEWS
+
+    @classmethod
+    def yardsticks_for(cls, cohort: Cohort) -> Mapping[str, Entry]:
+        named = replace(cls.yardsticks[BASE_RATE], label=words_for(cohort.outcome).base_rate)
+        return {**cls.yardsticks, BASE_RATE: named}
 
     @classmethod
     def make_cohort(
@@ -46,7 +65,10 @@ class TimeAnalysis(Classification):
 
     @classmethod
     def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
-        return notes_on_blanks(cohort)
+        return [*notes_on_blanks(cohort), *cls.notes_on_comparators(cohort, table, settings)]
+
+    def headline(self) -> list[Text | KeyFigures]:
+        return headline_blocks(self.held_out)
 
     def summary(self) -> dict[str, Any]:
         y = self.cohort.response
@@ -55,9 +77,26 @@ class TimeAnalysis(Classification):
             "observed_risk": float(LifeTable.of(y).risk_by(1)),
         }
 
+    def held_out_frame(self) -> pd.DataFrame:
+        """With the time that was followed, in the horizon's unit, before the status."""
+        outcome, frame = self.cohort.outcome, super().held_out_frame()
+        assert isinstance(outcome, TimeToEvent)
+        name = f"{outcome.time_unit} followed" if outcome.start else outcome.time
+        times = (self.cohort.response["time"] * outcome.horizon).round(9)
+        frame.insert(self.identifiers.shape[1], name, times, allow_duplicates=True)
+        return frame.drop(columns=outcome.outputs[0])
+
+    def picks(self, runner: Runner) -> Picks:
+        return Picks.of(self.learner, self.cohort, self.splits, runner, _picking)
+
     def _fit_uncertainty(self) -> RiskUncertainty:
         cohort = self.cohort
         risks = np.full(len(cohort.y), np.nan)
         risks[self.splits.tested] = self.held_out.predictions[MODEL][..., 1].mean(axis=0)
         y = cohort.outcome.targets(cohort.response)
         return RiskUncertainty.fit(cohort.X, y, cohort.groups, self.learner, risks)
+
+
+def _picking(learner: Learner, cohort: Cohort, rows: np.ndarray) -> Callable[[int], list[str]]:
+    assert isinstance(learner, SurvivalLearner)
+    return partial(learner.pick, cohort.X.iloc[rows], cohort.response[rows], cohort.groups[rows])

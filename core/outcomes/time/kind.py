@@ -2,6 +2,7 @@
 
 from core.analysis.kind import OutcomeKind
 from core.data.doubts import doubts_about_classes
+from core.outcomes.classes.comparators import comparator_columns
 from core.outcomes.time.analysis import TimeAnalysis
 from core.outcomes.time.form import respond, time_form
 from core.outcomes.time.outcome import TimeToEvent
@@ -16,7 +17,8 @@ TIME = OutcomeKind(
     respond=respond,
     sections=TimeSections,
     analysis=TimeAnalysis,
-    rivals=("cox", "additive"),
+    rivals=TimeSections.readable,
     why_not_saveable=why_not_saveable,
+    scores_in_use=comparator_columns,
     decimals=4,
 )

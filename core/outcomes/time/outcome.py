@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from pydantic import PositiveFloat
 
 from core.data.cells.names import words_of
-from core.data.follow_up import COMPETING, EVENT, censoring_weights, follow_up, had_event
+from core.data.follow_up import CENSORED, COMPETING, EVENT, censoring_weights, follow_up, had_event
 from core.data.labels import readable
 from core.data.outcome import POSITIVE, SHARE, Measure, Response
 from core.data.resamples import Resamples
 from core.messages.wording import count
 from core.outcomes.classes.outcome import Classes
 from core.outcomes.classes.ranking import each_fold, mean_of_known
+from core.outcomes.classes.words import Words
 from core.outcomes.time.concordance import concordance
 
 _DAYS_IN_A_YEAR = 365.25
@@ -47,7 +48,6 @@ class TimeToEvent(Classes):
             meaning="At the horizon, weighted for censoring. The verdict rests on it.",
         ),
     }
-    baseline = "the cohort's own curve, which gives every patient the same risk"
     advice = "Do not use its risks for a patient."
     alike = "all of one status"
     enough = ""
@@ -70,6 +70,29 @@ class TimeToEvent(Classes):
             return f"{self.time} {self.horizon:,.10g}"
         unit = self.time_unit.removesuffix("s") if self.horizon == 1 else self.time_unit
         return f"{self.horizon:,.10g} {unit}"
+
+    @property
+    def estimator(self) -> str:
+        """Of a cohort's risk."""
+        return "Aalen–Johansen" if self.competing else "Kaplan–Meier"
+
+    @property
+    def baseline(self) -> str:
+        return f"the {self.estimator} estimate, which gives every patient the same risk"
+
+    @property
+    def words(self) -> Words:
+        return Words(
+            chance="risk",
+            base_rate=self.estimator,
+            the_class="the event",
+            in_the_class="with the event",
+            the_rest="those known to be free of it",
+            regression="Cox regression",
+            estimated=", estimated",
+            weighting="These are estimates, weighted to make up for those who were censored "
+            "before the horizon.",
+        )
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -98,7 +121,15 @@ class TimeToEvent(Classes):
         return had_event(targets).astype(np.intp)
 
     def weights(self, targets: np.ndarray) -> np.ndarray:
-        return censoring_weights(targets)
+        """All zero where the weights could not make up for the censored."""
+        return (
+            np.zeros(len(targets)) if self.why_not_judged(targets) else censoring_weights(targets)
+        )
+
+    def why_not_judged(self, targets: np.ndarray) -> str:
+        if (targets["time"] >= 1).any() or not (targets["cause"] == CENSORED).any():
+            return ""
+        return f"nobody was followed as far as {self.by_when}"
 
     def strata(self, response: Response) -> np.ndarray:
         """The event by the horizon, none by then, and censored before it."""

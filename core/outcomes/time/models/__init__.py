@@ -1,0 +1,1 @@
+"""What each learner of times has to show of itself."""

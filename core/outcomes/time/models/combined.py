@@ -1,0 +1,14 @@
+"""The members of the combined model of times."""
+
+from core.data import Cohort
+from core.learners.survival.combined import CombinedHazards
+from core.outcomes.classes.models.combined import members_section, summary
+from core.outcomes.classes.naming import words_for
+from core.views.blocks import Section
+
+__all__ = ["sections", "summary"]
+
+
+def sections(learner: CombinedHazards, cohort: Cohort) -> list[Section]:
+    more = "Each models the hazard, and their risks by the horizon are pooled."
+    return [members_section(learner.model_, more, "log-odds", "risks", words_for(cohort.outcome))]

@@ -1,0 +1,115 @@
+"""A Cox regression's risk by hand: its equation, and its nomogram."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from core.data import Cohort
+from core.learners.logistic import Coefficient
+from core.learners.survival.cox import ReportedCox
+from core.messages.wording import percent, rounded
+from core.outcomes.classes.models.nomogram import Link, nomogram_blocks, values_as_given
+from core.outcomes.classes.models.ratios import (
+    equation_notes,
+    per_unit_given,
+    term_name,
+    usual_step,
+    written_term,
+)
+from core.outcomes.classes.naming import class_name
+from core.outcomes.time.models.naming import hazard_name
+from core.views.blocks import Block, Listing, Text
+
+_LOG_HAZARD = Link(
+    score=lambda risk: np.log(-np.log1p(-risk)),
+    risk=lambda score: -np.expm1(-np.exp(min(score, 10))),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """Its baseline is a typical patient's: at an age or a year of zero, it could be absurd."""
+
+    cohort: Cohort
+    coefficients: list[Coefficient]  # in the units that the user gave, as are the centres
+    centres: dict[str, float]  # for each number, a round value near its mean
+    baseline: float  # the cumulative hazard by the horizon, at those and the reference levels
+
+    @classmethod
+    def of(cls, learner: ReportedCox, cohort: Cohort) -> Self:
+        typical, centres = cohort.X[learner.kept_].mode().head(1), {}
+        for term in learner.terms_:
+            name = term.source.name
+            if term.level is None:
+                centres[name], unit = (
+                    _centre(values_as_given(cohort, name)),
+                    cohort.conversion(name),
+                )
+                typical[name] = centres[name] * unit.factor + unit.offset
+            else:
+                typical[name] = pd.Categorical([term.reference], dtype=cohort.X[name].dtype)
+        model = learner.model_
+        [[score]] = model.scores(model.design_of(typical))
+        baseline = float(model.baseline.hazards.sum() * np.exp(score))
+        return cls(cohort, per_unit_given(learner.coefficients(), cohort), centres, baseline)
+
+    def blocks(self) -> list[Block]:
+        cohort, baseline = self.cohort, rounded(self.baseline, 5)
+        terms = " ".join(written_term(one, self._factor(one)) for one in self.coefficients)
+        table = pd.DataFrame(
+            {
+                "Term": [self._factor(one) for one in self.coefficients],
+                "Log hazard ratio": [one.value for one in self.coefficients],
+            }
+        )
+        return [
+            Text(f"The risk of {class_name(cohort, 1)} is 1 − exp(−{baseline} × exp(L)), where"),
+            Text(f"L = {terms.removeprefix('+ ') or 0}"),
+            Text(
+                f"The baseline, {baseline}, is the cumulative hazard by then of a patient whose L "
+                f"is 0. That patient's risk is {percent(-np.expm1(-self.baseline))}.",
+                "aside",
+            ),
+            *equation_notes(self.coefficients, cohort),
+            Listing("Coefficients", table),
+        ]
+
+    def nomogram(self) -> list[Block]:
+        at_centres = sum(
+            one.value * self.centres.get(one.term.source.name, 0) for one in self.coefficients
+        )
+        intercept = np.log(self.baseline) - at_centres
+        return nomogram_blocks(intercept, self.coefficients, self.cohort, _LOG_HAZARD)
+
+    def _factor(self, one: Coefficient) -> str:
+        name = f"[{term_name(one.term, self.cohort)}]"
+        if not (centre := self.centres.get(one.term.source.name)):
+            return name
+        return f"({name} {'+' if centre < 0 else '−'} {rounded(abs(centre), 10)})"
+
+
+def without_equation(learner: ReportedCox, cohort: Cohort) -> list[Block]:
+    """Where events compete."""
+    columns = {
+        f"Log hazard ratio of {hazard_name(cohort, cause)}": [
+            one.value for one in per_unit_given(learner.coefficients(cause), cohort)
+        ]
+        for cause in learner.causes_
+    }
+    terms = [term_name(term, cohort) for term in learner.terms_]
+    return [
+        Text(
+            "There is no one-line equation and no nomogram. The risk is built up through the "
+            "follow-up from two hazards, the event's and that of the competing events, which weigh "
+            "the predictors differently. The event's hazard alone would overstate it. Use the "
+            "form, or choose the points score for a risk by hand."
+        ),
+        Listing("Coefficients", pd.DataFrame({"Term": terms} | columns)),
+    ]
+
+
+def _centre(values: np.ndarray) -> float:
+    step = usual_step(values)
+    return float(rounded(step * round(values.mean() / step), 10))

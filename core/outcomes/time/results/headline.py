@@ -1,0 +1,73 @@
+"""What a result for a time opens with: a verdict, the follow-up, and a few figures."""
+
+from core.data.follow_up import CENSORED, COMPETING, LifeTable, had_event
+from core.evaluation.held_out import MODEL, HeldOut
+from core.messages.wording import count, listing, percent
+from core.outcomes.classes.measures.by_class import SMALL_CLASS
+from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.results.headline import patients_figure, rank_figure, slope_figure
+from core.outcomes.classes.results.subgroups import not_judged
+from core.outcomes.time.outcome import TimeToEvent
+from core.views.blocks import KeyFigure, KeyFigures, Text
+from core.views.quality import verdict_block
+
+
+def headline_blocks(held_out: HeldOut) -> list[Text | KeyFigures]:
+    """Worked out once, since a page asks on every click."""
+    outcome = held_out.outcome
+    assert isinstance(outcome, TimeToEvent)
+
+    def blocks() -> list[Text | KeyFigures]:
+        figures = [
+            _patients(held_out, outcome),
+            _risk(held_out, outcome),
+            rank_figure(held_out, "c_index"),
+            rank_figure(held_out, "auc"),
+            slope_figure(Validation.of(held_out, outcome.event_class)),
+        ]
+        return [verdict_block(held_out), KeyFigures(figures), *_cautions(held_out, outcome)]
+
+    return list(held_out.memo.of((KeyFigures, tuple(held_out.labels)), blocks))
+
+
+def _patients(held_out: HeldOut, outcome: TimeToEvent) -> KeyFigure:
+    y = held_out.targets
+    competing = held_out.patients((y["cause"] == COMPETING) & (y["time"] <= 1))
+    censored = held_out.patients((y["cause"] == CENSORED) & (y["time"] < 1))
+    fates = [
+        f"{held_out.patients(had_event(y)):,} had the event",
+        *([f"{competing:,} had a competing one"] if outcome.competing else []),
+        count(censored, "was censored", "were censored"),
+    ]
+    return patients_figure(held_out, f"By {outcome.by_when}, {listing(fates)}.")
+
+
+def _risk(held_out: HeldOut, outcome: TimeToEvent) -> KeyFigure:
+    observed = float(LifeTable.of(held_out.targets).risk_by(1))
+    expected = held_out.predictions[MODEL][..., 1].mean()
+    return KeyFigure(
+        f"Risk by {outcome.by_when}",
+        percent(observed),
+        f"By {outcome.estimator}. The model's mean is {percent(expected)}.",
+    )
+
+
+def _cautions(held_out: HeldOut, outcome: TimeToEvent) -> list[Text]:
+    y = held_out.targets
+    sizes = {
+        "had the event by": held_out.patients(had_event(y)),
+        "were still followed, free of it, at": held_out.patients(~had_event(y) & (y["time"] >= 1)),
+    }
+    cautions = [
+        Text(
+            f"Fewer than {SMALL_CLASS} patients ({size}) {what} {outcome.by_when}: the figures "
+            "are rough.",
+            "caution",
+        )
+        for what, size in sizes.items()
+        if size < SMALL_CLASS
+    ]
+    levels = {name: held_out.folds[0] == k for k, name in enumerate(held_out.scheme.levels)}
+    rest = "The verdict, the AUC, the curves and the thresholds leave those patients out."
+    unjudged = not_judged(held_out, held_out.scheme.by, levels)
+    return [*(Text(f"{one.text} {rest}", "caution") for one in unjudged), *cautions]
