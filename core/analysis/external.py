@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Generic
+from typing import ClassVar, Generic
 
 from typing_extensions import TypeVar
 
+from core.evaluation.estimate import Estimate, summarise
+from core.evaluation.held_out import BASE_RATE, MODEL
 from core.execution.runner import Runner
 from core.messages.wording import count, quote
 from core.scoring.external import External
@@ -19,10 +21,6 @@ _TRAINING_TABLE = (
     "figures below flatter it."
 )
 _FAIR_ONLY_IF = "This is a fair test only if none of these patients was in the training table."
-_LIMITS = (
-    "The figures hold for patients like this file's, whose values were recorded as they were here.",
-    "Bedside is a research tool, not a certified medical device.",
-)
 M = TypeVar("M", bound=SavedModel, default=SavedModel, covariant=True)
 
 
@@ -32,9 +30,19 @@ class ExternalSections(Generic[M]):
 
     external: External[M]
 
+    limits: ClassVar[tuple[str, ...]] = (
+        "The figures hold for patients like this file's, whose values were recorded as they were "
+        "here.",
+        "Bedside is a research tool, not a certified medical device.",
+    )
+
     def figures(self) -> list[Text | KeyFigures]:
         """The verdict, and the figures that go with it."""
         raise NotImplementedError
+
+    def estimates(self) -> dict[str, Estimate]:
+        """For ``predict --json``."""
+        return self.external.held_out.scores()[MODEL]
 
     def tabs(self) -> list[Tab]:
         raise NotImplementedError
@@ -67,6 +75,15 @@ class ExternalSections(Generic[M]):
             return [verdict, *rest, Text(vouched, "caution")]
         return [verdict, *rest, Text(_FAIR_ONLY_IF, "aside")]
 
+    def summary(self) -> dict[str, object]:
+        external = self.external
+        return summarise({MODEL: self.estimates()})[MODEL] | {
+            "rows": len(external.cohort.y),
+            "patients": external.held_out.patients(),
+            "beats_base_rate": external.held_out.beats(MODEL, BASE_RATE),
+            "is_training_table": external.is_training_table,
+        }
+
     def report(self, scores: Scores, file_name: str) -> Document:
         """It holds no row of the file, and quotes no cell."""
         external = self.external
@@ -91,6 +108,6 @@ class ExternalSections(Generic[M]):
                 Part("Data", [Text(flow), Bullets(scores.travelling_notes)]),
                 Part("Methods", [Text(self.methods())]),
                 *(Part(section.title, section.at_defaults()) for section in reported(self.tabs())),
-                Part("Limits", [Bullets(_LIMITS)]),
+                Part("Limits", [Bullets(self.limits)]),
             ],
         )

@@ -99,6 +99,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     predict.add_argument(
         "--new-patients", action="store_true", help="none of them was in the training table"
     )
+    predict.add_argument("--json", action="store_true", help="the validation, in place of the CSV")
     _repeatable(predict.add_argument, _PREDICT)
 
     for command in (fit, predict):

@@ -48,6 +48,8 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
     table = read_table(read_bytes(arguments.file), reading)
     cohort = study.method.prepare(table, settings)
     if arguments.save and (obstacle := kind_of(cohort.outcome).why_not_saveable(cohort)):
+        if not kind_of(cohort.outcome).can_merge(cohort):
+            raise InputError(obstacle)
         if "merge_rare" in settings.model_fields_set:
             raise InputError(obstacle, "Give --set merge_rare=true, or do without --save.")
         tell([obstacle])
@@ -88,10 +90,11 @@ def predict(arguments: Namespace) -> None:
     scores = score(
         model, read_cases(model, data, options, attachments(arguments), matches(arguments))
     )
-    sys.stdout.write(as_csv(scores.frame))
+    if not arguments.json:
+        sys.stdout.write(as_csv(scores.frame))
     tell(scores.notes)
     external = scores.external and replace(scores.external, are_new=arguments.new_patients)
-    needs_verdict = arguments.report or arguments.recalibrate
+    needs_verdict = arguments.report or arguments.recalibrate or arguments.json
     if obstacle := scores.unmatched or (external and external.doubt):
         if needs_verdict:
             raise obstacle
@@ -100,12 +103,15 @@ def predict(arguments: Namespace) -> None:
     if external is None:
         if needs_verdict:
             raise InputError(
-                "--report and --recalibrate take a classifier, and a file with its outcome."
+                "--report, --recalibrate and --json take a model of classes or of a time, and a "
+                "file with its outcome."
             )
         return
     quality = Listing("External validation", scores_table(external.held_out))
     content = external_sections(external)
     print(_as_text([*content.headline(), quality]), file=sys.stderr)
+    if arguments.json:
+        print_json({"validation": content.summary(), "simulated": external.is_simulated})
     if arguments.report:
         _write_report(arguments.report, content.report(scores, arguments.file.name), Runner())
     if arguments.recalibrate:

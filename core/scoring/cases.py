@@ -43,6 +43,8 @@ def read_cases(
     columns = match_columns(model, file.names, terms, matches)
 
     found = {columns[v.name]: v for v in wanted_by(model) if v.name in columns}
+    beside = tuple(name for name, variable in found.items() if variable in model.beside_outcome)
+    found = {name: variable for name, variable in found.items() if name not in beside}
     if model.outcome.merged and (outcome := columns.get(model.outcome.name)):
         unmerged = {"kind": "category", "levels": (*model.outcome.levels, *model.outcome.merged)}
         found[outcome] = model.outcome.model_copy(update=unmerged)
@@ -51,7 +53,8 @@ def read_cases(
     table = interpret(file, replace(options, columns={**options.columns, **readings}))
 
     read, conversions, spellings = {column.name: column for column in table.columns}, {}, {}
-    refusals = [] if columns.keys() - {model.outcome.name} or attachments else [_no_columns(model)]
+    has_predictors = any(variable.name != model.outcome.name for variable in found.values())
+    refusals = [] if has_predictors or attachments else [_no_columns(model)]
     for name, variable in found.items():
         try:
             if variable.levels:
@@ -78,7 +81,7 @@ def read_cases(
     table = replace(table, columns=tuple(read.values()))
     refusal = next(iter(refusals), None)
     cases = NewCases(table, columns, terms, attachments or {}, conversions, spellings, (), refusal)
-    return model.with_outcome_derived(cases)
+    return model.with_outcome_derived(replace(cases, beside_outcome=beside))
 
 
 def _open_for(model: SavedModel, data: bytes, options: ReadOptions) -> OpenedFile:

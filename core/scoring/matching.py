@@ -51,7 +51,7 @@ class Matches:
 
 def wanted_by(model: SavedModel) -> list[Variable]:
     """All that a file's columns can stand for."""
-    variables = [*model.variables, *model.helper_variables, model.outcome]
+    variables = [*model.variables, *model.helper_variables, *model.beside_outcome, model.outcome]
     return [v for v in variables if v.name not in model.recorded_flags]
 
 

@@ -40,8 +40,17 @@ class SavedModel(StoredModel):
         return ()
 
     @cached_property
+    def beside_outcome(self) -> Sequence[Variable]:
+        """What a validation needs besides the outcome's column. The model reads these itself."""
+        return ()
+
+    def needed_beside_outcome(self, cases: NewCases) -> Sequence[Variable]:
+        """Those of ``beside_outcome`` without which this file gives no validation."""
+        return ()
+
+    @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        variables = [*self.variables, *self.helper_variables]
+        variables = [*self.variables, *self.helper_variables, *self.beside_outcome]
         numbers = (variable for variable in variables if variable.kind == "number")
         return {v.name: Quantity(v, self._papers_term(v)) for v in numbers}
 
@@ -110,7 +119,7 @@ class SavedModel(StoredModel):
         return values
 
     def with_outcome_derived(self, cases: NewCases) -> NewCases:
-        """Where the file lacks the outcome, but has what gave it in training."""
+        """Where the outcome takes more than its own column, such as what gave it in training."""
         return cases
 
     def conform(
@@ -134,7 +143,10 @@ class SavedModel(StoredModel):
     def tested_on(
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
     ) -> tuple[External[Self] | None, list[str]]:
-        """What a file that has the outcome shows of the model: a validation, and notes."""
+        """What a file that has the outcome shows of the model: a validation, and notes.
+
+        An ``InputError`` tells of an obstacle that the user may be able to remove.
+        """
         return None, []
 
     def note_extremes(self, X: pd.DataFrame, rows: RowNotes, skip: Collection[str] = ()) -> None:

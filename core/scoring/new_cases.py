@@ -51,7 +51,10 @@ class NewCases:
     levels: dict[str, list[Spelling]] = field(default_factory=dict)  # by the model's variable
     outcome_parts: tuple[str, ...] = ()  # the columns that the outcome is derived from
     refusal: InputError | None = None  # kept until scoring, as other matches may lift it
+    beside_outcome: tuple[str, ...] = ()  # the columns that only a validation reads
 
     @property
     def used(self) -> list[str]:
-        return [*self.columns.values(), *self.outcome_parts]
+        """The columns whose open questions hold up the predictions."""
+        names = *self.columns.values(), *self.outcome_parts
+        return [name for name in names if name not in self.beside_outcome]

@@ -106,8 +106,11 @@ def score(model: SavedModel, cases: NewCases, runner: Runner | None = None) -> S
         )
     external, unmatched = None, _unmatched_levels(model, cases)
     if model.outcome.name in cases.columns and not unmatched:
-        external, found = model.tested_on(cases, X, predictions, runner or Runner())
-        notes += found
+        try:
+            external, found = model.tested_on(cases, X, predictions, runner or Runner())
+            notes += found
+        except InputError as error:
+            unmatched = error
     reading = _notes_on_reading(model, cases)
     return Scores(
         frame=frame,
@@ -192,6 +195,7 @@ def _notes_on_units(model: SavedModel, cases: NewCases) -> list[str]:
 def _notes_on_reading(model: SavedModel, cases: NewCases) -> list[Note]:
     """Less those on the predictors' unreadable cells, whose rows were refused and not filled."""
     predictors = {own for name, own in cases.columns.items() if name != model.outcome.name}
+    predictors -= set(cases.beside_outcome)
 
     def without_unread(column: Column) -> Column:
         if column.name not in predictors or column.unread.empty:

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.data import ReadOptions
+from core.data import Kind, ReadOptions
 from core.data.variable import Variable
 from core.data.words import fold
 from core.messages.wording import quote
@@ -33,8 +33,9 @@ class Matching:
         return [one for one in self.cases.levels.get(variable.name, ()) if one.level is None]
 
     def is_lacking(self, variable: Variable) -> bool:
-        found = (*self.cases.columns, *self.model.derived)
-        return variable in self.model.variables and variable.name not in found
+        model, columns = self.model, self.cases.columns
+        needed = [*model.variables, *model.needed_beside_outcome(self.cases)]
+        return variable in needed and variable.name not in (*columns, *model.derived)
 
     def needs_a_look(self, variable: Variable) -> bool:
         return self.is_lacking(variable) or bool(self.unmatched(variable))
@@ -110,6 +111,8 @@ def _how_read(matching: Matching, variable: Variable) -> str:
         return f"Derived from {matching.model.outcome_source}"
     if name not in cases.columns:
         return "⚠ No column" if matching.is_lacking(variable) else "No column, and none is needed"
+    if cases.table[cases.columns[name]].kind is Kind.DATE:
+        return "Dates"
     if unit := cases.units.get(name):
         quantity = matching.model.quantities.get(name)
         return f"Converted to {quantity.unit}" if quantity and unit.factor != 1 else "A number"

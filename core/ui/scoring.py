@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from core.data import ReadOptions
+from core.data.table import Unanswered
 from core.execution.jobs import Job
 from core.execution.runner import Runner
 from core.messages.errors import InputError
@@ -80,7 +81,9 @@ def score_file(
     if not job.result:
         return
     cases, scores = job.result
-    if refusal := cases.refusal or (scores and scores.unmatched):
+    if scores and isinstance(scores.unmatched, Unanswered):
+        upload.ask_questions(cases.table, [scores.unmatched.name], file.options, scope, reread)
+    elif refusal := cases.refusal or (scores and scores.unmatched):
         say(str(refusal), "bad")
     matching = Matching(model, cases, file.options, matches, rescore)
     matching_grid(matching, f"{scope}.matching.{model.id}.{job.number}")

@@ -16,7 +16,7 @@ from core.views.forms.values_form import read_entries
 
 _TITLE = "How the risk builds up"
 _KEY = ("This patient", "The whole cohort")  # as in assets/form/curves.js
-_DECIMALS = 3  # finer steps of the cohort's curve would count its patients
+_DECIMALS = 4
 _CONTENTS = (
     "The model stays on the server. Its answers can show rounded ranges of the training values, "
     "and the cohort's curve in 60 steps. They hold no patient's time or date."
@@ -53,7 +53,7 @@ def respond(model: SavedTimes, entries: Entries) -> Answer:
         "caption": _caption(model),
         "axis": axis,
         "ticks": _ticks(length),
-        "own": model.curves(X)[0].round(_DECIMALS + 1).tolist(),
+        "own": model.curves(X)[0].round(_DECIMALS).tolist(),
         "usual": model.curve.round(_DECIMALS).tolist(),
     }
     return answer

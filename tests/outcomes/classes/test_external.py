@@ -1,5 +1,6 @@
 """A saved model on another site's file."""
 
+import json
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 
 from core.cli import main
 from core.data import ReadOptions
@@ -146,3 +148,22 @@ def test_a_placeholder_for_an_identifier_joins_no_one(model):
     frame = site(1, 200)
     frame["patient id"] = [*np.repeat(np.arange(50_001, 50_061), 2), *[0] * 80]
     assert len(set(scored(model, frame).external.cohort.groups)) == 60 + 80
+
+
+def test_predict_gives_the_validation_as_json(model, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "m.json").write_bytes(model.to_bytes())
+    frame = site(1, shift=-1)
+    frame.to_csv("new.csv", index=False)
+    main(["predict", "m.json", "new.csv", "--json"])
+    found = json.loads(capsys.readouterr().out)["validation"]
+    risks, y = scored(model, frame).frame["p_yes"].to_numpy(), frame["ill"].to_numpy() == "yes"
+    line = sm.GLM(y, sm.add_constant(logit(risks)), sm.families.Binomial()).fit().params
+    expected = {
+        "auc": roc_auc_score(y, risks),
+        "observed_over_expected": y.mean() / risks.mean(),
+        "calibration_slope": line[1],
+    }
+    for name, value in expected.items():
+        assert found[name] == pytest.approx(value, abs=1e-3)
+        assert found["intervals"][name][0] < value < found["intervals"][name][1]

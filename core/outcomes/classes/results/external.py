@@ -1,7 +1,8 @@
 """What a classifier's external validation says, on a page and in its report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from core.analysis.external import ExternalSections
@@ -9,7 +10,6 @@ from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import MODEL, HeldOut
 from core.execution.runner import Runner
 from core.outcomes.classes.form.quality import trained_on
-from core.outcomes.classes.measures.by_class import rows_by_class
 from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.validation import Validation
 from core.outcomes.classes.naming import class_choice, class_name
@@ -37,17 +37,37 @@ from core.views.blocks import (
 )
 from core.views.quality import differences_table, scores_table, splitting
 
+_COMPARED = ("c_index", "auc", "log_loss")
+
 
 class ClassExternalSections(ExternalSections[SavedClassifier]):
     def figures(self) -> list[Text | KeyFigures]:
         return headline_blocks(self.external.held_out, self.external.cohort)
+
+    def estimates(self) -> dict[str, Estimate]:
+        """Calibration is that of the event, or else of the last class, against the rest."""
+        event = class_choice(self.external.cohort).default
+        validation = Validation.of(self.external.held_out, event)
+        slope, intercept = validation.calibration
+        return super().estimates() | {
+            "observed_over_expected": validation.observed_over_expected,
+            "calibration_slope": slope,
+            "calibration_intercept": intercept,
+        }
+
+    def summary(self) -> dict[str, object]:
+        cohort = self.external.cohort
+        return super().summary() | {"event": cohort.outcome.classes[class_choice(cohort).default]}
+
+    def against_base_rate(self) -> list[Block]:
+        return quality_blocks(self.external.held_out)
 
     def tabs(self) -> list[Tab]:
         external = self.external
         held_out, cohort = external.held_out, external.cohort
         quality = [
             curves_section(held_out, cohort),
-            Section("Against the base rate", lambda: quality_blocks(held_out)),
+            Section("Against the base rate", self.against_base_rate),
             Section("Against development", lambda: _beside_development(external)),
             subgroups_section(held_out, cohort),
         ]
@@ -73,20 +93,20 @@ class ClassExternalSections(ExternalSections[SavedClassifier]):
 def _beside_development(external: External[SavedClassifier]) -> list[Block]:
     model, held_out = external.model, external.held_out
 
-    def column(
-        patients: int, counts: Sequence[int], scores: Mapping[str, Estimate]
-    ) -> list[object]:
-        shares = [Estimate(rows / sum(counts), None, None).cell(".1%") for rows in counts]
-        return [patients, *shares, scores["auc"].cell(".3f"), scores["log_loss"].cell(".3f")]
+    measures = {key: own.title for key, own in model.outcome.measures.items() if key in _COMPARED}
+    weights = held_out.resamples.weights
+    here = np.bincount(held_out.y, weights, len(model.classes)) / weights.sum()
+
+    def column(patients: int, shares: np.ndarray, scores: Mapping[str, Estimate]) -> list[object]:
+        cells = [Estimate(share, None, None).cell(".1%") for share in shares.tolist()]
+        return [patients, *cells, *(scores[key].cell(".3f") for key in measures)]
 
     classes = (class_name(external.cohort, k) for k in range(len(model.classes)))
     frame = pd.DataFrame(
         {
-            "Figure": ["Patients", *(f"Share with {name}" for name in classes), "AUC", "Log-loss"],
-            "Here": column(
-                held_out.patients(), rows_by_class(held_out).tolist(), held_out.scores()[MODEL]
-            ),
-            "In development": column(model.patients, model.class_counts, model.held_out[MODEL]),
+            "Figure": ["Patients", *(f"Share with {name}" for name in classes), *measures.values()],
+            "Here": column(held_out.patients(), here, held_out.scores()[MODEL]),
+            "In development": column(model.patients, model.base_rates, model.held_out[MODEL]),
         }
     )
     caption = "The figures from development are the held-out ones that were saved with the model."
