@@ -10,8 +10,10 @@ from core.analysis.model_settings import Meaning, ModelSettings
 from core.analysis.sections import Sections
 from core.data import Cohort, Table
 from core.data.doubts.doubt import Doubt
+from core.data.exploring.explored import Explored
 from core.data.outcome import Outcome
 from core.scoring.model import SavedModel
+from core.views.blocks import Section
 from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form, FormText
 
@@ -46,4 +48,5 @@ class OutcomeKind(Generic[M]):
     rare_levels: Callable[[Cohort], Sequence[str]] = lambda cohort: ()  # for ``merge_rare``
     can_merge: Callable[[Cohort], bool] = lambda cohort: False
     scores_in_use: Callable[[Table, Cohort, ModelSettings], Sequence[ScoreInUse]] = lambda *_: ()
+    explore: Callable[[Explored, Cohort], Sequence[Section]] = lambda *_: ()  # its first views
     decimals: int | None = None  # of predictions on a page; or else four significant digits

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from core import ASSETS, __version__
+from core.data.exploring.explored import Explored
 from core.messages.wording import count, listing, quote
+from core.outcomes import kind_of
 from core.studies.run import Run
 from core.studies.withholding import without_identifiers
 from core.views.blocks import Block, Listing, Text, reported
@@ -70,6 +72,8 @@ def _data(run: Run) -> Part:
         replace(block, title=f"The {unit}s, by {outcome}") if isinstance(block, Listing) else block
         for block in report_blocks(run.table, cohort, unit)
     ]
+    for section in kind_of(cohort.outcome).explore(Explored.of(run.table, cohort), cohort):
+        explored += section.at_defaults()
     return Part("Data", [summary, *([Bullets(notes)] if notes else []), *explored])
 
 

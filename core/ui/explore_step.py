@@ -8,12 +8,13 @@ from core.data import Cohort
 from core.data.exploring.explored import Explored
 from core.messages.errors import InputError
 from core.messages.wording import count, percent, quote
+from core.outcomes import kind_of
 from core.ui.page import StudyPage
 from core.ui.rows import show_rows
 from core.ui.show import show_section
 from core.ui.text import escaped, say
 from core.ui.variables.edits import Aspect, change_columns
-from core.views.blocks import Block, Row
+from core.views.blocks import Block, Row, Section
 from core.views.exploring.associations import leak_text, with_outcome_chart
 from core.views.exploring.flow import flow_drawing
 from core.views.exploring.sections import Exploration
@@ -36,12 +37,16 @@ def explore_step(page: StudyPage) -> None:
         show_rows(page, page.upload.table.columns[0].values.index)
         return
 
-    def section(name: str) -> None:
+    def show(section: Section) -> None:
         scope, simulated = f"{page.study.key}.explore", exploration.explored.simulated
         choices = page.desk.view.setdefault("explore.choices", {})
-        show_section(getattr(exploration, name), choices, scope, simulated=simulated)
+        show_section(section, choices, scope, simulated=simulated)
+
+    def section(name: str) -> None:
+        show(getattr(exploration, name))
 
     views = {
+        **{own.title: partial(show, own) for own in exploration.leading},
         "Overview": partial(_overview, page, exploration, can_run=cohort is not None),
         "Rows": partial(show_rows, page, exploration.explored.rows),
         "Table 1": partial(section, "table_one"),
@@ -49,7 +54,7 @@ def explore_step(page: StudyPage) -> None:
         "Blanks": partial(section, "blanks"),
         "Associations": partial(section, "pairs"),
     }
-    page.tabs("explore.tab", views)
+    page.tabs(f"explore.tab.{next(iter(views))}" if exploration.leading else "explore.tab", views)
 
 
 def _exploration(page: StudyPage, cohort: Cohort | None) -> Exploration | None:
@@ -57,7 +62,10 @@ def _exploration(page: StudyPage, cohort: Cohort | None) -> Exploration | None:
 
     def explore() -> Exploration | None:
         explored = Explored.of(table, cohort) if cohort else Explored.whole(table, outcome)
-        return Exploration(explored, page.study.unit) if explored else None
+        if explored is None:
+            return None
+        leading = kind_of(cohort.outcome).explore(explored, cohort) if cohort else ()
+        return Exploration(explored, page.study.unit, leading)
 
     return page.desk.remembered("explore.kept", (table, cohort, outcome), explore)
 

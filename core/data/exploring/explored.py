@@ -12,7 +12,7 @@ from core.data.options import Kind
 from core.data.rules import Exclusion
 from core.data.sizes import absurd_size
 from core.data.table import Table, find_name
-from core.messages.wording import rounded
+from core.messages.wording import quote, rounded
 
 MOST_GROUPS = 30
 _FEW_NUMBERS = 6  # up to this many different numbers are groups as they stand
@@ -32,6 +32,7 @@ class Explored:
     rows_read: int
     exclusions: tuple[Exclusion, ...]
     simulated: bool
+    is_censored: bool = False  # the outcome is the status at the end of each row's follow-up
 
     @classmethod
     def of(cls, table: Table, cohort: Cohort) -> "Explored":
@@ -54,6 +55,7 @@ class Explored:
             rows_read=cohort.rows_read,
             exclusions=cohort.exclusions,
             simulated=cohort.simulated,
+            is_censored=cohort.follow_up is not None,
         )
 
     @classmethod
@@ -73,6 +75,15 @@ class Explored:
             rows_read=len(table),
             exclusions=(),
             simulated=table.simulated,
+        )
+
+    def caveat(self, *shown: str) -> str:
+        """What to know of a view of these variables."""
+        if not (self.is_censored and self.outcome in shown):
+            return ""
+        return (
+            f"{quote(self.labels[self.outcome])} is as it was when each patient's follow-up ended, "
+            "however soon, so its shares are no risks. The curves allow for that."
         )
 
     def is_number(self, name: str) -> bool:

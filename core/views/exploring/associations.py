@@ -83,7 +83,8 @@ def with_outcome_chart(explored: Explored, found: Associations) -> Chart:
     return Chart(
         f"What goes with {quote(explored.labels[explored.outcome])}",
         draw.bar_chart(names, strengths, "Strength of association", range=[0, 1]),
-        "Each variable by itself, from 0 to 1. It is no sign of a cause.",
+        "Each variable by itself, from 0 to 1. It is no sign of a cause. "
+        f"{explored.caveat(explored.outcome)}".strip(),
     )
 
 

@@ -1,7 +1,8 @@
 """The views of the Explore step, and those of them that go into a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import pandas as pd
 
@@ -26,6 +27,7 @@ class Exploration:
 
     explored: Explored
     unit: str  # what an identifier names
+    leading: Sequence[Section] = ()  # the views that its kind of outcome opens with
 
     @cached_property
     def associations(self) -> Associations:
@@ -78,7 +80,13 @@ class Exploration:
             Choice("Against", ["", *names], against, lambda n: explored.labels.get(n, "nothing")),
             self._grouping("Group by", explored.outcome),
         ]
-        return Section("Distributions", partial(distribution_blocks, explored), choices)
+
+        def blocks(shown: str, against: str, by: str) -> list[Block]:
+            caveat = explored.caveat(shown, against, by)
+            asides = [Text(caveat, "aside")] if caveat else []
+            return [*distribution_blocks(explored, shown, against, by), *asides]
+
+        return Section("Distributions", blocks, choices)
 
     @cached_property
     def blanks(self) -> Section:

@@ -67,4 +67,4 @@ def _caption(explored: Explored, by: str, levels: list[str], unit: str) -> str:
         sentences.append(f"A {unit} with several rows counts once, with the first.")
     if unknown := explored.frame[by].isna().sum():
         sentences.append(f"Not shown: {count(unknown, 'row')} whose group is blank.")
-    return " ".join(sentences)
+    return " ".join([*sentences, explored.caveat(by)]).strip()

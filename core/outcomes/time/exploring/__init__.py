@@ -1,0 +1,1 @@
+"""The follow-up as it stands, before any model."""
