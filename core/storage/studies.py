@@ -32,6 +32,12 @@ _DAMAGED = "It is not a saved Bedside study, or it is damaged."
 _CHANGING = threading.RLock()  # every tab has a thread of its own
 
 
+def settings_in(specification: Mapping[str, Any]) -> dict[str, Any]:
+    """Also those of a follow-up, which are stored only where there is one."""
+    unset: dict[str, Any] = {"time": "", "start": "", "horizon": None, "competing": []}
+    return unset | dict(specification.get("settings", {}))
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 

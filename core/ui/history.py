@@ -7,7 +7,7 @@ import streamlit as st
 from core.messages.wording import count, listing, quote
 from core.server import keeping
 from core.server.desk import Desk
-from core.storage.studies import SavedStudy
+from core.storage.studies import SavedStudy, settings_in
 from core.ui.text import say, showing_refusal
 from core.ui.user import study_store
 
@@ -66,7 +66,7 @@ def _states(desk: Desk, state_ids: list[str], key: str) -> None:
 def _changes(before: SavedStudy, state: SavedStudy) -> str:
     found = [state.file_name] if state.file_sha256 != before.file_sha256 else []
     found += [name for run_id, name in state.runs.items() if before.runs.get(run_id) != name]
-    old, new = (each.specification.get("settings", {}) for each in (before, state))
+    old, new = (settings_in(each.specification) for each in (before, state))
     found += [
         f"title {quote(state.name)}"
         if name == "title"

@@ -7,13 +7,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.data.outcome import Outcome
-from core.evaluation.estimate import Estimate, widened
+from core.evaluation.estimate import UNKNOWN, Estimate, widened
 from core.evaluation.luck import ALL_CHANCE
 from core.messages.wording import count, listing, shorten
-from core.storage.studies import RunRecord
+from core.storage.studies import RunRecord, settings_in
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Text
 from core.views.plotting import ACCENT, NEUTRAL
+
+_OTHER_QUESTIONS = (
+    "These runs differ in their event, follow-up or horizon. They answer different questions, so "
+    "their figures cannot rank them."
+)
 
 
 def runs_tried(number: int) -> str:
@@ -38,7 +43,7 @@ def runs_blocks(
             "Run": record.name,
             "What differs": "; ".join(differences(record, shown)),
         }
-        row |= {measures[measure]: record.scores[measure].cell(".3f") for measure in measures}
+        row |= {measures[measure]: _score(record, measure).cell(".3f") for measure in measures}
         for measure in filter(shown.draws.__contains__, measures):
             difference = paired_difference(record, shown, measure, inflation)
             text = "not paired" if difference is None else difference.cell("+.3f")
@@ -52,8 +57,20 @@ def runs_blocks(
             "Runs on the same patients, outcome and seed share their folds, so their differences "
             "are paired. A difference is clear only if its interval leaves out zero.",
         ),
+        *([Text(_OTHER_QUESTIONS, "caution")] if len(set(map(_question, records))) > 1 else []),
         Text(runs_tried(len(records)), "aside"),
     ]
+
+
+def _question(record: RunRecord) -> str:
+    settings = settings_in(record.specification)
+    asked = [settings[name] for name in ("time", "start", "horizon", "competing")]
+    return repr([*asked, settings["outcome"], settings["event"]] if settings["time"] else None)
+
+
+def _score(record: RunRecord, measure: str) -> Estimate:
+    """A run of another kind of outcome may lack it."""
+    return record.scores.get(measure, UNKNOWN)
 
 
 def paired_difference(
@@ -72,7 +89,7 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
         found.append(f"with {listing(added, most=4)}")
     if dropped := [name for name in other.predictors if name not in record.predictors]:
         found.append(f"without {listing(dropped, most=4)}")
-    ours, theirs = record.specification["settings"], other.specification["settings"]
+    ours, theirs = settings_in(record.specification), settings_in(other.specification)
     found += [
         f"{name.replace('_', ' ')}: {_in_words(value)}"
         for name, value in ours.items()
@@ -94,11 +111,13 @@ def _in_words(value: object) -> str:
         value = [f"{name} {item}" for name, item in value.items()]
     if isinstance(value, list):
         value = listing(" → ".join(map(str, v)) if isinstance(v, list) else v for v in value)
+    if isinstance(value, float):
+        value = f"{value:.10g}"
     return "none" if value in ("", None) else shorten(str(value), 80)
 
 
 def _figure(records: Sequence[RunRecord], shown: RunRecord, measure: str, title: str) -> go.Figure:
     colours = [ACCENT if record.id == shown.id else NEUTRAL for record in records]
-    series = "", colours, [record.scores[measure] for record in records]
+    series = "", colours, [_score(record, measure) for record in records]
     names = [record.name for record in records]
     return draw.forest(names, [series], f"Held-out {title}, with its 95% interval")
