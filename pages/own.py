@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.studies.own.study import Settings, safety_of
+from core.ui.follow_up import choose_time
 from core.ui.model_controls import model_settings
 from core.ui.page import Parts, StudyPage
 from core.ui.safe_signs import tick_safe_columns
@@ -17,4 +18,10 @@ def data(page: StudyPage) -> None:
     tick_safe_columns(page, lambda cohort: safety_of(cohort, page.upload.table, unticked))
 
 
-study_page("own", Parts(data=data, settings=model_settings))
+def settings(page: StudyPage) -> None:
+    model_settings(page)
+    if not page.desk.choices.get("time"):  # or else it is part of the question
+        choose_time(page, "Follow-up time, for a time to an event")
+
+
+study_page("own", Parts(data=data, settings=settings))

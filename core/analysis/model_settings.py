@@ -78,6 +78,16 @@ class ModelSettings(StudySettings):
             own = learner.settings()().model_dump(mode="json") | own
         return own
 
+    @classmethod
+    def tenable(cls, choices: Mapping[str, Any]) -> dict[str, Any]:
+        learners = cls.model_construct(**choices).learners
+        known = set(cls.model_fields).union(
+            *(it.settings().model_fields for it in learners.values())
+        )
+        if cls.learner_key(choices.get("model", "")) not in learners:
+            known.remove("model")
+        return {name: value for name, value in choices.items() if name in known}
+
     @property
     def levels_are_given(self) -> bool:
         """By an expert, whose model keeps even the rare ones and learns nothing from their rows."""
@@ -151,6 +161,15 @@ class FollowUpSettings(ModelSettings):
     competing: tuple[str, ...] = Field(default=(), exclude_if=not_)  # levels; the rest are censored
 
     tied_to_outcome = (*ModelSettings.tied_to_outcome, "time", "start", "horizon", "competing")
+
+    @classmethod
+    def tenable(cls, choices: Mapping[str, Any]) -> dict[str, Any]:
+        void = ("merge_rare",) if choices.get("time") else ("start", "horizon", "competing")
+        return super().tenable({name: own for name, own in choices.items() if name not in void})
+
+    @property
+    def has_follow_up(self) -> bool:
+        return bool(self.time or self.start or self.horizon or self.competing)
 
     def serving(self) -> dict[str, str]:
         return super().serving() | dict.fromkeys(

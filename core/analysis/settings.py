@@ -29,6 +29,11 @@ class StudySettings(BaseModel):
         """Every setting of the method that can be chosen."""
         return cls(outcome="").method()
 
+    @classmethod
+    def tenable(cls, choices: Mapping[str, Any]) -> dict[str, Any]:
+        """Without those that their kind of outcome lacks, as they may once it has changed."""
+        return dict(choices)
+
     @property
     def kind(self) -> str:
         """Of the outcome: a key of ``core.outcomes.KINDS``."""

@@ -9,6 +9,7 @@ import pandas as pd
 from core.data.cells.names import subject_of, words_of
 from core.data.cohort import AnyCohort
 from core.data.orders import is_order_chosen
+from core.data.table import Column
 from core.data.words import NO, YES, find_name, fold
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
@@ -56,13 +57,25 @@ def with_event(cohort: AnyCohort, wanted: str) -> AnyCohort:
             return _having(cohort, sizes.index[1])  # the first is the reference
         event = default_event(sizes, cohort.y.name)
         return replace(_having(cohort, event), is_event_a_guess=is_a_guess)
-    named = find_name(wanted, sizes.index)
-    if named is None and set(sizes.index) == {"no", "yes"} and fold(wanted) in YES | NO:
-        named = "yes" if fold(wanted) in YES else "no"  # as the file spells it
+    named = level_named(wanted, list(sizes.index))
     if named is None:
         classes = listing(map(quote, sizes.index), most=30)
         raise InputError(f"The event must be one of the classes, {classes}.")
     return _having(cohort, named)
+
+
+def level_named(wanted: str, levels: Sequence[str]) -> str | None:
+    """The level that a user means, who may spell yes and no as the file does."""
+    named = find_name(wanted, levels)
+    if named is None and set(levels) == {"no", "yes"} and fold(wanted) in YES | NO:
+        return "yes" if fold(wanted) in YES else "no"
+    return named
+
+
+def levels_of(column: Column) -> list[str]:
+    """As an outcome's are named."""
+    values = column.values.dropna().drop_duplicates().sort_values()
+    return [f"{value:.12g}" if isinstance(value, float) else value for value in values]
 
 
 def _having(cohort: AnyCohort, event: str) -> AnyCohort:

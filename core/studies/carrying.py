@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.data import ReadOptions, Table
+from core.data.events import level_named, levels_of
 from core.data.reader import interpret, open_file
 from core.data.rules import parse_rule
 from core.data.shapes.layout import OpenedFile
@@ -19,6 +20,7 @@ _NAME_NO_COLUMN = (
     "model",
     "title",
     "event",
+    "competing",
     "attachments",
     "matches",
     "readings",
@@ -123,6 +125,7 @@ def carry_over(
         if getattr(earlier.reading, option) and not getattr(reading, option)
     ]
     _drop_what_cannot_hold(study, found, table)
+    found.choices = study.method.Settings.tenable(found.choices)
     return found
 
 
@@ -140,10 +143,13 @@ def _drop_what_cannot_hold(study: Study, found: Carried, table: Table) -> None:
     if outcome not in table.names and outcome != method.default_outcome(table):
         for setting in ("outcome", *method.Settings.tied_to_outcome):
             choices.pop(setting, None)
-    elif outcome in table.names and (event := choices.get("event")):
-        levels = table[outcome].values.dropna().unique()
-        if not find_name(event, [f"{x:.12g}" if isinstance(x, float) else x for x in levels]):
+    elif outcome in table.names and (choices.get("event") or choices.get("competing")):
+        levels, competing = levels_of(table[outcome]), choices.get("competing", ())
+        if choices.get("event") and not level_named(choices["event"], levels):
             found.lost.append(f"the event {quote(choices.pop('event'))}, which no row has")
+        if gone := [name for name in competing if not level_named(name, levels)]:
+            choices["competing"] = tuple(name for name in competing if name not in gone)
+            found.lost += [f"the competing event {quote(name)}, which no row has" for name in gone]
 
     roles = choices.get("roles", {})
     if roles.keys() - set(table.names):

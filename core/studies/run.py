@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.analysis.findings import Findings
+from core.analysis.model_settings import FollowUpSettings
 from core.analysis.sections import Sections
 from core.analysis.settings import StudySettings
 from core.data import Cohort, Role, Table
 from core.data.doubts import require_none
 from core.data.doubts.doubt import Doubt
+from core.data.doubts.offers import offer_of_dates
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.outcomes import kind_of
@@ -94,7 +96,13 @@ def sections_of(result: Findings) -> Sections:
 
 def open_doubts(table: Table, cohort: Cohort, settings: StudySettings) -> list[Doubt]:
     """What these choices leave open, and a run must not guess."""
-    return kind_of(cohort.outcome).doubts(table, cohort, settings.chosen(table, Role.PREDICTOR))
+    doubts = kind_of(cohort.outcome).doubts(table, cohort, settings.chosen(table, Role.PREDICTOR))
+    return [doubt.within(type(settings).model_fields) for doubt in doubts]
+
+
+def open_offer(table: Table, cohort: Cohort, settings: StudySettings) -> Doubt | None:
+    """Another question that the table could answer. It holds no run."""
+    return offer_of_dates(table, cohort) if isinstance(settings, FollowUpSettings) else None
 
 
 def run_study(

@@ -30,6 +30,7 @@ def ask_doubts(page: StudyPage) -> None:
             {
                 f"{name} ({count(size, 'row')})": partial(choose, name)
                 for name, size in sizes.items()
+                if name not in page.desk.choices.get("competing", ())
             },
         )
     elif new := page.new_predictors():
@@ -62,7 +63,9 @@ def _ask(key: str, text: str, answers: Mapping[str, Callable[[], None]]) -> None
 
 
 def _settle(page: StudyPage, doubt: Doubt, answer: Answer) -> None:
-    if answer.role:
+    if answer.settings:
+        page.choose(**answer.settings)
+    elif answer.role:
         change_columns(page, [(doubt.column, Aspect.USE, answer.role is Role.PREDICTOR)])
     else:
         page.read_with(page.upload.options.with_column(doubt.column, **answer.reading))

@@ -8,17 +8,19 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from core.analysis.model_settings import FollowUpSettings
 from core.analysis.settings import StudySettings
-from core.data import Cohort, ReadOptions, Roles
+from core.data import Cohort, Kind, ReadOptions, Roles
 from core.data.doubts import Doubt
 from core.data.reader import redescribed
+from core.data.times import time_unit
 from core.messages.errors import InputError
 from core.server import intake, keeping, running
 from core.server.desk import Change, Desk, Upload
 from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
-from core.studies.run import Run, open_doubts
+from core.studies.run import Run, open_doubts, open_offer
 from core.studies.specification import Specification
 from core.studies.withholding import require_no_gaps
 from core.ui import loading, progress
@@ -75,6 +77,23 @@ class StudyPage:
         work = partial(open_doubts, self.upload.table, cohort, self.settings())
         return self.desk.remembered("cohort.doubts", cohort, work)
 
+    def offer(self) -> Doubt | None:
+        cohort = self.cohort()
+        work = partial(open_offer, self.upload.table, cohort, self.settings())
+        return self.desk.remembered("cohort.offer", cohort, work)
+
+    def choose(self, **settings: object) -> None:
+        """For choices that may change the kind of outcome."""
+        self.desk.choices = self.study.method.Settings.tenable(self.desk.choices | settings)
+
+    @property
+    def lacks_time_unit(self) -> bool:
+        settings, table = self.settings(), self.upload.table
+        if not isinstance(settings, FollowUpSettings) or settings.time not in table.names:
+            return False
+        is_a_length = table[settings.time].kind is Kind.NUMBER
+        return is_a_length and not time_unit(table, settings.time)
+
     def new_predictors(self) -> list[str]:
         """Those that the table before lacked, until the user has seen them."""
         new, chosen = self.desk.view.get(NEW_COLUMNS, ()), self.settings().roles
@@ -83,7 +102,8 @@ class StudyPage:
     @property
     def has_open_questions(self) -> bool:
         with suppress(InputError):  # a run says what is wrong
-            return bool(self.cohort().is_event_a_guess or self.new_predictors() or self.doubts())
+            is_unsaid = self.cohort().is_event_a_guess or self.lacks_time_unit
+            return bool(is_unsaid or self.new_predictors() or self.doubts())
         return False
 
     def setting(self, name: str, shown: object = None) -> Binding:
@@ -150,7 +170,8 @@ class StudyPage:
         outcome = self.settings().outcome
         before, after = vars(file.options.of(outcome)), vars(options.of(outcome))
         if any(before[key] != after[key] for key in ("kind", "cuts", "level_names")):
-            desk.choices.pop("event", None)  # it names a class
+            for naming_a_level in ("event", "competing"):
+                desk.choices.pop(naming_a_level, None)
         if "read" not in desk.jobs and (table := redescribed(file.table, file.options, options)):
             desk.upload = replace(file, options=options, table=table)
         else:

@@ -5,15 +5,18 @@ from contextlib import suppress
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from core.analysis.model_settings import FollowUpSettings
 from core.data import Cohort, Role, Roles
+from core.data.events import levels_of
 from core.data.roles import CHOSEN
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
+from core.ui.follow_up import back_to_classes, offer_follow_up, show_follow_up
 from core.ui.page import StudyPage
 from core.ui.text import escaped, show_refusal
 from core.ui.variables.edits import Aspect, change_columns
+from core.ui.widgets import line_with_control
 
 _MOST_NAMED = 12
 _REFUSAL = "question.refusal"  # shown here, and not beside the grid
@@ -22,14 +25,22 @@ _OUTCOME_IS_CHOSEN = "cohort.outcome_is_chosen"
 
 def show_question(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
     """As far as it is known: without a cohort, its parts are still there to be changed."""
+    settings = page.settings()
+    followed = settings if isinstance(settings, FollowUpSettings) and settings.time else None
     with st.container(border=True, key="bedside-question"):
         st.markdown("**The question**")
         with st.container(horizontal=True):
             _choose_outcome(page)
-            _choose_event(page, cohort)
+            _choose_event(page, cohort, followed)
+        if followed:
+            show_follow_up(page, followed, cohort)
         if roles:
             _patients(page, roles, cohort)
             _predictors(page, roles, cohort)
+        if followed:
+            back_to_classes(page)
+        elif cohort:
+            offer_follow_up(page)
 
 
 def _choose_outcome(page: StudyPage) -> None:
@@ -46,7 +57,7 @@ def _choose_outcome(page: StudyPage) -> None:
         for name in settings.tied_to_outcome:
             desk.choices.pop(name, None)
         roles = {name: role for name, role in settings.roles.items() if name not in lapsed}
-        desk.choices.update(outcome=outcome, roles=roles)
+        page.choose(outcome=outcome, roles=roles)
         desk.view[_OUTCOME_IS_CHOSEN] = True
 
     is_settled = desk.view.get(_OUTCOME_IS_CHOSEN) or desk.records or table.simulated
@@ -59,17 +70,29 @@ def _choose_outcome(page: StudyPage) -> None:
     )
 
 
-def _choose_event(page: StudyPage, cohort: Cohort | None) -> None:
-    if cohort is None or cohort.outcome.event is None:
+def _choose_event(
+    page: StudyPage, cohort: Cohort | None, followed: FollowUpSettings | None
+) -> None:
+    def change(event: str | None) -> None:
+        page.choose(event=event or "")
+        if followed:
+            page.choose(competing=tuple(name for name in followed.competing if name != event))
+
+    if cohort and cohort.outcome.event is not None:
+        levels = list(cohort.outcome.levels)
+        shown = None if cohort.is_event_a_guess else cohort.outcome.event
+    elif followed:  # the event may be what stands in the way of a cohort
+        levels = levels_of(page.upload.table[followed.outcome])[:_MOST_NAMED]
+        shown = followed.event if followed.event in levels else None
+    else:
         return
-    shown = None if cohort.is_event_a_guess else cohort.outcome.event
     st.selectbox(
-        "Event: the class whose risk is shown",
-        list(cohort.y.cat.categories),
+        f"Event: the {'status' if followed else 'class'} whose risk is shown",
+        levels,
         index=None if shown is None else 0,
-        placeholder="asked below",
+        placeholder="asked below" if cohort else "as the names tell",
         width=300,
-        **page.bound("event", shown, lambda event: page.desk.choices.update(event=event or "")),
+        **page.bound("event", shown, change),
     )
 
 
@@ -97,7 +120,7 @@ def _patients(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
         edits = dict.fromkeys(named_by, Role.LEFT_OUT) | dict.fromkeys(names, Role.PATIENT)
         change_columns(page, [(name, Aspect.ROLE, role) for name, role in edits.items()], _REFUSAL)
 
-    with _line(lead, rest, f"Change the {unit}s"):
+    with line_with_control(lead, rest, f"Change the {unit}s"):
         st.multiselect(
             f"Column that names the {unit}",
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
@@ -119,7 +142,7 @@ def _predictors(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
 
     names = listing(used, most=_MOST_NAMED)
     text = f"{count(len(used), 'column')}: {names}." if used else "no column."
-    with _line("From", text, "Change the columns"):
+    with line_with_control("From", text, "Change the columns"):
         st.multiselect(
             "Columns to predict from",
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
@@ -137,13 +160,6 @@ def _predictors(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
         parts = (f"{listing(names, most=4)} ({reason})" for reason, names in by_reason.items())
         st.markdown(f"**Left out** {escaped('; '.join(parts))}.")
     show_refusal(page.desk, _REFUSAL)
-
-
-def _line(lead: str, text: str, action: str) -> DeltaGenerator:
-    """Returns the place for the control that changes it."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{lead}** {escaped(text)}", width="content")
-        return st.popover(action, type="tertiary")
 
 
 def _having(roles: Roles, wanted: Role) -> list[str]:

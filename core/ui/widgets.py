@@ -5,6 +5,9 @@ from functools import partial
 from typing import TypedDict, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.ui.text import escaped
 
 T = TypeVar("T")
 
@@ -47,6 +50,13 @@ def tabs(
         if place.open:
             with place:
                 view()
+
+
+def line_with_control(lead: str, text: str, action: str) -> DeltaGenerator:
+    """Returns the place for the control that changes it."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{lead}** {escaped(text)}", width="content")
+        return st.popover(action, type="tertiary")
 
 
 def close_button(label: str, on_click: Callable[[], None], key: str | None = None) -> None:

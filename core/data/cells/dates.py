@@ -89,7 +89,7 @@ def as_dates(name: str, column: Spellings, options: ColumnOptions) -> tuple[Spel
     if not is_told and (names_an_identifier(name) or not _are_scattered(values)):
         return None
     years = _YEARS_IF_TOLD if is_told else _YEARS_BY_SIZE
-    if is_told and any(map(_BIRTH.fullmatch, words)):
+    if is_told and names_a_birth(name):
         years = _YEARS_OF_BIRTHS
     for way, (origin, day) in _COUNTS.items():
         days = (values - origin) / day
@@ -105,6 +105,10 @@ def as_dates(name: str, column: Spellings, options: ColumnOptions) -> tuple[Spel
             note = Note(Topic.SPELLING, f"{text}).", f"{text}; {example}).")
             return column.respelt(dict(zip(column.keys[fits], moments, strict=True))), note
     return None
+
+
+def names_a_birth(name: str) -> bool:
+    return any(map(_BIRTH.fullmatch, words_of(name)))
 
 
 def _names_a_date(words: list[str]) -> bool:

@@ -9,12 +9,20 @@ from core.data.doubts.amounts import coded_category, missing_code
 from core.data.doubts.doubt import Answer, Doubt
 from core.data.doubts.follow_up import outcomes_of_times, times_after
 from core.data.doubts.giveaways import giveaways
+from core.data.doubts.offers import with_offers
 from core.data.doubts.repeated import possible_patients, possible_replicates
 from core.data.sizes import absurd_size
 from core.data.table import Table
 from core.messages.errors import InputError
 
-__all__ = ["Answer", "Doubt", "doubts_about_a_number", "doubts_about_classes", "require_none"]
+__all__ = [
+    "Answer",
+    "Doubt",
+    "doubts_about_a_number",
+    "doubts_about_a_status",
+    "doubts_about_classes",
+    "require_none",
+]
 
 _MOST_ROWS = 20_000
 
@@ -28,18 +36,25 @@ def doubts_about_a_number(table: Table, cohort: Cohort, vouched: Collection[str]
 
 
 def doubts_about_classes(table: Table, cohort: Cohort, vouched: Collection[str]) -> list[Doubt]:
+    return doubts_about_a_status(table, cohort, vouched, own_time="")
+
+
+def doubts_about_a_status(
+    table: Table, cohort: Cohort, vouched: Collection[str], own_time: str
+) -> list[Doubt]:
+    """Without a time of its own, any follow-up time is offered as that."""
     y = cohort.y.sample(min(len(cohort.y), _MOST_ROWS), random_state=0)
     X = _as_in_file(table, cohort).loc[y.index]
     # A time that was left out still tells which other column is its outcome.
     numbers = {
         c.name: c.values.loc[y.index]
         for c in table.columns
-        if c.values.dtype == float and not absurd_size(c)
+        if c.values.dtype == float and not absurd_size(c) and c.name != own_time
     }
     every = X.assign(**{n: v for n, v in numbers.items() if n not in X and n != y.name})
     times = times_after(table, every, y, None if cohort.is_event_a_guess else cohort.outcome.event)
     hindsight = [
-        *times,
+        *(times if own_time else with_offers(table, y, times)),
         *giveaways(X, y),
         *outcomes_of_times(every, y, [doubt.column for doubt in times]),
     ]

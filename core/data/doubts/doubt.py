@@ -1,8 +1,8 @@
 """A doubt about a column that could change a study's verdict, and the ways to settle it."""
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,13 @@ from core.data.roles import Role
 
 @dataclass(frozen=True)
 class Answer:
-    """It gives the column a role, or says how the column is read."""
+    """It gives the column a role, says how the column is read, or changes the study's settings."""
 
     meaning: str
     flags: tuple[tuple[str, str], ...]  # the same on the command line: options and their values
     role: Role | None = None
     reading: Mapping[str, object] = field(default_factory=dict)  # some of its ``ColumnOptions``
+    settings: Mapping[str, object] = field(default_factory=dict)
 
     @classmethod
     def of_kind(cls, meaning: str, column: str, kind: Kind) -> "Answer":
@@ -41,6 +42,11 @@ class Doubt:
             Answer("yes, use it", (("use", column),), Role.PREDICTOR),
         )
         return cls(column, f"{finding} Is it known {when}?", answers)
+
+    def within(self, settings: Collection[str]) -> "Doubt":
+        """With the answers that a study of these settings can take."""
+        answers = (own for own in self.answers if all(name in settings for name in own.settings))
+        return replace(self, answers=tuple(answers))
 
     @property
     def flag(self) -> str:

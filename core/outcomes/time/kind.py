@@ -1,17 +1,18 @@
 """Time to an event, as a kind of outcome."""
 
 from core.analysis.kind import OutcomeKind
-from core.data.doubts import doubts_about_classes
 from core.outcomes.classes.comparators import comparator_columns
 from core.outcomes.time.analysis import TimeAnalysis
+from core.outcomes.time.exploring.curves import curve_sections
 from core.outcomes.time.form import respond, time_form
 from core.outcomes.time.outcome import TimeToEvent
+from core.outcomes.time.question.doubts import doubts_about_times
 from core.outcomes.time.saved import SavedTimes, why_not_saveable
 from core.outcomes.time.sections import TimeSections
 
 TIME = OutcomeKind(
     outcome=TimeToEvent,
-    doubts=doubts_about_classes,
+    doubts=doubts_about_times,
     saved=SavedTimes,
     form=time_form,
     respond=respond,
@@ -20,5 +21,6 @@ TIME = OutcomeKind(
     rivals=TimeSections.readable,
     why_not_saveable=why_not_saveable,
     scores_in_use=comparator_columns,
+    explore=curve_sections,
     decimals=4,
 )

@@ -37,7 +37,7 @@ class Settings(FollowUpSettings):
 
     @property
     def kind(self) -> str:
-        return "time" if self.time else self.outcome_kind
+        return "time" if self.has_follow_up else self.outcome_kind
 
     @property
     def analysis(self) -> type[Analysis]:

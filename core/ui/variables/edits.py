@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.model_settings import ModelSettings
 from core.data import Column, Kind, Role, Roles
 from core.data.cells.recoding import cuts_text, parse_cuts
 from core.data.labels import labels_of, unit_of
@@ -114,8 +115,7 @@ def _set_role(page: StudyPage, name: str, current: Role, wanted: Role) -> None:
     if Role.OUTCOME in (current, wanted):
         raise InputError("The outcome is chosen above, and always used.")
     settings = page.settings()
-    tests_with = {*getattr(settings, "compare_with", ()), getattr(settings, "hold_out_by", "")}
-    if name in tests_with:
+    if isinstance(settings, ModelSettings) and name in settings.serving():
         raise InputError(f"{quote(name)} serves the test, so it cannot be used by the model.")
     page.desk.choices["roles"] = settings.roles | {name: wanted}
 

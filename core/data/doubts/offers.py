@@ -1,0 +1,78 @@
+"""Where an outcome of classes may be a status, the offer to study the time to the event."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+
+import pandas as pd
+
+from core.data.cells.dates import names_a_birth, possible_days
+from core.data.cohort import Cohort
+from core.data.doubts.doubt import Answer, Doubt, rank_lead
+from core.data.options import Kind
+from core.data.table import Table
+from core.data.times import sensible_horizon, time_unit, times_followed
+from core.messages.errors import InputError
+from core.messages.wording import quote
+
+_MOST_STATUSES, _MOST_DATES, _FEWEST_TIMES = 6, 6, 8
+_A_LIFE = 18 * 365  # days: from a birth, the time is an age
+_FIRST_ROWS = 500
+
+
+def with_offers(table: Table, y: pd.Series, times: list[Doubt]) -> list[Doubt]:
+    """The doubts about follow-up times, first the likeliest to be this status's own."""
+    if not times or y.nunique() > _MOST_STATUSES:
+        return times
+    lengths = pd.DataFrame({doubt.column: table[doubt.column].values for doubt in times})
+    lengths, is_usual = lengths.loc[y.index], y == y.mode()[0]
+
+    def unlikeliness(doubt: Doubt) -> tuple[bool, float]:
+        """A time that stops early whatever the status was stopped by another event."""
+        own = lengths[doubt.column]
+        stopped_early = is_usual[own < lengths.max(axis="columns")]
+        return bool(0.1 < stopped_early.mean() < 0.9), -abs(rank_lead(own, is_usual)[1])
+
+    return [
+        replace(doubt, answers=(_offer(table, lengths[doubt.column], doubt.column), *doubt.answers))
+        for doubt in sorted(times, key=unlikeliness)
+    ]
+
+
+def offer_of_dates(table: Table, cohort: Cohort) -> Doubt | None:
+    """It stops no run: most tables with two dates are not about the time between them."""
+    is_a_status = cohort.outcome.has_levels and len(cohort.outcome.levels) <= _MOST_STATUSES
+    if not is_a_status or cohort.follow_up is not None or not (pair := likely_dates(table)):
+        return None
+    start, end = pair
+    with suppress(InputError):
+        days = times_followed(table, end, start).loc[cohort.y.index]
+        if days.notna().groupby(cohort.y, observed=True).mean().min() > 0.8:
+            text = f"The days from {quote(start)} to {quote(end)} may be the time to the event."
+            return Doubt(end, text, (_offer(table, days, end, start),))
+    return None
+
+
+def likely_dates(table: Table, end: str = "") -> tuple[str, str] | None:
+    """The start and the end of the longest span that could be a follow-up."""
+    dates = [c for c in table.columns if c.kind is Kind.DATE and not names_a_birth(c.name)]
+    if len(dates) < 2:
+        return None
+    days = {c.name: possible_days(c.values.iloc[:_FIRST_ROWS])[0] for c in dates[:_MOST_DATES]}
+    lengths = {}
+    for begun, ended in permutations(days, 2):
+        span = (days[ended] - days[begun]).dt.days.dropna()
+        is_a_span = span.nunique() >= _FEWEST_TIMES and (span >= 0).mean() > 0.95
+        if is_a_span and end in ("", ended) and span.median() < _A_LIFE:
+            lengths[begun, ended] = round(len(span) / len(days[ended]), 1), span.mean()
+    return max(lengths, key=lengths.__getitem__, default=None)
+
+
+def _offer(table: Table, times: pd.Series, time: str, start: str = "") -> Answer:
+    horizon = sensible_horizon(times, time_unit(table, time, start))
+    flags = {"time": time, "start": start, "horizon": f"{horizon:.10g}"}
+    return Answer(
+        "it is the time to the event",
+        tuple((flag, value) for flag, value in flags.items() if value),
+        settings={"time": time, "start": start, "horizon": horizon},
+    )

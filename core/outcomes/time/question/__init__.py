@@ -1,0 +1,1 @@
+"""How a table is read as a time to an event, and what is refused or asked."""
