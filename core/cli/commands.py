@@ -25,7 +25,7 @@ from core.studies import STUDIES
 from core.studies.opening import load_model
 from core.studies.reading_flags import read_options
 from core.studies.report import report_of
-from core.studies.run import run_study
+from core.studies.run import open_offer, run_study
 from core.studies.specification import Specification
 from core.views.blocks import Block, KeyFigures, Listing, Text, flat
 from core.views.downloads import as_csv
@@ -50,19 +50,23 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
     if arguments.save and (obstacle := kind_of(cohort.outcome).why_not_saveable(cohort)):
         if not kind_of(cohort.outcome).can_merge(cohort):
             raise InputError(obstacle)
+        if not kind_of(cohort.outcome).can_merge(cohort):
+            raise InputError(obstacle)
         if "merge_rare" in settings.model_fields_set:
             raise InputError(obstacle, "Give --set merge_rare=true, or do without --save.")
         tell([obstacle])
         settings = settings.model_copy(update={"merge_rare": True})
         cohort = study.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
-    if cohort.is_event_a_guess:
-        event = quote(str(cohort.outcome.event))
-        tell([f"The event is taken to be {event}: a guess. Name it with --event."])
+    if offer := open_offer(table, cohort, settings):
+        tell([f"{offer.text} {offer.flag}"])
     specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:
         run = run_study(specification, arguments.file.name, table, runner, cohort)
+        if cohort.is_event_a_guess:
+            event = quote(str(cohort.outcome.event))
+            tell([f"The event is taken to be {event}: a guess. Name it with --event."])
         if arguments.save:
             name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120]
             _write(arguments.save, run.result.to_model(name or study.title).to_bytes())

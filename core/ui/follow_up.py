@@ -169,7 +169,7 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
     others = [level for level in dict.fromkeys([*levels, *competing]) if level != event]
     if event or competing:
         censored = [level for level in others if level not in competing]
-        text = f"{listing(map(quote, censored), most=12) or 'no one'}: followed so far without it."
+        text = f"{listing(map(quote, censored), most=12) or 'no one'}: follow-up ended without the event."
         if competing:
             text += f" Competing, which rules it out: {listing(map(quote, competing), most=12)}."
         with line_with_control("Censored", text, "Change the competing events"):
