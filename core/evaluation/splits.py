@@ -75,7 +75,7 @@ class Splits:
                 f"The rule {quote(rule)} holds out too few patients ({tested}) to test on. It "
                 f"takes {FEWEST_PATIENTS}."
             )
-        if cohort.y[meets].nunique() < 2:
+        if _are_alike(cohort, np.flatnonzero(meets)):
             raise InputError(
                 f"The patients that the rule {quote(rule)} holds out are {cohort.outcome.alike}. "
                 "Choose another rule."
@@ -118,11 +118,7 @@ class Splits:
 
 
 def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
-    patients, outcome, y = (
-        len(np.unique(cohort.groups[train])),
-        cohort.outcome,
-        cohort.y.iloc[train],
-    )
+    patients, outcome = len(np.unique(cohort.groups[train])), cohort.outcome
     if (
         patients < FEWEST_PATIENTS
         or np.bincount(outcome.strata(cohort.response.take(train))).max() < FOLDS
@@ -131,10 +127,15 @@ def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
             f"{when}, too few patients ({patients}) are left to learn from. It takes at least "
             f"{FEWEST_PATIENTS}{outcome.enough}."
         )
-    if y.nunique() < 2:
+    if _are_alike(cohort, train):
         raise InputError(f"{when}, the patients left to learn from are {outcome.alike}.")
     if why := _why_not_judged(cohort, train):
         raise InputError(f"{when}, the risk cannot be learned from the others, as {why}.")
+
+
+def _are_alike(cohort: Cohort, rows: np.ndarray) -> bool:
+    observed = cohort.outcome.observed(cohort.outcome.targets(cohort.response))
+    return len(np.unique(observed[rows])) < 2
 
 
 def _why_not_judged(cohort: Cohort, rows: np.ndarray) -> str:

@@ -11,5 +11,6 @@ class Words:
     in_the_class: str = "in the class"
     the_rest: str = "the rest"
     regression: str = "logistic regression"  # by which a short form is picked
+    subject: str = ""  # of a points card, if not the outcome's column
     estimated: str = ""  # follows the heading of counts that are not of actual patients
     weighting: str = ""  # a sentence that says why they are not

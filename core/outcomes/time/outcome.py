@@ -49,7 +49,7 @@ class TimeToEvent(Classes):
         ),
     }
     advice = "Do not use its risks for a patient."
-    alike = "all of one status"
+    alike = "all without the event by the horizon, or all with it"
     enough = ""
 
     @property
@@ -89,6 +89,7 @@ class TimeToEvent(Classes):
             in_the_class="with the event",
             the_rest="those known to be free of it",
             regression="Cox regression",
+            subject=self.classes[1],
             estimated=", estimated",
             weighting="These are estimates, weighted to make up for those who were censored "
             "before the horizon.",

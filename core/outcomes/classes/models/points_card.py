@@ -13,7 +13,7 @@ from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
-from core.outcomes.classes.naming import class_choice, class_name
+from core.outcomes.classes.naming import class_choice, class_name, words_for
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
 from core.views.forms.answer import Detail, Details
@@ -126,9 +126,10 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
         for item in card.items
     ]
     usable = usable_for("card", cohort, (item.name for item in card.items))
+    subject = words_for(cohort.outcome).subject or cohort.label(str(cohort.y.name))
     svg = render(
         "page/card.svg",
-        title=wrap(f"{cohort.label(str(cohort.y.name))}: points score", 44, 2),
+        title=wrap(f"{subject}: points score", 44, 2),
         items=[
             (wrap(name, 26, 3), [wrap(band, 22, 20) for band in bands], points)
             for name, bands, points in items

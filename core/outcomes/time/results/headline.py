@@ -3,10 +3,11 @@
 from core.data.follow_up import CENSORED, COMPETING, LifeTable, had_event
 from core.evaluation.held_out import MODEL, HeldOut
 from core.messages.wording import count, listing, percent
-from core.outcomes.classes.measures.by_class import SMALL_CLASS
+from core.outcomes.classes.measures.by_class import SMALL_CLASS, has_both_sides
 from core.outcomes.classes.measures.validation import Validation
 from core.outcomes.classes.results.headline import patients_figure, rank_figure, slope_figure
 from core.outcomes.classes.results.subgroups import not_judged
+from core.outcomes.time.exploring.estimates import risk_band
 from core.outcomes.time.outcome import TimeToEvent
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.quality import verdict_block
@@ -23,8 +24,9 @@ def headline_blocks(held_out: HeldOut) -> list[Text | KeyFigures]:
             _risk(held_out, outcome),
             rank_figure(held_out, "c_index"),
             rank_figure(held_out, "auc"),
-            slope_figure(Validation.of(held_out, outcome.event_class)),
         ]
+        if has_both_sides(held_out, outcome.event_class):
+            figures.append(slope_figure(Validation.of(held_out, outcome.event_class)))
         return [verdict_block(held_out), KeyFigures(figures), *_cautions(held_out, outcome)]
 
     return list(held_out.memo.of((KeyFigures, tuple(held_out.labels)), blocks))
@@ -32,23 +34,28 @@ def headline_blocks(held_out: HeldOut) -> list[Text | KeyFigures]:
 
 def _patients(held_out: HeldOut, outcome: TimeToEvent) -> KeyFigure:
     y = held_out.targets
-    competing = held_out.patients((y["cause"] == COMPETING) & (y["time"] <= 1))
-    censored = held_out.patients((y["cause"] == CENSORED) & (y["time"] < 1))
+    competing = ((y["cause"] == COMPETING) & (y["time"] <= 1)).sum()
+    censored = int(((y["cause"] == CENSORED) & (y["time"] < 1)).sum())
     fates = [
-        f"{held_out.patients(had_event(y)):,} had the event",
+        f"{had_event(y).sum():,} had the event",
         *([f"{competing:,} had a competing one"] if outcome.competing else []),
         count(censored, "was censored", "were censored"),
     ]
-    return patients_figure(held_out, f"By {outcome.by_when}, {listing(fates)}.")
+    rows = ", counting rows" if held_out.patients() < len(y) else ""
+    return patients_figure(held_out, f"By {outcome.by_when}, {listing(fates)}{rows}.")
 
 
 def _risk(held_out: HeldOut, outcome: TimeToEvent) -> KeyFigure:
-    observed = float(LifeTable.of(held_out.targets).risk_by(1))
+    table = LifeTable.of(held_out.targets)
+    band = risk_band(table, [1], competes=bool(outcome.competing))
+    interval = ""
+    if held_out.patients() == len(held_out.y) and band.low[0] < band.high[0]:  # it counts rows
+        interval = f"95% interval {percent(band.low[0])} to {percent(band.high[0])}. "
     expected = held_out.predictions[MODEL][..., 1].mean()
     return KeyFigure(
         f"Risk by {outcome.by_when}",
-        percent(observed),
-        f"By {outcome.estimator}. The model's mean is {percent(expected)}.",
+        percent(float(table.risk_by(1))),
+        f"By {outcome.estimator}. {interval}The model's mean is {percent(expected)}.",
     )
 
 
