@@ -25,7 +25,7 @@ def followed_cohort(table: Table, roles: Roles, settings: FollowUpSettings) -> C
     selection = _with_no_criterion_on(time, settings.included(table))
     rows = selection.kept & status.values.notna().to_numpy()
     times, unit = times_followed(table, time, start, rows), time_unit(table, time, start)
-    _refuse_times_of_one_status(status, times, time)
+    refuse_times_of_one_status(status, times, time)
     if settings.horizon is None:
         raise no_horizon(times, unit)
 
@@ -93,7 +93,7 @@ def _with_no_criterion_on(time: str, selection: Selection) -> Selection:
     return replace(selection, exclusions=tuple(steps))
 
 
-def _refuse_times_of_one_status(status: Column, times: pd.Series, time: str) -> None:
+def refuse_times_of_one_status(status: Column, times: pd.Series, time: str) -> None:
     """As a date of death is. To set the others aside would leave only those who died."""
     by_level = times.isna().groupby(status.values[times.index], observed=True).agg(["sum", "size"])
     shares = by_level["sum"] / by_level["size"]

@@ -7,6 +7,7 @@ from core.outcomes.time.exploring.curves import curve_sections
 from core.outcomes.time.form import respond, time_form
 from core.outcomes.time.outcome import TimeToEvent
 from core.outcomes.time.question.doubts import doubts_about_times
+from core.outcomes.time.results.external import TimeExternalSections
 from core.outcomes.time.saved import SavedTimes, why_not_saveable
 from core.outcomes.time.sections import TimeSections
 
@@ -19,6 +20,7 @@ TIME = OutcomeKind(
     sections=TimeSections,
     analysis=TimeAnalysis,
     rivals=TimeSections.readable,
+    external=TimeExternalSections,
     why_not_saveable=why_not_saveable,
     scores_in_use=comparator_columns,
     explore=curve_sections,

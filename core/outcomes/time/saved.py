@@ -1,5 +1,8 @@
 """A saved model of the time to an event: a classifier at the horizon, with the curves up to it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -7,17 +10,21 @@ import pandas as pd
 from pydantic import NonNegativeFloat, model_validator
 
 from core.data import Cohort
+from core.data.follow_up import COMPETING
 from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array
+from core.data.variable import Variable
 from core.evaluation.held_out import MODEL, HeldOut
-from core.learners.survival.base import FollowedSample
+from core.learners.survival.base import REACH, FollowedSample
 from core.learners.survival.catalogue import LEARNERS
 from core.learners.survival.fitted import CURVE_TIMES, FittedRisk, as_chances
 from core.learners.survival.score import RecalibratedRisk
 from core.messages.wording import quote
 from core.outcomes.classes.saved.describe import patients_known_by_class
 from core.outcomes.classes.saved.model import SavedClassifier
+from core.outcomes.time import new_file
 from core.outcomes.time.outcome import TimeToEvent
+from core.scoring.new_cases import NewCases
 
 
 class SavedTimes(SavedClassifier):
@@ -63,6 +70,20 @@ class SavedTimes(SavedClassifier):
     def base_rates_among(self, targets: np.ndarray) -> np.ndarray:
         return as_chances(_cohorts_curve(targets)[-1])
 
+    @cached_property
+    def beside_outcome(self) -> Sequence[Variable]:
+        return new_file.follow_up_variables(self.outcome)
+
+    def needed_beside_outcome(self, cases: NewCases) -> Sequence[Variable]:
+        return new_file.needed_columns(self.outcome, cases)
+
+    def with_outcome_derived(self, cases: NewCases) -> NewCases:
+        return new_file.with_unit_settled(self.outcome, self.usual_time, cases)
+
+    def cohort_in(self, cases: NewCases, y: pd.Series) -> Cohort:
+        status, follow_up = new_file.followed(self.outcome, cases, y)
+        return replace(super().cohort_in(cases, status), follow_up=follow_up)
+
     def curves(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, times): the risk by each of ``CURVE_TIMES``."""
         assert isinstance(self.fitted, FittedRisk)
@@ -92,9 +113,20 @@ class SavedTimes(SavedClassifier):
 
 
 def why_not_saveable(cohort: Cohort) -> str:
-    patients = patients_known_by_class(cohort)
-    is_enough = cohort.simulated or min(patients) >= FEWEST_ALIKE
-    return "" if is_enough else _too_few("A saved model", patients)
+    """A hazard that is learned from a few patients' events points at their rows."""
+    if cohort.simulated:
+        return ""
+    if min(patients := patients_known_by_class(cohort)) < FEWEST_ALIKE:
+        return _too_few("A saved model", patients)
+    y = cohort.outcome.targets(cohort.response)
+    competing = len(set(cohort.patients[(y["cause"] == COMPETING) & (y["time"] <= REACH)]))
+    if competing < FEWEST_ALIKE and ((y["cause"] == COMPETING) & (y["time"] <= 1)).any():
+        return (
+            f"A saved model needs {FEWEST_ALIKE} patients with a competing event, or it could give "
+            f"away a patient's record, and it has learned from {competing}. Count so few as "
+            "censored, or add more patients."
+        )
+    return ""
 
 
 def _too_few(what: str, patients: tuple[int, ...]) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sksurv.nonparametric import cumulative_incidence_competing_risks
 
+from core.data.follow_up import CENSORED, COMPETING, had_event
 from core.messages.errors import InputError
 from core.outcomes.time.saved import why_not_saveable
 from core.storage.publication import Action, Publication
@@ -106,5 +107,8 @@ def test_few_patients_with_the_event_or_known_to_be_without_it_give_no_form(mode
     settings = study.Settings(outcome="status", time=TIME, horizon=HORIZON, event="relapse")
     cohort = study.prepare(table_of(FRAME), settings)
     assert why_not_saveable(cohort) == ""
-    cohort.follow_up["cause"][np.flatnonzero(cohort.follow_up["cause"] == 1)[4:]] = 0
-    assert "could give away" in why_not_saveable(cohort)
+    causes, events = cohort.follow_up["cause"], np.flatnonzero(had_event(cohort.follow_up))
+    causes[events[-4:]] = COMPETING
+    assert "5 patients with a competing event" in why_not_saveable(cohort)
+    causes[events[4:]] = CENSORED
+    assert "There are 4 and" in why_not_saveable(cohort)

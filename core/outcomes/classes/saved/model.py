@@ -110,7 +110,7 @@ class SavedClassifier(StoredClassifier, LearnedModel):
         name = cases.columns[self.outcome.name]
         found = cases.table[name].values.loc[predictions.index].astype(object)
         found = found.replace(self.outcome.merged).rename(name)
-        known = found[found.isin(self.classes)].astype(self.outcome.dtype)
+        known = found[found.isin(self.outcome.levels)].astype(self.outcome.dtype)
         if len(known) < FEWEST_PATIENTS:
             takes = f"it takes {FEWEST_PATIENTS} scored rows with a known outcome"
             return None, [f"No external validation: {takes}."]

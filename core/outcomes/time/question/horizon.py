@@ -24,6 +24,11 @@ def no_horizon(times: pd.Series, unit: str) -> InputError:
     )
 
 
+def fewest_followed(rows: int) -> int:
+    """That must reach the horizon."""
+    return min(_FEWEST_FOLLOWED, max(rows // 10, 2))
+
+
 def check_horizon(outcome: TimeToEvent, y: np.ndarray, *, knows_event: bool) -> list[Note]:
     """Refuses one that leaves too few patients on either side, and notes one that leaves few."""
     times, unit = pd.Series(y["time"] * outcome.horizon), outcome.time_unit
@@ -40,7 +45,7 @@ def check_horizon(outcome: TimeToEvent, y: np.ndarray, *, knows_event: bool) -> 
             f"the unit of {quote(outcome.time)}.",
             flag,
         )
-    if followed < min(_FEWEST_FOLLOWED, max(len(y) // 10, 2)):
+    if followed < fewest_followed(len(y)):
         raise earlier
     if knows_event and events < _FEWEST_EVENTS:
         found = (

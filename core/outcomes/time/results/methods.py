@@ -15,9 +15,12 @@ from core.outcomes.time.outcome import TimeToEvent
 from core.views.quality import averaged_over
 from core.views.verdict import yardstick_methods
 
-LIMITS = (
+CENSORING_LIMIT = (
     "Censoring is taken to be unrelated to risk. If those who left follow-up early were sicker or "
-    "healthier than those who stayed, the risks and the held-out figures are biased.",
+    "healthier than those who stayed, the risks and the held-out figures are biased."
+)
+LIMITS = (
+    CENSORING_LIMIT,
     "The risk is for a patient at the start of follow-up, from values that were known then. A "
     "predictor that was recorded later, such as a treatment along the way, flatters the model.",
     "Apart from Harrell's C, the risks were tested at the horizon only.",
