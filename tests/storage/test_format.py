@@ -15,6 +15,7 @@ from core.outcomes.classes.saved.model import SavedClassifier
 from core.scoring.score import read_cases, score
 from core.storage import format_2
 from core.storage.format_1 import upgraded
+from core.studies.form_page import answer_to, form_of
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
 from core.studies.pelvic.example import example
@@ -50,6 +51,21 @@ def test_released_files_open_whole_and_predict_as_they_did(path):
     ]
     assert expected.size >= 6
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("format_*/*.answer.json")), ids=lambda path: path.name
+)
+def test_released_files_give_the_ranges_and_curves_that_they_did(path):
+    [file] = path.parent.glob(f"{path.name.partition('.')[0]}.bedside.json*")
+    model, frozen = load_model(stored_bytes(file)), json.loads(path.read_text())
+    answer = answer_to(model, frozen["entries"])
+    curves = {key: answer["curves"][key][::10] for key in {"own", "usual"} & set(frozen["answer"])}
+    found = answer["chances"][0] | curves
+    for key, expected in frozen["answer"].items():
+        assert found[key] == pytest.approx(expected, abs=2e-4)
+    # Thresholds and published actions go by these names, so other wording would lose them.
+    assert set(model.use.thresholds) == {own.key for own in form_of(model).possibilities}
 
 
 def test_format_1_keeps_reading_a_column_against_the_coding_in_its_name():

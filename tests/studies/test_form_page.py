@@ -8,7 +8,7 @@ from core import ASSETS
 from core.storage.publication import Action, Publication
 from core.studies.form_page import answer_to, form_of, form_page
 from core.studies.opening import load_model
-from tests.helpers import run
+from tests.helpers import run, stored_bytes
 from tests.javascript import deno
 
 FORMAT_1 = Path(__file__).parents[1] / "storage" / "format_1"
@@ -37,7 +37,11 @@ def test_what_the_server_sends_has_the_types_that_the_scripts_expect(tmp_path):
                 for q in form.questions
             }
             sent += [("Answer", answer_to(model, entries)) for entries in (usual, {}, {"0": "?"})]
-    assert {"chances", "details", "lines", "refusal"} <= {key for _, own in sent for key in own}
+    timed = load_model(stored_bytes(FORMAT_1.with_name("format_3") / "time_cox.bedside.json"))
+    sent += [("Form", as_the_scripts_read_it(timed)), ("Answer", answer_to(timed, {"0": "70"}))]
+    assert {"chances", "curves", "details", "lines", "refusal"} <= {
+        key for _, own in sent for key in own
+    }
 
     def check(values):
         schema = (ASSETS / "form" / "schema.d.ts").as_uri()
