@@ -163,13 +163,17 @@ def _choose_unit(page: StudyPage, settings: FollowUpSettings) -> None:
 
 
 def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort | None) -> None:
+    def change(levels: list[str]) -> None:
+        page.choose(competing=tuple(levels))
+
     levels = cohort.outcome.levels if cohort else levels_of(page.upload.table[settings.outcome])
     event = cohort.outcome.event if cohort else settings.event
     competing = list(settings.competing)
     others = [level for level in dict.fromkeys([*levels, *competing]) if level != event]
     if event or competing:
         censored = [level for level in others if level not in competing]
-        text = f"{listing(map(quote, censored), most=12) or 'no one'}: follow-up ended without the event."
+        names = listing(map(quote, censored), most=12)
+        text = f"{names}: follow-up ended without the event." if censored else "no one."
         if competing:
             text += f" Competing, which rules it out: {listing(map(quote, competing), most=12)}."
         with line_with_control("Censored", text, "Change the competing events"):
@@ -178,7 +182,7 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
                 others,
                 placeholder="none",
                 help="What ends follow-up and rules the event out, as death does a relapse.",
-                **page.bound("competing", competing, lambda new: page.choose(competing=tuple(new))),
+                **page.bound("competing", competing, change),
             )
     if cohort:
         y = np.asarray(cohort.response)
