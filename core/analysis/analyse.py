@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from core.analysis.analysis import Analysis
-from core.analysis.holding_out import identifiers, splits_for
+from core.analysis.holding_out import identifying_columns, splits_for
 from core.analysis.model_settings import ModelSettings
 from core.data import Cohort, Table
 from core.data.orders import is_order_chosen
@@ -47,15 +47,16 @@ def analyse(
     if never_suggest:
         label = f"{chosen.label}, without the unsafe signs"
         first[AS_ON_FORM] = Entry(label, chosen.learner, unassessed=never_suggest)
-    taken = [*first, *rivals, *kind.yardsticks]
+    yardsticks = kind.yardsticks_for(cohort)
+    taken = [*first, *rivals, *yardsticks]
     first |= kind.comparators(cohort, table, settings, taken)
-    alone = first | {BASE_RATE: kind.yardsticks[BASE_RATE]}
+    alone = first | {BASE_RATE: yardsticks[BASE_RATE]}
     splits = splits_for(table, cohort, settings)
 
     final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
     final_fit: dict[Hashable, Callable[[], Learner]] = {
         final: partial(
-            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.y, cohort.groups
+            chosen.learner.given(is_reported=True).fit, cohort.X, cohort.response, cohort.groups
         )
     }
     held_out = evaluate(alone, cohort, splits.first_repeat, runner, (start, early), final_fit)
@@ -67,7 +68,7 @@ def analyse(
         learner=learner,
         chosen=chosen,
         splits=splits,
-        identifiers=identifiers(table, cohort, settings),
+        identifiers=identifying_columns(table, cohort, settings),
         never_suggest=never_suggest,
         held_out=held_out,
     )
@@ -75,7 +76,7 @@ def analyse(
     if len(splits.folds) > 1:
         held_out = evaluate(alone, cohort, splits, runner, (early, tested))
         _preview(replace(analysis, held_out=held_out), runner)
-    entries = {**first, **rivals, **kind.yardsticks}
+    entries = {**first, **rivals, **yardsticks}
     if entries[LINEAR].label == chosen.label:
         entries[LINEAR] = replace(entries[LINEAR], label="The linear yardstick, which is the same")
     everyone = evaluate(entries, cohort, splits, runner, (tested, end))

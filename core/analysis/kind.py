@@ -1,19 +1,36 @@
 """The contract of a kind of outcome: all that the shared code needs of its folder."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from core.analysis.analysis import Analysis
 from core.analysis.external import ExternalSections
+from core.analysis.model_settings import Meaning, ModelSettings
 from core.analysis.sections import Sections
 from core.data import Cohort, Table
 from core.data.doubts.doubt import Doubt
+from core.data.exploring.explored import Explored
 from core.data.outcome import Outcome
 from core.scoring.model import SavedModel
+from core.views.blocks import Section
+from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form, FormText
 
 M = TypeVar("M", bound=SavedModel)
+
+
+class ScoreInUse(Protocol):
+    """A column to compare with, and what its numbers may mean."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def possible(self) -> Sequence[Meaning]: ...
+
+    @property
+    def guess(self) -> Meaning: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +39,14 @@ class OutcomeKind(Generic[M]):
     doubts: Callable[[Table, Cohort, Collection[str]], list[Doubt]]  # that must stop a run
     saved: type[M]
     form: Callable[[M, FormText], Form]
-    respond: Callable[[M, dict[str, Any]], dict[str, Any]]  # to a form's entries
+    respond: Callable[[M, Entries], Answer]
     sections: type[Sections] = Sections
     analysis: type[Analysis] | None = None  # without one, only a study with its own methods has it
     rivals: tuple[str, ...] = ()  # the learners that a researcher's own study also tests
     external: type[ExternalSections] | None = None
     why_not_saveable: Callable[[Cohort], str] = lambda cohort: ""  # ``merge_rare`` may mend it
+    rare_levels: Callable[[Cohort], Sequence[str]] = lambda cohort: ()  # for ``merge_rare``
+    can_merge: Callable[[Cohort], bool] = lambda cohort: False
+    scores_in_use: Callable[[Table, Cohort, ModelSettings], Sequence[ScoreInUse]] = lambda *_: ()
+    explore: Callable[[Explored, Cohort], Sequence[Section]] = lambda *_: ()  # its first views
     decimals: int | None = None  # of predictions on a page; or else four significant digits

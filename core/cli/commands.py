@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from core.analysis.model_settings import ModelSettings
-from core.cli.inputs import attachments, matches, read_bytes, read_options, study_settings
+from core.cli.inputs import attachments, matches, read_bytes, study_settings
 from core.cli.output import print_json, tell
 from core.data import read_table
 from core.execution.runner import Runner
@@ -19,12 +19,13 @@ from core.messages.wording import quote
 from core.outcomes import external_sections, kind_of
 from core.scoring.cases import read_cases
 from core.scoring.score import score
-from core.storage.files import write_atomically
+from core.storage.files import write_atomically, writing
 from core.storage.format import SUFFIX
 from core.studies import STUDIES
 from core.studies.opening import load_model
+from core.studies.reading_flags import read_options
 from core.studies.report import report_of
-from core.studies.run import run_study
+from core.studies.run import open_offer, run_study
 from core.studies.specification import Specification
 from core.views.blocks import Block, KeyFigures, Listing, Text, flat
 from core.views.downloads import as_csv
@@ -47,23 +48,25 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
     table = read_table(read_bytes(arguments.file), reading)
     cohort = study.method.prepare(table, settings)
     if arguments.save and (obstacle := kind_of(cohort.outcome).why_not_saveable(cohort)):
+        if not kind_of(cohort.outcome).can_merge(cohort):
+            raise InputError(obstacle)
+        if not kind_of(cohort.outcome).can_merge(cohort):
+            raise InputError(obstacle)
         if "merge_rare" in settings.model_fields_set:
             raise InputError(obstacle, "Give --set merge_rare=true, or do without --save.")
         tell([obstacle])
         settings = settings.model_copy(update={"merge_rare": True})
         cohort = study.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
-    if cohort.is_event_a_guess:
-        tell(
-            [
-                f"The event is taken to be {quote(str(cohort.outcome.event))}: a guess. Name it "
-                "with --event."
-            ]
-        )
+    if offer := open_offer(table, cohort, settings):
+        tell([f"{offer.text} {offer.flag}"])
     specification = Specification(study=study.key, reading=reading, settings=settings)
 
     with _runner(pool) as runner:
         run = run_study(specification, arguments.file.name, table, runner, cohort)
+        if cohort.is_event_a_guess:
+            event = quote(str(cohort.outcome.event))
+            tell([f"The event is taken to be {event}: a guess. Name it with --event."])
         if arguments.save:
             name = arguments.save.name.removesuffix(SUFFIX).removesuffix(".json")[:120]
             _write(arguments.save, run.result.to_model(name or study.title).to_bytes())
@@ -85,17 +88,17 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-
     _check_writable([arguments.report, arguments.recalibrate], arguments.file, arguments.model)
     model = load_model(read_bytes(arguments.model))
     data, options = read_bytes(arguments.file), read_options(arguments)
     scores = score(
         model, read_cases(model, data, options, attachments(arguments), matches(arguments))
     )
-    sys.stdout.write(as_csv(scores.frame))
+    if not arguments.json:
+        sys.stdout.write(as_csv(scores.frame))
     tell(scores.notes)
     external = scores.external and replace(scores.external, are_new=arguments.new_patients)
-    needs_verdict = arguments.report or arguments.recalibrate
+    needs_verdict = arguments.report or arguments.recalibrate or arguments.json
     if obstacle := scores.unmatched or (external and external.doubt):
         if needs_verdict:
             raise obstacle
@@ -104,12 +107,15 @@ def predict(arguments: Namespace) -> None:
     if external is None:
         if needs_verdict:
             raise InputError(
-                "--report and --recalibrate take a classifier, and a file with its outcome."
+                "--report, --recalibrate and --json take a model of classes or of a time, and a "
+                "file with its outcome."
             )
         return
     quality = Listing("External validation", scores_table(external.held_out))
-    content = external_sections(model, external)
+    content = external_sections(external)
     print(_as_text([*content.headline(), quality]), file=sys.stderr)
+    if arguments.json:
+        print_json({"validation": content.summary(), "simulated": external.is_simulated})
     if arguments.report:
         _write_report(arguments.report, content.report(scores, arguments.file.name), Runner())
     if arguments.recalibrate:
@@ -159,7 +165,5 @@ def _as_text(blocks: Iterable[Block]) -> str:
 
 
 def _write(path: Path, data: bytes) -> None:
-    try:
+    with writing(path):
         write_atomically(path, data)
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

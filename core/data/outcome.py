@@ -1,12 +1,13 @@
 """The variable that is predicted. All that depends on its kind starts here.
 
-``y`` is a series with a value for each row. ``targets`` are the same as an array, and predictions
-have a last axis of ``outputs``. The kinds are in ``core/outcomes``.
+``y`` is the outcome's column, and a ``response`` is what learners learn: the same, or a follow-up.
+``targets`` are that as an array. Predictions have a last axis of ``outputs``. The kinds are in
+``core/outcomes``.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from core.data.resamples import Resamples
 from core.data.table import Column
 from core.data.variable import Variable, describe_variable
 
+Response: TypeAlias = pd.Series | np.ndarray
 ANY, SHARE, POSITIVE = (-np.inf, np.inf), (0.0, 1.0), (0.0, np.inf)  # where a figure can lie
 
 
@@ -42,7 +44,6 @@ class Outcome(Variable):
     counts_luck: ClassVar[bool] = False  # whether it has ``luck_scores``
 
     # Its words in a verdict, and in a refusal of rows that are too few or too alike.
-    baseline: ClassVar[str] = "always answering the mean"
     advice: ClassVar[str] = "Do not use its predictions for a patient."
     alike: ClassVar[str] = "all of one value"
     enough: ClassVar[str] = ""
@@ -57,20 +58,52 @@ class Outcome(Variable):
         return cls.model_validate(dict(describe_variable(y, source, term)) | fields)
 
     @property
+    def baseline(self) -> str:
+        """The yardstick that knows nothing of a patient, as a verdict names it."""
+        return "always answering the mean"
+
+    @property
     def outputs(self) -> list[str]:
         """The columns of a prediction."""
         raise NotImplementedError
 
-    def targets(self, y: pd.Series) -> np.ndarray:
-        return np.asarray(y)
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What a prediction gives the probabilities of, if it does."""
+        return self.levels
 
-    def strata(self, y: pd.Series) -> np.ndarray:
+    @property
+    def event_class(self) -> int | None:
+        """The one of ``classes`` whose risk is shown."""
+        return None if self.event is None else self.levels.index(self.event)
+
+    def targets(self, response: Response) -> np.ndarray:
+        return np.asarray(response)
+
+    def observed(self, targets: np.ndarray) -> np.ndarray:
+        """What a prediction is set against."""
+        return targets
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        """How much each row counts among these."""
+        return np.ones(len(targets))
+
+    def why_not_judged(self, targets: np.ndarray) -> str:
+        """A clause, if these rows alone cannot show how good a prediction is."""
+        return ""
+
+    def strata(self, response: Response) -> np.ndarray:
         """Numbers from zero, which the folds share out evenly."""
-        return np.zeros(len(y), np.intp)
+        return np.zeros(len(response), np.intp)
 
-    def as_learned(self, y: pd.Series) -> tuple[pd.Series, np.ndarray | slice]:
-        """What a learner is given in a test, and where ``outputs`` lie among its own."""
-        return y, slice(None)
+    def as_learned(self, response: Response) -> Response:
+        """What a learner is given in a test."""
+        return response
+
+    @property
+    def learned_outputs(self) -> np.ndarray:
+        """Where ``outputs`` lie among those of a learner in a test."""
+        return np.arange(len(self.outputs))
 
     def losses(self, targets: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """(..., rows, outputs) -> (..., rows). That is all that pairing needs."""

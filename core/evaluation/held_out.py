@@ -7,12 +7,13 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from core.data.outcome import Outcome
 from core.data.resamples import Resamples
 from core.evaluation.estimate import UNKNOWN, Estimate, summarise
 from core.evaluation.luck import Luck
-from core.evaluation.splits import Scheme
+from core.evaluation.splits import Scheme, Way
 from core.execution.memo import Memo
 from core.execution.runner import Runner
 from core.learners.base import Fitted
@@ -33,7 +34,7 @@ class HeldOut:
 
     rows: pd.Index  # their numbers in the file
     outcome: Outcome
-    y: np.ndarray  # its targets
+    targets: np.ndarray
     groups: np.ndarray  # rows with one number share a fold, and are resampled together
     patient: np.ndarray  # of each row, by number
     folds: np.ndarray  # (repeats, rows)
@@ -49,8 +50,18 @@ class HeldOut:
     memo: Memo = field(default_factory=Memo)
 
     @cached_property
+    def y(self) -> np.ndarray:
+        return self.outcome.observed(self.targets)
+
+    @cached_property
     def resamples(self) -> Resamples:
-        return Resamples.of(self.groups, self.seed)
+        weights = _weights(self.outcome, self.targets, self.folds, self.scheme)
+        return Resamples.of(self.groups, self.seed, weights)
+
+    def resamples_among(self, rows: np.ndarray) -> Resamples:
+        """With weights of their own, since they may be censored unlike the others."""
+        weights = self.outcome.weights(self.targets[rows])
+        return replace(self.resamples.among(rows), row_weights=weights)
 
     def patients(self, rows: np.ndarray | slice = slice(None)) -> int:
         return int(np.count_nonzero(np.bincount(self.patient[rows])))
@@ -94,7 +105,10 @@ class HeldOut:
     @property
     def tested_on(self) -> tuple[np.ndarray, ...]:
         """Where these are equal for two runs, their draws are paired."""
-        return self.rows.to_numpy(), self.y, self.groups, self.folds, np.array([self.seed])
+        targets = (
+            structured_to_unstructured(self.targets) if self.targets.dtype.names else self.targets
+        )
+        return self.rows.to_numpy(), targets, self.groups, self.folds, np.array([self.seed])
 
     def among(self, rows: np.ndarray) -> "HeldOut":
         """The model, the comparators and the base rate on some of the rows."""
@@ -128,18 +142,18 @@ class HeldOut:
             {model: self.predictions[model][:, rows] for model in models},
             {model: self.labels[model] for model in models},
             self.outcome,
-            self.y[rows],
+            self.targets[rows],
             self.groups[rows],
             self.folds[:, rows],
             seed=self.seed,
             runner=Runner(),
+            scheme=replace(self.scheme, levels=()),
         )
         is_one_fit = len(np.unique(part.folds)) == 1
         return replace(
             part,
             rows=self.rows[rows],
             patient=self.patient[rows],
-            scheme=replace(self.scheme, levels=()),
             comparators={
                 model: replace(own, has_it=own.has_it[rows])
                 for model, own in self.comparators.items()
@@ -152,27 +166,29 @@ def assess(
     predictions: Mapping[str, np.ndarray],
     labels: Mapping[str, str],
     outcome: Outcome,
-    y: np.ndarray,
+    targets: np.ndarray,
     groups: np.ndarray,
     folds: np.ndarray,
     *,
     seed: int,
     runner: Runner,
     span: tuple[float, float] = (0, 1),
+    scheme: Scheme | None = None,
 ) -> HeldOut:
     """Score predictions that were made without their rows' outcomes."""
-    resamples = Resamples.of(groups, seed)
-    context = outcome.outcome_kind, digest(y, groups, folds), seed
+    scheme = scheme or Scheme()
+    resamples = Resamples.of(groups, seed, _weights(outcome, targets, folds, scheme))
+    context = outcome.outcome_kind, digest(targets, groups, folds, resamples.weights), seed
     keys = {model: (context, digest(predictions[model])) for model in labels}
     tasks: dict[Hashable, Callable[[], dict[str, np.ndarray]]] = {
-        key: partial(outcome.draws, y, predictions[model], folds, resamples)
+        key: partial(outcome.draws, targets, predictions[model], folds, resamples)
         for model, key in keys.items()
     }
     draws = dict(zip(tasks, runner.run_once(tasks, "Working out the intervals", span), strict=True))
     return HeldOut(
-        rows=pd.RangeIndex(len(y)),
+        rows=pd.RangeIndex(len(targets)),
         outcome=outcome,
-        y=y,
+        targets=targets,
         groups=groups,
         patient=groups,
         folds=folds,
@@ -181,7 +197,20 @@ def assess(
         draws={model: draws[key] for model, key in keys.items()},
         seed=seed,
         luck=Luck(outcome),
+        scheme=scheme,
     )
+
+
+def _weights(
+    outcome: Outcome, targets: np.ndarray, folds: np.ndarray, scheme: Scheme
+) -> np.ndarray:
+    """Sites that are held out in turn differ in follow-up, so each is weighted on its own."""
+    if scheme.way is not Way.LEVELS:
+        return outcome.weights(targets)
+    weights = np.empty(len(targets))
+    for level in np.unique(folds):
+        weights[folds[0] == level] = outcome.weights(targets[folds[0] == level])
+    return weights
 
 
 def digest(*arrays: np.ndarray) -> bytes:

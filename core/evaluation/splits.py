@@ -42,8 +42,8 @@ class Splits:
 
     @classmethod
     def stratified(cls, cohort: Cohort, seed: int) -> Self:
-        check_enough(cohort.outcome, cohort.y, cohort.groups)
-        strata = cohort.outcome.strata(cohort.y)
+        check_enough(cohort.outcome, cohort.response, cohort.groups)
+        strata = cohort.outcome.strata(cohort.response)
         repeats = range(repeats_for(len(strata)))
         folds = np.array([assign_folds(strata, cohort.groups, seed=seed + r) for r in repeats])
         return cls(folds, cohort.groups, seed)
@@ -75,9 +75,14 @@ class Splits:
                 f"The rule {quote(rule)} holds out too few patients ({tested}) to test on. It "
                 f"takes {FEWEST_PATIENTS}."
             )
-        if cohort.y[meets].nunique() < 2:
+        if _are_alike(cohort, np.flatnonzero(meets)):
             raise InputError(
                 f"The patients that the rule {quote(rule)} holds out are {cohort.outcome.alike}. "
+                "Choose another rule."
+            )
+        if why := _why_not_judged(cohort, np.flatnonzero(meets)):
+            raise InputError(
+                f"The patients that the rule {quote(rule)} holds out cannot be judged, as {why}. "
                 "Choose another rule."
             )
         splits = cls(np.where(meets, 0, NEVER)[None], cohort.groups, seed, Scheme(Way.RULE, rule))
@@ -113,15 +118,25 @@ class Splits:
 
 
 def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
-    patients, outcome, y = (
-        len(np.unique(cohort.groups[train])),
-        cohort.outcome,
-        cohort.y.iloc[train],
-    )
-    if patients < FEWEST_PATIENTS or np.bincount(outcome.strata(y)).max() < FOLDS:
+    patients, outcome = len(np.unique(cohort.groups[train])), cohort.outcome
+    if (
+        patients < FEWEST_PATIENTS
+        or np.bincount(outcome.strata(cohort.response.take(train))).max() < FOLDS
+    ):
         raise InputError(
             f"{when}, too few patients ({patients}) are left to learn from. It takes at least "
             f"{FEWEST_PATIENTS}{outcome.enough}."
         )
-    if y.nunique() < 2:
+    if _are_alike(cohort, train):
         raise InputError(f"{when}, the patients left to learn from are {outcome.alike}.")
+    if why := _why_not_judged(cohort, train):
+        raise InputError(f"{when}, the risk cannot be learned from the others, as {why}.")
+
+
+def _are_alike(cohort: Cohort, rows: np.ndarray) -> bool:
+    observed = cohort.outcome.observed(cohort.outcome.targets(cohort.response))
+    return len(np.unique(observed[rows])) < 2
+
+
+def _why_not_judged(cohort: Cohort, rows: np.ndarray) -> str:
+    return cohort.outcome.why_not_judged(cohort.outcome.targets(cohort.response)[rows])

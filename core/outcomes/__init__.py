@@ -12,6 +12,7 @@ from core.scoring.model import SavedModel
 KINDS: dict[str, str] = {
     "classes": "core.outcomes.classes.kind:CLASSES",
     "number": "core.outcomes.number.kind:NUMBER",
+    "time": "core.outcomes.time.kind:TIME",
 }
 
 
@@ -24,7 +25,7 @@ def kind_of(outcome: Outcome) -> OutcomeKind[Any]:
     return kind_named(outcome.outcome_kind)
 
 
-def external_sections(model: SavedModel, external: External) -> ExternalSections:
-    sections = kind_of(model.outcome).external
+def external_sections(external: External[SavedModel]) -> ExternalSections:
+    sections = kind_of(external.model.outcome).external
     assert sections  # or else its models would give no validation
-    return sections(model, external)
+    return sections(external)

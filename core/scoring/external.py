@@ -1,25 +1,28 @@
 """A saved model on a file that has the outcome."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import pandas as pd
 
 from core.data import Cohort, Role, suggest_roles
 from core.data.cohort import join_rows
 from core.data.labels import labels_of
-from core.data.patients import FEWEST_PATIENTS, links
+from core.data.patients import links
 from core.data.roles import having
 from core.evaluation.held_out import HeldOut
 from core.messages.errors import InputError
 from core.scoring.new_cases import NewCases
 from core.storage.format import StoredModel
 
+M = TypeVar("M", bound=StoredModel, covariant=True)
+
 
 @dataclass(frozen=True, eq=False)
-class External:
+class External(Generic[M]):
     """The scored rows whose outcome is known."""
 
-    model: StoredModel
+    model: M
     cohort: Cohort  # with the file's own names and units
     held_out: HeldOut
     is_training_table: bool  # by all that a saved model can tell
@@ -44,17 +47,14 @@ class External:
         return self.model.simulated or self.cohort.simulated
 
 
-def cohort_of_file(model: StoredModel, cases: NewCases, scored: pd.Index) -> Cohort | None:
-    """None with too few patients."""
+def cohort_of_file(model: StoredModel, cases: NewCases, y: pd.Series) -> Cohort:
+    """``y`` is the file's outcome, in the rows that are tested."""
     table = cases.table
-    outcome = table[cases.columns[model.outcome.name]]
-    classes = outcome.values.loc[scored].astype(object).replace(model.outcome.merged)
-    y = classes[classes.isin(model.outcome.levels)].astype(model.outcome.dtype).rename(outcome.name)
-    if len(y) < FEWEST_PATIENTS:
-        return None
+    outcome = table[y.name]
     patients = having(table, suggest_roles(table, outcome.name), Role.PATIENT)
     ties = [links(c.values)[c.values.index.get_indexer(y.index)] for c in patients]
-    columns = [table[name] for name in cases.columns.values() if name != outcome.name]
+    of_outcome = outcome.name, *cases.beside_outcome
+    columns = [table[name] for name in cases.columns.values() if name not in of_outcome]
     return Cohort(
         X=pd.DataFrame({column.name: column.values.loc[y.index] for column in columns}),
         y=y,

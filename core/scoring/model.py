@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -40,8 +40,17 @@ class SavedModel(StoredModel):
         return ()
 
     @cached_property
+    def beside_outcome(self) -> Sequence[Variable]:
+        """What a validation needs besides the outcome's column. The model reads these itself."""
+        return ()
+
+    def needed_beside_outcome(self, cases: NewCases) -> Sequence[Variable]:
+        """Those of ``beside_outcome`` without which this file gives no validation."""
+        return ()
+
+    @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        variables = [*self.variables, *self.helper_variables]
+        variables = [*self.variables, *self.helper_variables, *self.beside_outcome]
         numbers = (variable for variable in variables if variable.kind == "number")
         return {v.name: Quantity(v, self._papers_term(v)) for v in numbers}
 
@@ -65,6 +74,10 @@ class SavedModel(StoredModel):
     @property
     def may_hold_rare_values(self) -> bool:
         return False
+
+    @property
+    def predicts(self) -> str:
+        return f"“{self.outcome.title}”"
 
     def quality(self) -> str:
         """Its held-out result, in a few words."""
@@ -106,7 +119,7 @@ class SavedModel(StoredModel):
         return values
 
     def with_outcome_derived(self, cases: NewCases) -> NewCases:
-        """Where the file lacks the outcome, but has what gave it in training."""
+        """Where the outcome takes more than its own column, such as what gave it in training."""
         return cases
 
     def conform(
@@ -129,8 +142,11 @@ class SavedModel(StoredModel):
 
     def tested_on(
         self, cases: NewCases, X: pd.DataFrame, predictions: pd.DataFrame, runner: Runner
-    ) -> tuple[External | None, list[str]]:
-        """What a file that has the outcome shows of the model: a validation, and notes."""
+    ) -> tuple[External[Self] | None, list[str]]:
+        """What a file that has the outcome shows of the model: a validation, and notes.
+
+        An ``InputError`` tells of an obstacle that the user may be able to remove.
+        """
         return None, []
 
     def note_extremes(self, X: pd.DataFrame, rows: RowNotes, skip: Collection[str] = ()) -> None:

@@ -2,6 +2,7 @@
 
 import platform
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
@@ -10,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from core import ASSETS, __version__
+from core.data.exploring.explored import Explored
 from core.messages.wording import count, listing, quote
+from core.outcomes import kind_of
 from core.studies.run import Run
 from core.studies.withholding import without_identifiers
 from core.views.blocks import Block, Listing, Text, reported
@@ -40,7 +43,7 @@ def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
         _repeating(run),
     ]
     if content.has_checklist:
-        parts.append(_tripod([part.title for part in parts]))
+        parts.append(_tripod([part.title for part in parts], content.also_to_supply))
     today = date.today()
     subtitle = f"Bedside report on {run.file_name}, {today.day} {today:%B %Y}."
     return Document(
@@ -69,14 +72,13 @@ def _data(run: Run) -> Part:
         replace(block, title=f"The {unit}s, by {outcome}") if isinstance(block, Listing) else block
         for block in report_blocks(run.table, cohort, unit)
     ]
+    for section in kind_of(cohort.outcome).explore(Explored.of(run.table, cohort), cohort):
+        explored += section.at_defaults()
     return Part("Data", [summary, *([Bullets(notes)] if notes else []), *explored])
 
 
 def _methods(run: Run, tried: int | None) -> Part:
-    paragraphs = [
-        *run.sections.methods(),
-        runs_tried(tried) if tried else _UNCOUNTED,
-    ]
+    paragraphs = [*run.sections.methods(), runs_tried(tried) if tried else _UNCOUNTED]
     settings = "; ".join(
         f"{name} = {value}"
         for name, value in run.settings.method().items()
@@ -95,7 +97,7 @@ def _repeating(run: Run) -> Part:
     return Part("To repeat this run", [Command(command), Text(record, "aside")])
 
 
-def _tripod(titles: list[str]) -> Part:
+def _tripod(titles: list[str], also: Mapping[str, str]) -> Part:
     """Each item points to those of its sections that this report has."""
     items = tomllib.loads((ASSETS / "report" / "tripod.toml").read_text("utf-8"))["row"]
     rows = [
@@ -103,7 +105,7 @@ def _tripod(titles: list[str]) -> Part:
             item["numbers"],
             item["topic"],
             "; ".join(title for title in titles if title in item.get("sections", ())),
-            item.get("supply", ""),
+            ". ".join(filter(None, [item.get("supply"), also.get(item["numbers"])])),
         )
         for item in items
     ]

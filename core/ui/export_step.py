@@ -7,16 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from core.outcomes import kind_of
+from core.storage.archives import packed
 from core.storage.format import SUFFIX
 from core.studies.report import report_of
 from core.studies.run import Run
-from core.ui.classifier_controls import offer_merging
 from core.ui.downloads import download, report_downloads, table_downloads
 from core.ui.page import Parts, StudyPage
 from core.ui.session import workspace
 from core.ui.text import say, showing_refusal
 from core.ui.user import model_store
-from core.views.downloads import as_zip
 from core.views.tables import file_stem
 from core.views.templates import asset
 
@@ -61,7 +60,7 @@ def _repeating(page: StudyPage, run: Run) -> None:
     if run.simulated and upload and upload.name == run.file_name:
         download(
             "The example's files",
-            lambda: as_zip({upload.name: upload.data} | example_files()),
+            lambda: packed({upload.name: upload.data} | example_files()),
             f"simulated-{page.study.key}.zip",
             help="Unpack them, and give the command in their folder.",
             icon="folder_zip",
@@ -72,9 +71,16 @@ def _repeating(page: StudyPage, run: Run) -> None:
 def _model(page: StudyPage, run: Run) -> None:
     st.subheader("Model", anchor=False)
     say(run.sections.model_holds)
-    if obstacle := kind_of(run.result.cohort.outcome).why_not_saveable(run.result.cohort):
+    cohort, kind = run.result.cohort, kind_of(run.result.cohort.outcome)
+
+    def merge() -> None:
+        page.desk.choices["merge_rare"] = True
+        page.start_run()
+
+    if obstacle := kind.why_not_saveable(cohort):
         say(obstacle, "caution")
-        offer_merging(page, run.result.cohort)
+        if kind.can_merge(cohort):
+            st.button("Merge the rare classes and run again", type="primary", on_click=merge)
         return
     # In a form, so that a click carries the name as it has just been typed.
     with st.form(f"{page.study.key}.model.{run.id}", border=False):

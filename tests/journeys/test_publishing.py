@@ -1,11 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.scoring.model import SavedModel
 from core.storage.publication import Action
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
-from tests.browsing import PHONE, choose, press, tap
+from tests.browsing import PHONE, choose, press, tap, with_imports
 from tests.journeys.link import link
 from tests.serving import ROOT, bedside, free_port, wait_for
 
@@ -31,7 +30,7 @@ def signal(public):
 
 
 def changed(model, **fields):
-    return SavedModel.model_validate(model.model_dump() | fields)
+    return type(model).model_validate(model.model_dump() | fields)
 
 
 def publish(store, model, audience="Adults"):
@@ -136,7 +135,7 @@ def test_a_form_that_could_not_be_kept_does_not_say_that_it_is(
 
 
 def test_a_form_of_typed_values_backs_off_and_is_withdrawn(new_page, store, signal, pelvic_model):
-    fixture = ROOT / "tests/models/format_1/atherosclerosis.bedside.json"
+    fixture = ROOT / "tests/storage/format_1/atherosclerosis.bedside.json"
     model = load_model(fixture.read_bytes())
     use = model.use.model_copy(
         update={"loss_against_base_rate": pelvic_model.use.loss_against_base_rate}
@@ -148,10 +147,19 @@ def test_a_form_of_typed_values_backs_off_and_is_withdrawn(new_page, store, sign
     expect(page.locator("td.chance")).to_be_visible()
 
     signal.sign_in = "page"
-    waits = [
-        page.evaluate("server.post('predict', {}).then(() => server.retryDelay())")
-        for _ in range(6)
-    ]
+    waits = page.evaluate(
+        with_imports(
+            {"server.js": "server"},
+            """async () => {
+                const waits = [];
+                while (waits.length < 6) {
+                    await server.predict({});
+                    waits.push(server.retryDelay());
+                }
+                return waits;
+            }""",
+        )
+    )
     assert waits[:4] == sorted(waits[:4])
     assert waits[0] <= 5000 < 45_000 <= waits[-1] <= 60_000
     signal.sign_in = ""
@@ -184,10 +192,10 @@ def test_two_forms_of_one_name_are_told_apart_and_edited(new_page, tmp_path, pel
         press(page, "Preview")
         expect(form.locator("h1")).to_have_text("Becken <i>")
         expect(form.locator(".banner").first).to_contain_text("PREVIEW")
-        assert store.publication(twin.id).title == ""
+        assert store.served(twin.id)[1].title == ""
         press(page, "Save the changes")
         expect(page.get_by_text("Published as")).to_be_visible()
-        assert store.publication(twin.id).title == "Becken <i>"
+        assert store.served(twin.id)[1].title == "Becken <i>"
 
         page.goto(f"{server.url}/form/{twin.id}/")
         tap(page, "腹部压痛", "有")

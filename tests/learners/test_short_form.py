@@ -11,7 +11,7 @@ from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
-from core.outcomes.classes.measures.short_forms import Curve, Picks
+from core.outcomes.classes.measures.short_forms import Picks, SizeCurve
 from core.outcomes.classes.models.learned import learned_sections, learned_summary
 from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.scoring.score import read_cases, score
@@ -109,7 +109,7 @@ def test_a_column_is_not_picked_for_its_blanks():
 def test_the_curve_and_the_picks_find_the_two_that_matter():
     cohort = cohort_of(patients(), "ill")
     arguments = TunedLogistic(), cohort, Splits.stratified(cohort, 0), Runner()
-    assert Curve.of(*arguments).enough == 2
+    assert SizeCurve.of(*arguments).enough == 2
     assert Picks.of(*arguments).shares(2).to_dict() == {"c": 1, "f": 1}
 
 
@@ -126,10 +126,9 @@ def test_the_saved_model_its_form_and_scoring_ask_only_for_what_was_kept(study, 
     assert 0 < len(kept) <= 3
     assert {variable.name for variable in saved.variables} - {"sex"} == set(kept) - {"sex"}
     assert not set(kept) & set(result.never_suggest)
-    form = form_of(saved).data
-    questions = form.get("signs") or form["fields"]
+    questions = form_of(saved).questions
     # Granulocytes, if they are kept, may also be typed as their parts.
-    parts = [one for one in questions if one["group"] == "Parts of the granulocytes"]
+    parts = [one for one in questions if one.group == "Parts of the granulocytes"]
     assert bool(parts) == any("granulocyte" in variable.term for variable in saved.variables)
     assert len(questions) - len(parts) == len(saved.variables)
     assert all(entry.learner.keep == 0 for entry in result.rivals.values())

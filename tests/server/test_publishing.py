@@ -11,7 +11,7 @@ from starlette.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
 from core.messages.errors import InputError
-from core.scoring.model import SavedModel
+from core.server.heartbeat import beat
 from core.server.routes import routes
 from core.studies.form_page import form_of, form_page, phrases_of
 from core.studies.model_store import ModelStore
@@ -23,8 +23,8 @@ OLD_RECORD = '{"audience":"Adults","published":"2026-12-31"}'
 
 
 def format_1(study, **changes):
-    model = load_model((ROOT / f"tests/models/format_1/{study}.bedside.json").read_bytes())
-    return SavedModel.model_validate(model.model_dump() | {"simulated": False} | changes)
+    model = load_model((ROOT / f"tests/storage/format_1/{study}.bedside.json").read_bytes())
+    return type(model).model_validate(model.model_dump() | {"simulated": False} | changes)
 
 
 def published_earlier(model):
@@ -88,9 +88,9 @@ def test_a_form_holds_no_extreme_value_and_no_rare_finding():
 @pytest.mark.parametrize("study", ["pelvic", "blood", "atherosclerosis", "bone"])
 def test_the_publishers_words_replace_a_label_and_stay_text(study):
     model = format_1(study)
-    data = form_of(model).data
-    label = (data.get("signs") or data["fields"])[0]["label"]
-    assert label in phrases_of(model)
+    form = form_of(model)
+    label = form.questions[0].label
+    assert label in phrases_of(model, form)
     record = published_earlier(model).record(model.id)
     page = form_page(model, record.model_copy(update={"wording": {label: "</script>Größe"}}))
     sent = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
@@ -101,7 +101,7 @@ def test_editing_keeps_the_link_and_the_date(client):
     model = format_1("pelvic")
     store = published_earlier(model)
     store.publish(model.id, "Children", "Becken", {"Present": "Ja", "Absent": " "})
-    record = store.publication(model.id)
+    record = store.served(model.id)[1]
     assert (str(record.published), record.wording) == ("2026-12-31", {"Present": "Ja"})
     assert "Becken</h1>" in client.get(f"/form/{model.id}/").text
 
@@ -138,8 +138,8 @@ def test_one_bad_file_is_named_and_the_rest_work(client, home, monkeypatch, fold
 
 
 def test_a_link_to_a_stopped_server_is_not_shown_as_live(home):
-    store = published_earlier(format_1("pelvic"))
-    store.remember_public_url("https://bedside.example.org")
+    published_earlier(format_1("pelvic"))
+    beat("https://bedside.example.org")
     assert saved_models_page().code[0].value.startswith("https://bedside.example.org/form/")
     os.utime(home / "public-url", (time.time() - 60,) * 2)
     page = saved_models_page()

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from core.outcomes.classes.saved.model import SavedClassifier
 from core.scoring.score import read_cases, score
 from core.storage import format_2
 from core.storage.format_1 import upgraded
+from core.studies.form_page import answer_to, form_of
 from core.studies.model_store import ModelStore
 from core.studies.opening import load_model
 from core.studies.pelvic.example import example
@@ -51,6 +53,21 @@ def test_released_files_open_whole_and_predict_as_they_did(path):
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("format_*/*.answer.json")), ids=lambda path: path.name
+)
+def test_released_files_give_the_ranges_and_curves_that_they_did(path):
+    [file] = path.parent.glob(f"{path.name.partition('.')[0]}.bedside.json*")
+    model, frozen = load_model(stored_bytes(file)), json.loads(path.read_text())
+    answer = answer_to(model, frozen["entries"])
+    curves = {key: answer["curves"][key][::10] for key in {"own", "usual"} & set(frozen["answer"])}
+    found = answer["chances"][0] | curves
+    for key, expected in frozen["answer"].items():
+        assert found[key] == pytest.approx(expected, abs=2e-4)
+    # Thresholds and published actions go by these names, so other wording would lose them.
+    assert set(model.use.thresholds) == {own.key for own in form_of(model).possibilities}
+
+
 def test_format_1_keeps_reading_a_column_against_the_coding_in_its_name():
     file = json.loads((FIXTURES / "atherosclerosis.bedside.json").read_bytes())
     name = "smoking history (0=yes, 1=no)"
@@ -69,6 +86,17 @@ def test_format_1_keeps_deriving_from_a_weight_without_a_unit_as_from_kilograms(
         for name in ("weight", "weight (kg)")
     )
     assert bare.frame["p_yes"].tolist() == pytest.approx(stated.frame["p_yes"].tolist())
+
+
+def test_a_model_of_format_1_that_was_saved_again_in_format_2_reads_files_as_it_did():
+    """As one was when it was recalibrated."""
+    file = json.loads((FIXTURES / "atherosclerosis.bedside.json").read_bytes())
+    model = upgraded(file["model"])
+    text = json.dumps(model, sort_keys=True, separators=(",", ":"))
+    again = {"version": 2, "model": model, "sha256": hashlib.sha256(text.encode()).hexdigest()}
+    loaded = load_model(json.dumps(file | again).encode())
+    cases = read_cases(loaded, b"weight,height\n165,1.8\n175,1.9\n", ReadOptions())
+    assert cases.units["weight"].unit == "kg"
 
 
 def longest_list(content):

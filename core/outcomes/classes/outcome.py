@@ -1,27 +1,29 @@
 """An outcome of classes: a prediction is a probability for each."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from core.data import Column, Kind
 from core.data.cells.kinds import MAX_LEVELS
+from core.data.cells.scales import in_order
 from core.data.folds import FOLDS
 from core.data.orders import in_default_order
-from core.data.outcome import POSITIVE, SHARE, Measure, Outcome
+from core.data.outcome import POSITIVE, SHARE, Measure, Outcome, Response
 from core.data.resamples import Resamples
 from core.learners.losses import log_losses
 from core.messages.errors import InputError
 from core.messages.wording import quote
-from core.outcomes.classes.measures.ranking import fold_aucs, mean_of_known
+from core.outcomes.classes.ranking import fold_aucs, mean_of_known
+from core.outcomes.classes.words import Words
 
 _FLOOR = 1e-6  # of a probability
 _FLAT = 1e-12  # a variance of log-odds that is only rounding
 
 
 class Classes(Outcome):
-    outcome_kind: Literal["classes"] = "classes"
+    outcome_kind: str = "classes"
 
     measures: ClassVar = {
         "auc": Measure(
@@ -42,7 +44,6 @@ class Classes(Outcome):
     loss = "log_loss"
     has_levels = True
     counts_luck = True
-    baseline = "the base rate, which knows only how common each class is"
     advice = "Do not use its probabilities for a patient."
     alike = "all of one class"
     enough = f", with {FOLDS} or more in one class"
@@ -69,36 +70,45 @@ class Classes(Outcome):
         return values.cat.remove_unused_categories()
 
     @property
+    def baseline(self) -> str:
+        return "the base rate, which knows only how common each class is"
+
+    @property
+    def words(self) -> Words:
+        return Words()
+
+    @property
     def outputs(self) -> list[str]:
         return [f"p_{name}" for name in self.levels]
 
-    def targets(self, y: pd.Series) -> np.ndarray:
+    def targets(self, response: Response) -> np.ndarray:
         """Each row's class, by number."""
-        return np.asarray(y.cat.codes, np.intp)
+        return np.asarray(pd.Categorical(response).codes, np.intp)
 
-    def strata(self, y: pd.Series) -> np.ndarray:
-        return self.targets(y)
+    def strata(self, response: Response) -> np.ndarray:
+        return self.targets(response)
 
-    def as_learned(self, y: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    def as_learned(self, response: Response) -> Response:
         """Trees and networks feel the order of the classes, and a test of them must not."""
-        learned = in_default_order(y)
-        return learned, learned.cat.categories.get_indexer(y.cat.categories)
+        return in_default_order(response)
+
+    @property
+    def learned_outputs(self) -> np.ndarray:
+        return pd.Index(in_order(self.levels)).get_indexer(list(self.levels))
 
     def losses(self, targets: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        return log_losses(predicted, targets)
+        return log_losses(predicted, self.observed(targets))
 
     def draws(
         self, targets: np.ndarray, predicted: np.ndarray, folds: np.ndarray, resamples: Resamples
     ) -> dict[str, np.ndarray]:
         """AUC is averaged over the classes that a fold holds, and then over the folds."""
-        n_classes = len(self.levels)
+        n_classes, y = len(self.classes), self.observed(targets)
         classes = [1] if n_classes == 2 else range(n_classes)  # two classes share one AUC
-        aucs = np.array(
-            [fold_aucs(resamples, predicted[..., k], targets == k, folds) for k in classes]
-        )
+        aucs = np.array([fold_aucs(resamples, predicted[..., k], y == k, folds) for k in classes])
         by_class = [mean_of_known(own) for own in aucs]
         return super().draws(targets, predicted, folds, resamples) | {
-            "accuracy": resamples.means(share_right(predicted, targets)[:, None])[:, 0],
+            "accuracy": resamples.means(share_right(predicted, y)[:, None])[:, 0],
             "auc": mean_of_known(mean_of_known(aucs)),
             "auc_by_class": np.broadcast_to(by_class, (n_classes, resamples.draws)),
         }

@@ -1,5 +1,6 @@
 """A saved model on another site's file."""
 
+import json
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 
 from core.cli import main
 from core.data import ReadOptions
@@ -61,23 +63,20 @@ def test_the_views_and_the_report_speak_of_no_folds_and_hold_no_row(model):
     scores = scored(model, frame)
     assert len(scores.validation.y) == 398
     assert not any("read as missing" in note for note in scores.notes)
-    assert (
-        "The risks are too high."
-        in external_sections(scores.external.model, scores.external).headline()[1].text
-    )
-    report = as_html(external.report(scores, "file.csv"), Runner()).partition("<script")[0]
+    sections = external_sections(scores.external)
+    assert "The risks are too high." in sections.headline()[1].text
+    report = as_html(sections.report(scores, "file.csv"), Runner()).partition("<script")[0]
     for title in ("ROC curve", "Calibration", "Decision curve", "Diagnostic measures", "AUC by"):
         assert f". {title}" in report
-    wanted = external.tabs(scores.external)[1].sections[1].default_blocks()
+    wanted = sections.tabs()[1].sections[1].default_blocks()
     said = report + " ".join(getattr(b, "text", "") + getattr(b, "caption", "") for b in wanted)
     assert not re.findall(r"\bfolds?\b|Smith|S1-0", said)
 
 
 def test_a_file_of_one_class_or_one_row(model):
     frame = site(1)
-    report = as_html(
-        external.report(scored(model, frame[frame["ill"] == "no"]), "well.csv"), Runner()
-    )
+    well = scored(model, frame[frame["ill"] == "no"])
+    report = as_html(external_sections(well.external).report(well, "well.csv"), Runner())
     assert "This takes patients with" in report
     for name in ("S1-0000", "007"):
         one = scored(model, frame[:1].assign(**{"patient id": name}))
@@ -95,7 +94,7 @@ def test_the_line_equals_statsmodels_and_lines_compose(elsewhere):
 
 
 def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, elsewhere):
-    new, held_out = recalibrate(model, elsewhere.external, Runner())
+    new, held_out = recalibrate(elsewhere.external, Runner())
     assert held_out.beats("model", BEFORE)
     assert flat(external.recalibration_blocks(elsewhere.external, held_out))[0].tone == "good"
     new = load_model(new.to_bytes())
@@ -119,19 +118,16 @@ def test_a_recalibrated_model_is_a_new_one_that_is_right_at_its_site(model, else
 
 def test_the_training_table_is_no_external_test(model):
     again = scored(model, site(0).iloc[::-1, ::-1]).external
-    assert (
-        "table that the model learned from"
-        in external_sections(again.model, again).headline()[0].text
-    )
+    assert "table that the model learned from" in external_sections(again).headline()[0].text
     with pytest.raises(InputError, match="patients that it learned from"):
-        recalibrate(model, again, Runner())
+        recalibrate(again, Runner())
 
 
 def test_recalibration_takes_patients_of_each_class(model):
     frame = site(1)
     few = pd.concat([frame[frame["ill"] == "no"], frame[frame["ill"] == "yes"][:3]])
     with pytest.raises(InputError, match="fewer of “yes”"):
-        recalibrate(model, scored(model, few).external, Runner())
+        recalibrate(scored(model, few).external, Runner())
 
 
 def test_the_commands_write_predictions_a_report_and_a_recalibrated_model(tmp_path, monkeypatch):
@@ -152,3 +148,22 @@ def test_a_placeholder_for_an_identifier_joins_no_one(model):
     frame = site(1, 200)
     frame["patient id"] = [*np.repeat(np.arange(50_001, 50_061), 2), *[0] * 80]
     assert len(set(scored(model, frame).external.cohort.groups)) == 60 + 80
+
+
+def test_predict_gives_the_validation_as_json(model, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "m.json").write_bytes(model.to_bytes())
+    frame = site(1, shift=-1)
+    frame.to_csv("new.csv", index=False)
+    main(["predict", "m.json", "new.csv", "--json"])
+    found = json.loads(capsys.readouterr().out)["validation"]
+    risks, y = scored(model, frame).frame["p_yes"].to_numpy(), frame["ill"].to_numpy() == "yes"
+    line = sm.GLM(y, sm.add_constant(logit(risks)), sm.families.Binomial()).fit().params
+    expected = {
+        "auc": roc_auc_score(y, risks),
+        "observed_over_expected": y.mean() / risks.mean(),
+        "calibration_slope": line[1],
+    }
+    for name, value in expected.items():
+        assert found[name] == pytest.approx(value, abs=1e-3)
+        assert found["intervals"][name][0] < value < found["intervals"][name][1]

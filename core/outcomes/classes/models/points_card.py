@@ -1,20 +1,22 @@
 """A points score as a card to print, and a patient's points for a form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
 import pandas as pd
 
 from core.data import Cohort
+from core.data.outcome import Outcome
 from core.data.quantities.units import Conversion
 from core.learners.points.card import Card, Item
 from core.learners.points.classifier import PointsScore
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.by_hand import usable_for
-from core.outcomes.classes.results.headline import class_name
+from core.outcomes.classes.naming import class_choice, class_name, words_for
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.views.blocks import Block, Drawing, Listing, Section, Text
+from core.views.forms.answer import Detail, Details
 from core.views.forms.values_form import field_label
 from core.views.plotting import CONTRAST, wrap
 from core.views.templates import render
@@ -27,12 +29,16 @@ _UNKNOWN = (
 
 
 def sections(learner: PointsScore, cohort: Cohort) -> list[Section]:
-    return [Section("Points card", partial(_blocks, _oriented(learner, cohort), cohort))]
+    return [
+        Section(
+            "Points card", partial(_blocks, _towards_event(learner.model_, cohort.outcome), cohort)
+        )
+    ]
 
 
 def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
     """Cuts are in the units that the user gave, and belong to the band above."""
-    card = _oriented(learner, cohort)
+    card = _towards_event(learner.model_, cohort.outcome)
 
     def bands(item: Item) -> list[dict[str, object]]:
         if item.levels:
@@ -44,19 +50,20 @@ def summary(learner: PointsScore, cohort: Cohort) -> dict[str, object]:
         item.name: [band | {"points": p} for band, p in zip(bands(item), item.points, strict=True)]
         for item in card.items
     }
-    by_total = dict(zip(cohort.y.cat.categories, card.risks.T.tolist(), strict=True))
+    by_total = dict(zip(cohort.outcome.classes, card.risks.T.tolist(), strict=True))
     return {"points": {"items": items, "risk_by_total": by_total}}
 
 
 def patients_points(
     model: SavedClassifier, X: pd.DataFrame, units: Mapping[str, Conversion]
-) -> dict[str, object]:
+) -> Details:
     """For a form: the card, filled in for one patient."""
     assert isinstance(model.learned, Card)
-    card = _towards_event(model.learned, model.classes, model.outcome.event)
+    card = _towards_event(model.learned, model.outcome)
     variables = {variable.name: variable for variable in model.variables}
     most = max((max(item.points) for item in card.items), default=1)
-    rows, lowest, highest = [], 0, 0
+    rows: list[Detail] = []
+    lowest = highest = 0
     for item, band in zip(card.items, card.bands(X)[0], strict=True):
         unit = units.get(item.name, Conversion(""))
         finding, low, high = "unknown", 0, max(item.points)
@@ -86,9 +93,9 @@ def _span(low: int, high: int) -> str:
     return str(low) if low == high else f"{low} to {high}"
 
 
-def _towards_event(card: Card, classes: Sequence[str], event: str | None) -> Card:
+def _towards_event(card: Card, outcome: Outcome) -> Card:
     """More points make the event likelier, or the last class if there is none."""
-    return card.towards(-1 if event is None else classes.index(event))
+    return card.towards(-1 if outcome.event_class is None else outcome.event_class)
 
 
 def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
@@ -103,10 +110,6 @@ def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
     return [f"under {cuts[0]}{suffix}", *inner, f"{cuts[-1]}{suffix} or more"]
 
 
-def _oriented(learner: PointsScore, cohort: Cohort) -> Card:
-    return _towards_event(learner.model_, list(cohort.y.cat.categories), cohort.outcome.event)
-
-
 def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
     return [float(rounded(unit.undo(cut), 7)) for cut in item.cuts]
 
@@ -114,8 +117,8 @@ def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
 def _blocks(card: Card, cohort: Cohort) -> list[Block]:
     if not card.items:
         return [Text("No predictor earned a point.")]
-    classes = list(cohort.y.cat.categories)
-    shown = [cohort.outcome.event] if len(classes) == 2 else classes
+    classes = list(cohort.outcome.classes)
+    shown = [classes[class_choice(cohort).default]] if len(classes) == 2 else classes
     risks = {str(name): list(map(percent, card.risks[:, classes.index(name)])) for name in shown}
     titles = [class_name(cohort, classes.index(name)) for name in shown]
     items = [
@@ -123,9 +126,10 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
         for item in card.items
     ]
     usable = usable_for("card", cohort, (item.name for item in card.items))
+    subject = words_for(cohort.outcome).subject or cohort.label(str(cohort.y.name))
     svg = render(
         "page/card.svg",
-        title=wrap(f"{cohort.label(str(cohort.y.name))}: points score", 44, 2),
+        title=wrap(f"{subject}: points score", 44, 2),
         items=[
             (wrap(name, 26, 3), [wrap(band, 22, 20) for band in bands], points)
             for name, bands, points in items

@@ -9,6 +9,7 @@ from core.evaluation.splits import Way
 from core.messages.wording import count, percent, quote, rounded
 from core.outcomes.classes.measures.by_class import patients_by_class, recalls
 from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.classes.naming import class_name
 from core.outcomes.classes.results.quality import cautions
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.quality import among_whom, verdict_block
@@ -27,53 +28,45 @@ def headline_blocks(held_out: HeldOut, cohort: Cohort) -> list[Text | KeyFigures
 
 
 def key_figures(held_out: HeldOut, cohort: Cohort) -> KeyFigures:
-    if cohort.outcome.event is None:
-        detail = f"In {len(held_out.outcome.levels)} classes."
+    if (event := cohort.outcome.event_class) is None:
+        detail = f"In {len(held_out.outcome.classes)} classes."
         own = [_first_choice(held_out), _found_by_class(held_out)]
     else:
-        event = held_out.outcome.levels.index(cohort.outcome.event)
         name, validation = class_name(cohort, event), Validation.of(held_out, event)
         detail = f"{patients_by_class(held_out)[event]:,} with {name}."
-        own = [_calibration(validation), _found(validation, name)]
+        own = [slope_figure(validation), _found(validation, name)]
+    return KeyFigures([patients_figure(held_out, detail), rank_figure(held_out, "auc"), *own])
+
+
+def patients_figure(held_out: HeldOut, detail: str) -> KeyFigure:
     if held_out.patients() < len(held_out.y):
         detail += f" They have {count(len(held_out.y), 'row')}."
     title = "Patients held out" if held_out.scheme.way is Way.RULE else "Patients"
-    return KeyFigures([KeyFigure(title, f"{held_out.patients():,}", detail), _auc(held_out), *own])
+    return KeyFigure(title, f"{held_out.patients():,}", detail)
 
 
-def class_name(cohort: Cohort, event: int) -> str:
-    """In quotation marks. A class such as "yes" or "1" means nothing without its outcome."""
-    name = cohort.y.cat.categories[event]
-    if name in ("yes", "no") or not any(letter.isalpha() for letter in name[1:]):
-        name = f"{cohort.label(cohort.y.name, unit=False)}: {name}"
-    return quote(name)
+def rank_figure(held_out: HeldOut, measure: str) -> KeyFigure:
+    score, title = held_out.score(MODEL, measure), held_out.outcome.measures[measure].title
+    beside = [_beside(held_out, key, measure) for key in held_out.columns_compared]
+    return KeyFigure(
+        title, _value(score), _interval(score) + " ".join(beside or ["Chance is 0.5."])
+    )
 
 
-def _auc(held_out: HeldOut) -> KeyFigure:
-    auc = held_out.score(MODEL, "auc")
-    beside = [_auc_beside(held_out, key) for key in held_out.columns_compared]
-    return KeyFigure("AUC", _value(auc), _interval(auc) + " ".join(beside or ["Chance is 0.5."]))
-
-
-def _auc_beside(held_out: HeldOut, comparator: str) -> str:
-    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, 'auc'))}"
+def _beside(held_out: HeldOut, comparator: str, measure: str) -> str:
+    text = f"{held_out.labels[comparator]}: {_value(held_out.score(comparator, measure))}"
     if whom := among_whom(held_out, comparator):
         part = held_out.among(held_out.comparators[comparator].has_it)
-        text += f", against the model's {_value(part.score(MODEL, 'auc'))}{whom}"
+        text += f", against the model's {_value(part.score(MODEL, measure))}{whom}"
     return f"{text}."
 
 
-def _calibration(validation: Validation) -> KeyFigure:
+def slope_figure(validation: Validation) -> KeyFigure:
     slope, intercept = validation.calibration
-    faults = []
-    if _is_below(slope, 1, _SLOPE_OFF):
-        faults.append("too extreme")
-    elif _is_above(slope, 1, _SLOPE_OFF):
-        faults.append("too cautious")
-    if _is_below(intercept, 0, _INTERCEPT_OFF):
-        faults.append("too high")
-    elif _is_above(intercept, 0, _INTERCEPT_OFF):
-        faults.append("too low")
+    faults = [
+        *_fault(slope, 1, _SLOPE_OFF, below="too extreme", above="too cautious"),
+        *_fault(intercept, 0, _INTERCEPT_OFF, below="too high", above="too low"),
+    ]
     reading = f"The risks are {' and '.join(faults)}." if faults else "Ideally 1."
     return KeyFigure("Calibration slope", _value(slope), _interval(slope) + reading)
 
@@ -104,7 +97,9 @@ def _first_choice(held_out: HeldOut) -> KeyFigure:
 
 def _found_by_class(held_out: HeldOut) -> KeyFigure:
     found = np.array([recall.value for recall in recalls(held_out, MODEL)], float)
-    worst, best = (held_out.outcome.levels[at] for at in (np.nanargmin(found), np.nanargmax(found)))
+    worst, best = (
+        held_out.outcome.classes[at] for at in (np.nanargmin(found), np.nanargmax(found))
+    )
     return KeyFigure(
         "Found, of 100 in a class",
         f"{100 * np.nanmin(found):.0f} to {100 * np.nanmax(found):.0f}",
@@ -112,14 +107,13 @@ def _found_by_class(held_out: HeldOut) -> KeyFigure:
     )
 
 
-def _is_below(estimate: Estimate, ideal: float, margin: float) -> bool:
-    value, high = estimate.value, estimate.high
-    return value is not None and high is not None and high < ideal and value < ideal - margin
-
-
-def _is_above(estimate: Estimate, ideal: float, margin: float) -> bool:
-    value, low = estimate.value, estimate.low
-    return value is not None and low is not None and low > ideal and value > ideal + margin
+def _fault(estimate: Estimate, ideal: float, margin: float, *, below: str, above: str) -> list[str]:
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if value is None or low is None or high is None:
+        return []
+    if high < ideal and value < ideal - margin:
+        return [below]
+    return [above] if low > ideal and value > ideal + margin else []
 
 
 def _value(estimate: Estimate) -> str:
