@@ -178,8 +178,8 @@ def test_a_chosen_first_class_is_the_reference():
     [first, _] = equations(*regression(cohort(frame, "unit", ordered(unit="west"))))
     assert first.against == "west"
     frame["arm"] = frame["sex"].map({"F": "A", "M": "B"})
-    assert cohort(frame, "arm", ordered(arm="A,B")).event == "B"
-    assert cohort(frame, "arm", ordered(arm="B,A")).event == "A"
+    assert cohort(frame, "arm", ordered(arm="A,B")).outcome.event == "B"
+    assert cohort(frame, "arm", ordered(arm="B,A")).outcome.event == "A"
 
 
 @pytest.mark.parametrize("learner", ["logistic", "points"])
