@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from pydantic import TypeAdapter
 
+from core.data import ReadOptions
 from core.data.outcome import Outcome
 from core.evaluation.estimate import Estimate, widened
 from core.evaluation.luck import ALL_CHANCE
@@ -78,7 +80,7 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
         for name, value in ours.items()
         if value != theirs.get(name, value) and not (name == "roles" and found)
     ]
-    if record.specification["reading"] != other.specification["reading"]:
+    if _reading(record) != _reading(other):
         found.append("columns read another way")
     if record.patients != other.patients:
         found.append(f"n = {record.patients:,}")
@@ -87,6 +89,11 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
     ):
         found.append(f"other data, from {record.file_name}")
     return found
+
+
+def _reading(record: RunRecord) -> ReadOptions:
+    """With today's defaults for the options that an earlier release did not store."""
+    return TypeAdapter(ReadOptions).validate_python(record.specification["reading"])
 
 
 def _in_words(value: object) -> str:

@@ -178,4 +178,11 @@ def test_runs_on_one_cohort_are_paired_whatever_their_predictors():
     expected = [draws[0], *(draws[0] + reach)]
     assert [paired.value, paired.low, paired.high] == pytest.approx(expected, abs=1e-5)
     assert differences(*records[:2]) == ["without confused", "bins: 4"]
+
+    def reading(**options):
+        specification = records[0].specification | {"reading": {"columns": {"age": options}}}
+        return records[0].model_copy(update={"specification": specification})
+
+    assert differences(reading(missing=["999"]), reading(missing=["999"], order=[])) == []
+    assert differences(reading(missing=["999"]), reading()) == ["columns read another way"]
     assert paired_difference(records[1], records[2], "log_loss", ALL_CHANCE) is None
