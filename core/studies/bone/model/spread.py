@@ -60,7 +60,10 @@ class Spread(Record):
         score = (target - mean) / scale
         # Normal tails beyond the residuals seen, so that safe candidates are still told apart.
         beyond = score - np.clip(score, self.quantiles[0], self.quantiles[-1])
-        return norm.sf(np.interp(score, self.quantiles, norm.ppf(_LEVELS)) + beyond)
+        # With few materials the outer quantiles are tied, and only the innermost level is shown.
+        distinct, place = np.unique(self.quantiles, return_inverse=True)
+        levels = [min(_LEVELS[place == at], key=lambda p: abs(p - 0.5)) for at in np.unique(place)]
+        return norm.sf(np.interp(score, distinct, norm.ppf(levels)) + beyond)
 
 
 def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
