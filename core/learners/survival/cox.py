@@ -19,7 +19,7 @@ from core.learners.logistic import FEWEST_PER_TERM, Coefficient, Reported
 from core.learners.pooling import rubins_rules
 from core.learners.survival.base import FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import Baseline
-from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, fit_cox
+from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, Ties, fit_cox
 from core.learners.survival.linear import CoxModel
 
 _PRECISION = 0.5  # of the light penalty: 95% of hazard ratios lie between 1/16 and 16
@@ -76,7 +76,9 @@ class ReportedCox(Reported, SurvivalLearner[CoxModel]):
 
         self.penalty_reasons_: dict[int, PenaltyReason | None] = {}
         self._fits: dict[int, list[CoxFit]] = {}
-        sets = sample.risk_sets()
+        # As in R's survival package, so that a reader can reproduce either kind of table.
+        self.ties_: Ties = "Breslow" if COMPETING in sample.causes else "Efron"
+        sets = [RiskSets(sample.follow_up, cause, self.ties_) for cause in sample.causes]
         weights = np.zeros((inputs.shape[1], len(sets)))
         for cause, own, of_cause in zip(sample.causes, sets, weights.T, strict=True):
             self._fit_cause(cause, own, self._foreseen_trouble(sample.X, own))
@@ -136,7 +138,7 @@ class ReportedCox(Reported, SurvivalLearner[CoxModel]):
         if not hasattr(self, "model_"):
             return []
         sentences = [
-            "Cox regression was fitted to all the follow-up, with Efron's method for ties."
+            f"Cox regression was fitted to all the follow-up, with {self.ties_}'s method for ties."
         ]
         for cause, reason in self.penalty_reasons_.items():
             if reason:

@@ -1,12 +1,15 @@
-"""Cox's partial likelihood with Efron's ties, and its maximum by Newton's method."""
+"""Cox's partial likelihood, and its maximum by Newton's method."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.follow_up import EVENT
+
+Ties = Literal["Efron", "Breslow"]
 
 _MOST_STEPS = 30
 _MOST_HALVINGS = 20
@@ -23,7 +26,7 @@ class RiskSets:
     between the two. So every sum over the risk sets is one running sum.
     """
 
-    def __init__(self, y: np.ndarray, cause: int = EVENT) -> None:
+    def __init__(self, y: np.ndarray, cause: int = EVENT, ties: Ties = "Efron") -> None:
         self.is_event = y["cause"] == cause
         self._order = np.lexsort([self.is_event, -y["time"]])
         places = np.flatnonzero(self.is_event[self._order])
@@ -32,7 +35,7 @@ class RiskSets:
         _, first, self._tie, tied = np.unique(-self.times, True, True, True)
         self._without = places[first][self._tie]
         self._with = self._without + tied[self._tie]
-        self._gone = (places - self._without) / tied[self._tie]
+        self._gone = (places - self._without) / tied[self._tie] * (ties == "Efron")
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """(..., rows) -> (..., events): over each event's risk set."""

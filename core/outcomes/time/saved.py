@@ -15,7 +15,7 @@ from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array
 from core.data.variable import Variable
 from core.evaluation.held_out import MODEL, HeldOut
-from core.learners.survival.base import REACH, FollowedSample
+from core.learners.survival.base import FollowedSample
 from core.learners.survival.catalogue import LEARNERS
 from core.learners.survival.fitted import CURVE_TIMES, FittedRisk, as_chances
 from core.learners.survival.score import RecalibratedRisk
@@ -119,8 +119,8 @@ def why_not_saveable(cohort: Cohort) -> str:
     if min(patients := patients_known_by_class(cohort)) < FEWEST_ALIKE:
         return _too_few("A saved model", patients)
     y = cohort.outcome.targets(cohort.response)
-    competing = len(set(cohort.patients[(y["cause"] == COMPETING) & (y["time"] <= REACH)]))
-    if competing < FEWEST_ALIKE and ((y["cause"] == COMPETING) & (y["time"] <= 1)).any():
+    competing = len(set(cohort.patients[(y["cause"] == COMPETING) & (y["time"] <= 1)]))
+    if 0 < competing < FEWEST_ALIKE:
         return (
             f"A saved model needs {FEWEST_ALIKE} patients with a competing event, or it could give "
             f"away a patient's record, and it has learned from {competing}. Count so few as "

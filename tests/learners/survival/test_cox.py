@@ -44,19 +44,15 @@ def test_ratios_risks_and_the_check_of_proportional_hazards_equal_rs(shared, ora
     assert cox.penalty_reason_ is None
 
 
-@pytest.mark.parametrize(("ties", "tolerance"), [("Breslow", 1e-6), ("Efron", 0.01)])
-def test_cumulative_incidence_equals_rs(mgus, oracle, monkeypatch, ties, tolerance):
-    """With competing events, R's default is Breslow's ties."""
-    if ties == "Breslow":
-        monkeypatch.setattr(RiskSets, "_gone", property(lambda _: 0, lambda *_: None), False)
+def test_cumulative_incidence_equals_rs(mgus, oracle):
     (X, y), expected = mgus, oracle["mgus2"]
     cox = ReportedCox().fit(X.dropna(), y[X["mspike"].notna()])
     ratios = np.exp(np.r_[values(cox), values(cox, COMPETING)])
     assert ratios == pytest.approx(
-        list(expected["cause_specific_hazard_ratios"].values()), rel=max(tolerance / 30, 1e-6)
+        list(expected["cause_specific_hazard_ratios"].values()), rel=1e-6
     )
     risks = expected["risk_of_progression_of_first_three_rows"]
-    assert cox.model_.predict(X[:3])[:, 1] == pytest.approx(risks, rel=tolerance)
+    assert cox.model_.predict(X[:3])[:, 1] == pytest.approx(risks, rel=1e-6)
     base_rate = KaplanMeier().fit(X, y).model_.predict(X[:1])[0, 1]
     assert base_rate == pytest.approx(expected["aalen_johansen_risk_of_progression"])
 

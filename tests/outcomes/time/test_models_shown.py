@@ -56,8 +56,7 @@ def test_competing_events_have_rs_ratios_and_no_equation(shared, oracle):
         for cause, key in [("progression", "hazard_ratios"), ("death", "competing_hazard_ratios")]
         for name, ratio in summary[key].items()
     }
-    # Where events compete, R takes Breslow's ties. Efron's move the fourth digit.
-    assert ours == pytest.approx(oracle["mgus2"]["cause_specific_hazard_ratios"], rel=4e-4)
+    assert ours == pytest.approx(oracle["mgus2"]["cause_specific_hazard_ratios"], rel=1e-6)
     assert "Nomogram" not in sections
     assert "no one-line equation" in said(sections["Equation"].at_defaults())
     assert "competing events (“death”)" in said(sections["Hazard ratios"].at_defaults())
