@@ -150,7 +150,8 @@ class _Curves:
             bands.append(draw.shade(x, steps, colour))
             lines.append(draw.line(x, steps.value, key, colour, hover="%{x:.3~g}: %{y:.1%}"))
         event = self.outcome.event_name
-        up = draw.axis(f"Risk: {event}" if self.competes else f"Free of: {event}", tickformat=".0%")
+        event = "the event" if event == "Event" else quote(event)
+        up = draw.axis(f"{'Risk' if self.competes else 'Free'} of {event}", tickformat=".0%")
         up |= {"rangemode": "tozero"} if self.competes else {"range": [0, 1.02]}
         ticks = {"tickvals": self.ticks, "ticktext": list(map(rounded, self.ticks))}
         across = draw.axis(self._axis_title, rangemode="tozero", **ticks)
@@ -184,7 +185,8 @@ class _Curves:
 
     @property
     def _axis_title(self) -> str:
-        return f"Time ({self.scale[1] or self.outcome.time})"
+        unit = self.scale[1] or f"as in {quote(self.outcome.time)}"
+        return f"Time ({unit})"
 
     def _length(self, time: float) -> str:
         return f"{rounded(time, 3)} {self.scale[1]}".strip()
