@@ -7,6 +7,7 @@ import pandas as pd
 from core.analysis.model_settings import FollowUpSettings
 from core.data import Cohort, Column, Kind, Roles, Table, make_cohort
 from core.data.cohort import with_an_outcome
+from core.data.events import levels_of
 from core.data.rules import Relation, Selection, parse_rule
 from core.data.times import time_unit, times_followed
 from core.messages.errors import InputError
@@ -18,6 +19,16 @@ from core.outcomes.time.question.horizon import check_horizon, no_horizon
 from core.outcomes.time.question.statuses import Statuses
 
 _MOST_CODES = 12
+
+
+class _Status(Classes):
+    """One level will do: if all had the event, their times still differ."""
+
+    @classmethod
+    def read(cls, column: Column, *, is_narrowed: bool = False) -> pd.Series:
+        if len(levels := levels_of(column)) == 1:
+            return pd.Series(levels[0], column.values.index, "category", column.name)
+        return super().read(column, is_narrowed=is_narrowed)
 
 
 def followed_cohort(table: Table, roles: Roles, settings: FollowUpSettings) -> Cohort:
@@ -35,7 +46,7 @@ def followed_cohort(table: Table, roles: Roles, settings: FollowUpSettings) -> C
         has_no_start = is_lacking & table[start].values.isna().to_numpy()
         selection = with_an_outcome(selection, start, ~has_no_start)
     selection = with_an_outcome(selection, time, ~is_lacking)
-    cohort = make_cohort(table, roles, Classes, selection)
+    cohort = make_cohort(table, roles, _Status, selection)
     statuses = Statuses.of(status, cohort.outcome.levels, settings.event, settings.competing)
     outcome = TimeToEvent.model_validate(
         dict(cohort.outcome)

@@ -11,12 +11,16 @@ from core.cli.arguments import parse
 from core.cli.inputs import study_settings
 from core.data import ReadOptions, read_table
 from core.data.times import time_unit, times_followed
+from core.execution.runner import Runner
 from core.messages.errors import InputError
+from core.outcomes.classes.outcome import Classes
+from core.outcomes.time.outcome import TimeToEvent
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, carry_over
 from core.studies.own.study import Settings, prepare
-from core.studies.run import open_doubts, open_offer
+from core.studies.run import open_doubts, open_offer, run_study
 from core.studies.specification import Specification
+from core.views.runs import runs_blocks
 from tests.helpers import read, table_of
 
 
@@ -251,3 +255,35 @@ def test_the_settings_are_stored_repeated_and_carried_over(frame):
     renamed = frame.rename(columns={"months": "Months"})
     assert carried(renamed) == choices | {"time": "Months", "competing": ("a",)}
     assert carried(frame.drop(columns="months")) == {"outcome": "status"}
+
+
+def test_all_may_have_had_the_event(frame):
+    cohort = cohort_of(frame.assign(status=1))
+    assert (cohort.follow_up["cause"] == 1).all()
+    assert not cohort.is_event_a_guess
+
+
+def test_a_model_of_a_few_competing_events_is_not_saved(frame, tmp_path, capsys):
+    frame.loc[frame.index[frame["months"] < 20][:2], "status"] = 2
+    frame.to_csv(file := tmp_path / "t.csv", index=False)
+    flags = "--outcome status --time months --horizon 24 --event 1 --competing 2 --workers 1"
+    assert main(["fit", "own", str(file), *flags.split(), "--save", str(tmp_path / "m")]) == 2
+    assert "give away a patient's record" in capsys.readouterr().err
+    assert not (tmp_path / "m").exists()
+
+
+def test_runs_of_both_kinds_stand_side_by_side_unpaired(frame):
+    def record(name, **choices):
+        specification = Specification(study="own", settings=Settings(outcome="status", **choices))
+        return run_study(specification, "t.csv", table_of(frame), Runner()).record(name)
+
+    classes = record("Classes", model="logistic", roles={"months": "left out"})
+    times = record("Times", model="cox", time="months", horizon=24)
+    for shown, kind, differs in [
+        (classes, Classes, "horizon: 24"),
+        (times, TimeToEvent, "time: none"),
+    ]:
+        _, runs, caution, _ = runs_blocks([classes, times], shown, kind)
+        assert differs in " ".join(runs.frame["What differs"])
+        assert "not paired" in list(runs.frame["Log-loss, less this run's"])
+        assert "different questions" in caution.text
