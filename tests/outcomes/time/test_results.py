@@ -9,12 +9,17 @@ import pytest
 
 from core.cli import main
 from core.data.follow_up import follow_up
+from core.evaluation.evaluate import evaluate
 from core.evaluation.held_out import BASE_RATE, MODEL
+from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.outcomes.classes.measures.instability import Instability
 from core.outcomes.classes.measures.validation import Validation
+from core.outcomes.time.analysis import TimeAnalysis
 from core.outcomes.time.sections import TimeSections
+from core.studies.own.study import Settings, prepare
+from tests.helpers import table_of
 from tests.outcomes.time.cohorts import TIME, fitted, followed, said, sections_of, table_in
 from tests.outcomes.time.test_scores import assessed
 
@@ -193,10 +198,17 @@ def test_the_report_tells_of_censoring_and_competing_events(tmp_path, suffix):
 @pytest.mark.slow
 @pytest.mark.parametrize("rival", [0, 0.3])
 def test_noise_does_not_beat_the_cohorts_own_curve(rival):
-    frame, wins = followed(150, rival=rival, censoring=1.6), 0
+    frame, wins = followed(150, rival=rival, censoring=1.6).drop(columns="true_risk"), 0
     frame[["first", "second", "third"]] = np.random.default_rng(1).normal(size=(150, 3)).round(2)
     assert ((frame["status"] == "alive") & (frame[TIME] < 1)).mean() >= 0.5
+    competing = ("death",) if rival else ()
+    settings = Settings(
+        outcome="status", time=TIME, horizon=1, event="relapse", competing=competing
+    )
+    entries = {MODEL: settings.entry("cox"), BASE_RATE: TimeAnalysis.yardsticks[BASE_RATE]}
     for seed in range(20):
         outcome = frame[[TIME, "status"]].sample(frac=1, random_state=seed, ignore_index=True)
-        wins += fitted(frame.assign(**outcome)).held_out.beats(MODEL, BASE_RATE)
+        cohort = prepare(table_of(frame.assign(**outcome)), settings)
+        held_out = evaluate(entries, cohort, Splits.stratified(cohort, 0), Runner())
+        wins += held_out.beats(MODEL, BASE_RATE)
     assert wins <= 2
