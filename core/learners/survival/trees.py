@@ -88,8 +88,8 @@ class Boosting:
 
 
 def _grown(design: CompletedSample, sets: RiskSets, shape: Shape) -> tuple[Forests, float]:
-    """One cause's forest in each inner fold, and their held-out loss."""
-    if not all(sets.is_event[train].any() for train, _ in design.splits):
+    """One cause's forest in each inner fold, and their held-out loss. Too few events get none."""
+    if not all(sets.is_event[rows].any() for split in design.splits for rows in split):
         return (), 0
     settings = shape.settings(len(design.y))
     X = _coarse(design.draws[0], int(settings["max_bins"]))
