@@ -92,7 +92,7 @@ STUDIES: Mapping[str, Study] = {
             key="own",
             title="Your own study",
             icon=":material/table_chart:",
-            purpose="Model any class outcome, and compare it with the score that you use today.",
+            purpose="Model classes or the time to an event, and compare with the score in use.",
             table="One row for each patient, with the predictors and a column with the outcome.",
         ),
     ]
