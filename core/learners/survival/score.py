@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from core.data.follow_up import censoring_weights, had_event
 from core.data.records import Array
-from core.learners.recalibration import CalibrationLine, Recalibrated
+from core.learners.recalibration import Recalibrated
 from core.learners.score_scale import ScoreScale, scales_for
 from core.learners.survival.base import FollowedSample, Incidence, SurvivalLearner
 from core.learners.survival.fitted import Baseline, FittedRisk, as_chances
@@ -61,11 +60,6 @@ class CalibratedScore(SurvivalLearner[ScoreRisk]):
             )
 
         return max(map(on_scale, scales_for(score)), key=lambda tried: tried[0])[1]
-
-
-def recalibration_line(risks: np.ndarray, y: np.ndarray) -> CalibrationLine:
-    """From (rows,) risks by the horizon, weighted for censoring."""
-    return CalibrationLine.fit(as_chances(risks), had_event(y).astype(int), censoring_weights(y))
 
 
 class RecalibratedRisk(Recalibrated, FittedRisk):

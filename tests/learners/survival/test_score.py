@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
-from core.data.follow_up import LifeTable
+from core.data.follow_up import LifeTable, censoring_weights, had_event
+from core.learners.recalibration import CalibrationLine
 from core.learners.survival.fitted import as_chances
 from core.learners.survival.linear import TunedCox
-from core.learners.survival.score import CalibratedScore, RecalibratedRisk, recalibration_line
+from core.learners.survival.score import CalibratedScore, RecalibratedRisk
 from tests.followed import simulated
 
 
@@ -31,7 +32,9 @@ def test_each_level_gets_its_own_cumulative_incidence():
 def test_recalibration_undoes_a_distortion_despite_censoring():
     X, y, truth = simulated(10_000, competing=True)
     distorted = expit(2 * logit(truth) - 1)
-    line = recalibration_line(distorted, y)
+    line = CalibrationLine.fit(
+        as_chances(distorted), had_event(y).astype(int), censoring_weights(y)
+    )
     assert line.apply(as_chances(distorted))[:, 1] == pytest.approx(truth, abs=0.04)
 
     model = TunedCox().fit(X[:300], y[:300]).model_
