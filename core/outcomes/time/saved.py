@@ -113,12 +113,6 @@ class SavedTimes(SavedClassifier):
 
 
 def why_not_saveable(cohort: Cohort) -> str:
-    competing = len(set(cohort.patients[np.asarray(cohort.response)["cause"] == COMPETING]))
-    if 0 < competing < FEWEST_ALIKE and not cohort.simulated:  # they have a hazard of their own
-        return (
-            f"A saved model needs {FEWEST_ALIKE} patients with a competing event, or it could give "
-            "away a patient's record. Count so few as censored, or add more patients."
-        )
     """A hazard that is learned from a few patients' events points at their rows."""
     if cohort.simulated:
         return ""
