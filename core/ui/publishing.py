@@ -100,9 +100,9 @@ def _ask_actions(
             )
             return {}
         say(
-            "Your own words, from your protocol. The form shows them once a class is this "
-            "probable, and says nothing below that. They wait until the entries have doubled the "
-            "class's odds, or most of the form is filled in.",
+            "Your own words, from your protocol. The form shows them once the chance is this "
+            "high, and says nothing below that. They wait until the entries have doubled the odds, "
+            "or most of the form is filled in.",
             "aside",
         )
         offered = (own.key for own in form.possibilities if own.takes_action)
