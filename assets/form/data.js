@@ -8,8 +8,7 @@ import { within } from "../page/dom.js";
  * @returns {Form}
  */
 export function dataOf(page) {
-  const { signs, fields, ...form } = JSON.parse(within(page, "#data", HTMLScriptElement).text);
-  return { ...form, questions: signs ?? fields };
+  return JSON.parse(within(page, "#data", HTMLScriptElement).text);
 }
 
 export const DATA = dataOf(document);

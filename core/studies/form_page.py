@@ -83,7 +83,7 @@ def form_page(
         "warning": worded(form.text.warning),
         "outcome": worded(form.text.outcome or model.outcome.title),
         "wording": wording,
-        "signs" if form.works_offline else "fields": list(map(reworded, form.questions)),
+        "questions": list(map(reworded, form.questions)),
         "notes": list(map(reworded, form.text.notes)),
         "cautions": form.cautions,
         "possibilities": [p.model_copy(update={"name": names[p.key]}) for p in form.possibilities],

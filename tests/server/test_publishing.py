@@ -94,7 +94,7 @@ def test_the_publishers_words_replace_a_label_and_stay_text(study):
     record = published_earlier(model).record(model.id)
     page = form_page(model, record.model_copy(update={"wording": {label: "</script>Größe"}}))
     sent = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
-    assert (sent.get("signs") or sent["fields"])[0]["label"] == "</script>Größe"
+    assert sent["questions"][0]["label"] == "</script>Größe"
 
 
 def test_editing_keeps_the_link_and_the_date(client):

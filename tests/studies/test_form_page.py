@@ -16,8 +16,7 @@ FORMAT_1 = Path(__file__).parents[1] / "storage" / "format_1"
 
 def as_the_scripts_read_it(model, actions=()):
     page = form_page(model, Publication(audience="Adults", actions=actions))
-    data = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
-    return {"questions": data.pop("signs", None) or data.pop("fields")} | data
+    return json.loads(page.partition('id="data">')[2].partition("</script>")[0])
 
 
 def test_what_the_server_sends_has_the_types_that_the_scripts_expect(tmp_path):
