@@ -58,7 +58,7 @@ def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
 def _data(run: Run) -> Part:
     cohort, unit = run.result.cohort, run.study.unit
     outcome = quote(cohort.label(cohort.y.name), longest=120)
-    predictors = listing(map(cohort.label, cohort.predictor_names), most=_MOST_PREDICTORS_NAMED)
+    predictors = listing(cohort.predictor_names, most=_MOST_PREDICTORS_NAMED)
     summary = Text(
         f"The table was read as {run.table.source}. The analysis has "
         f"{count(len(np.unique(cohort.patients)), unit)}, and none was ever split between "

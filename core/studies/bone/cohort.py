@@ -76,7 +76,7 @@ class BoneCohort(Cohort):
     def predictor_names(self) -> list[str]:
         """For a reader, to whom the variables of a spectrum or an image are one thing."""
         added = [count(len(names), f"{block} variable") for block, names in self.blocks.items()]
-        return self.base_columns + added
+        return [*map(self.label, self.base_columns), *added]
 
 
 def result_columns(table: Table, settings: Settings) -> list[str]:

@@ -1,1 +1,1 @@
-"""A researcher's own study: any table with a class outcome, and any learner."""
+"""A researcher's own study: any table, and any learner that suits its outcome."""

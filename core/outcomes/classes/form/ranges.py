@@ -33,7 +33,7 @@ def range_meaning(model: SavedClassifier) -> tuple[str, ...]:
 def chances_with_ranges(
     model: SavedClassifier, X: pd.DataFrame, classes: Sequence[int]
 ) -> list[dict[str, float]]:
-    """For one patient, if the class is one of ``classes``. A format 1 model may have no range."""
+    """For one patient, if the class is one of ``classes``."""
 
     def among(probabilities: np.ndarray) -> np.ndarray:
         own = probabilities[..., 0, classes]
