@@ -15,6 +15,7 @@ from core.views.plotting import ACCENT, CONTRAST, NEUTRAL
 from core.views.verdict import standing, verdict
 
 _COMPARATOR_COLOURS = (CONTRAST, "#7F6FD0", "#E69F00", "#CC79A7")
+_IN_TRAINING = "the base rate of the patients that it learned from"
 _EPONYMS = ("Cox ", "Kaplan–", "Aalen–")
 
 
@@ -49,7 +50,7 @@ def verdict_of(held_out: HeldOut) -> str:
         verdict(
             f"{where}, the model",
             held_out.difference(MODEL, BASE_RATE),
-            held_out.outcome.baseline,
+            _IN_TRAINING if held_out.scheme.way is Way.EXTERNAL else held_out.outcome.baseline,
             "",
             advice=held_out.outcome.advice,
         )

@@ -167,3 +167,12 @@ def test_the_training_table_and_an_overlap_are_recognised(model):
         recalibrate(again, Runner())
     assert scored(model, pd.concat([site(0), OTHER[:20]])).external.doubt
     assert not scored(model, OTHER).external.doubt
+
+
+def test_beating_only_the_training_base_rate_is_no_good_verdict(model):
+    assert external_sections(scored(model, OTHER).external).headline()[0].tone == "good"
+    seldom = trained(site(0, 1000, hazard=0.1))
+    verdict = external_sections(scored(seldom, OTHER).external).headline()[0]
+    assert "beats the base rate of the patients that it learned from" in verdict.text
+    assert "worse than giving all these patients the base rate found here" in verdict.text
+    assert verdict.tone == "caution"

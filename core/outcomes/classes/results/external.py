@@ -42,7 +42,25 @@ _COMPARED = ("c_index", "auc", "log_loss")
 
 class ClassExternalSections(ExternalSections[SavedClassifier]):
     def figures(self) -> list[Text | KeyFigures]:
+        verdict, *rest = self.as_if_held_out()
+        if verdict.tone == "good" and self._against_own_base_rate().is_above_zero:
+            but = (
+                "But it does worse than giving all these patients the base rate found here. "
+                "Do not use it here unless it is recalibrated."
+            )
+            verdict = Text(f"{verdict.text} {but}", "caution")
+        return [verdict, *rest]
+
+    def as_if_held_out(self) -> list[Text | KeyFigures]:
         return headline_blocks(self.external.held_out, self.external.cohort)
+
+    def _against_own_base_rate(self) -> Estimate:
+        """Where events are far commoner or rarer, the training base rate is easy to beat."""
+        held_out = self.external.held_out
+        targets, losses = held_out.targets, held_out.outcome.losses
+        own = np.tile(self.external.model.base_rates_among(targets), (len(targets), 1))
+        excess = losses(targets, held_out.predictions[MODEL][0]) - losses(targets, own)
+        return Estimate.from_draws(held_out.resamples.means(excess[:, None])[:, 0])
 
     def estimates(self) -> dict[str, Estimate]:
         """Calibration is that of the event, or else of the last class, against the rest."""

@@ -9,7 +9,7 @@ from core.data import Cohort
 from core.data.words import loose
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
-from core.evaluation.splits import NOT_KNOWN
+from core.evaluation.splits import NOT_KNOWN, Way
 from core.messages.wording import listing, quote, rounded
 from core.outcomes.classes.measures.validation import Validation
 from core.outcomes.classes.naming import class_name, words_for
@@ -112,6 +112,8 @@ def not_judged(held_out: HeldOut, by: str, groups: Mapping[str, np.ndarray]) -> 
 
 
 def _excess_title(held_out: HeldOut) -> str:
+    if held_out.scheme.way is Way.EXTERNAL:
+        return "Log-loss less the training base rate's"
     return f"Log-loss less {words_for(held_out.outcome).base_rate}'s"
 
 

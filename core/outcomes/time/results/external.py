@@ -11,7 +11,7 @@ from core.views.quality import models_compared
 class TimeExternalSections(ClassExternalSections):
     limits = (CENSORING_LIMIT, *ClassExternalSections.limits)
 
-    def figures(self) -> list[Text | KeyFigures]:
+    def as_if_held_out(self) -> list[Text | KeyFigures]:
         return headline_blocks(self.external.held_out)
 
     def against_base_rate(self) -> list[Block]:
