@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.evaluation.held_out import AS_ON_FORM, LINEAR, MODEL
-from core.messages.wording import listing, percent, quote, rounded
+from core.messages.wording import percent, quote, rounded
 from core.outcomes.classes.form.classifier_form import classifier_form, with_chances
 from core.outcomes.classes.form.quality import counted_though_not_safe, on_whom, trained_on
 from core.outcomes.time.outcome import TimeToEvent
@@ -29,7 +29,7 @@ def time_form(model: SavedTimes, text: FormText) -> Form:
     if outcome.competing:
         heading = "Risk, allowing for competing events"
         limits += (
-            f"The risk allows for {listing(map(quote, outcome.competing))}: a patient who has a "
+            f"The risk allows for {outcome.competing_names}: a patient who has a "
             "competing event first counts as never having this one.",
         )
     form = classifier_form(model, replace(text, outcome=heading, limits=limits))

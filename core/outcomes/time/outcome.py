@@ -12,7 +12,7 @@ from core.data.follow_up import CENSORED, COMPETING, EVENT, censoring_weights, f
 from core.data.labels import readable
 from core.data.outcome import POSITIVE, SHARE, Measure, Response
 from core.data.resamples import Resamples
-from core.messages.wording import count
+from core.messages.wording import count, listing, quote
 from core.outcomes.classes.outcome import Classes
 from core.outcomes.classes.ranking import each_fold, mean_of_known
 from core.outcomes.classes.words import Words
@@ -56,9 +56,19 @@ class TimeToEvent(Classes):
     def event_name(self) -> str:
         """A level such as "yes" or "2" means nothing, so its column speaks, if that says more."""
         level, column = self.event or "", self.label or self.name
-        if level not in ("yes", "no") and any(letter.isalpha() for letter in level[1:]):
+        if not _is_a_code(level):
             return readable(level)
-        return "Event" if level == "no" or _SAYS_NOTHING & set(words_of(column)) else column
+        if level == "no" or _SAYS_NOTHING & set(words_of(column)):
+            return "Event"
+        return column if level == "yes" else f"{column} (code {level})"
+
+    @property
+    def competing_names(self) -> str:
+        column = quote(self.label or self.name)
+        return listing(
+            f"code {level} of {column}" if _is_a_code(level) else quote(level)
+            for level in self.competing
+        )
 
     @property
     def by_when(self) -> str:
@@ -152,3 +162,7 @@ class TimeToEvent(Classes):
             "brier": resamples.means(squares[:, None])[:, 0],
             "c_index": mean_of_known(np.array(by_fold)),
         }
+
+
+def _is_a_code(level: str) -> bool:
+    return level in ("yes", "no") or not any(letter.isalpha() for letter in level[1:])

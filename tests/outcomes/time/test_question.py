@@ -287,3 +287,10 @@ def test_runs_of_both_kinds_stand_side_by_side_unpaired(frame):
         assert differs in " ".join(runs.frame["What differs"])
         assert "not paired" in list(runs.frame["Log-loss, less this run's"])
         assert "different questions" in caution.text
+
+
+def test_a_code_is_not_named_as_if_it_were_its_columns_event(frame):
+    frame = frame.drop(columns="status").assign(graft_loss=np.resize([0, 1, 2], 300))
+    outcome = cohort_of(frame, outcome="graft_loss", event="2", competing=["1"]).outcome
+    assert outcome.classes[1] == "Graft loss (code 2) by 24 months"
+    assert outcome.competing_names == "code 1 of “Graft loss”"

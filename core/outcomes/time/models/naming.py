@@ -2,7 +2,7 @@
 
 from core.data import Cohort
 from core.data.follow_up import EVENT
-from core.messages.wording import listing, quote
+from core.messages.wording import quote
 from core.outcomes.time.outcome import TimeToEvent
 
 CAUSE_SPECIFIC = (
@@ -16,5 +16,5 @@ def hazard_name(cohort: Cohort, cause: int = EVENT) -> str:
     outcome = cohort.outcome
     assert isinstance(outcome, TimeToEvent)
     if cause != EVENT:
-        return f"competing events ({listing(map(quote, outcome.competing))})"
+        return f"competing events ({outcome.competing_names})"
     return "the event" if outcome.event_name == "Event" else quote(outcome.event_name)

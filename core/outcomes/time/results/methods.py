@@ -5,7 +5,7 @@ import numpy as np
 from core.data.follow_up import CENSORED, COMPETING, EVENT
 from core.evaluation.held_out import HeldOut
 from core.evaluation.splits import Way
-from core.messages.wording import count, listing, quote
+from core.messages.wording import count, quote
 from core.outcomes.classes.results.quality import (
     CURVE_METHODS,
     comparator_methods,
@@ -35,7 +35,7 @@ def outcome_methods(outcome: TimeToEvent, y: np.ndarray) -> str:
     if outcome.start:
         time = f"from {quote(outcome.start)} to {time}"
     ended = np.bincount(y["cause"], minlength=3)
-    levels = listing(map(quote, outcome.competing))
+    levels = outcome.competing_names
     competing = levels and f"{ended[COMPETING]:,} in a competing event ({levels}), "
     return (
         f"The outcome is the time ({time}) until {quote(outcome.name)} is "
