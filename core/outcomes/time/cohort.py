@@ -47,7 +47,7 @@ def followed_cohort(table: Table, roles: Roles, settings: FollowUpSettings) -> C
         selection = with_an_outcome(selection, start, ~has_no_start)
     selection = with_an_outcome(selection, time, ~is_lacking)
     cohort = make_cohort(table, roles, _Status, selection)
-    statuses = Statuses.of(status, cohort.outcome.levels, settings.event, settings.competing)
+    statuses = Statuses.of(status, cohort.outcome.levels, times, settings.event, settings.competing)
     outcome = TimeToEvent.model_validate(
         dict(cohort.outcome)
         | {

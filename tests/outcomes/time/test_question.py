@@ -294,3 +294,11 @@ def test_a_code_is_not_named_as_if_it_were_its_columns_event(frame):
     outcome = cohort_of(frame, outcome="graft_loss", event="2", competing=["1"]).outcome
     assert outcome.classes[1] == "Graft loss (code 2) by 24 months"
     assert outcome.competing_names == "code 1 of “Graft loss”"
+
+
+@pytest.mark.parametrize("name", ["graft_functioning", "lebt", "status"])
+def test_a_yes_that_goes_with_long_follow_up_is_not_taken_for_the_event(frame, name):
+    is_short = frame.pop("status").eq(1) & frame["months"].lt(frame["months"].median())
+    assert cohort_of(frame.assign(**{name: 1 - is_short}), outcome=name).is_event_a_guess
+    cohort = cohort_of(frame.assign(**{name: 0 + is_short}), outcome=name)
+    assert (cohort.outcome.event, cohort.is_event_a_guess) == ("yes", False)

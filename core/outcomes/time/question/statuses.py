@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import pandas as pd
+
 from core.data import Column
 from core.data.cells.names import subject_of, words_of
+from core.data.doubts.doubt import rank_lead
 from core.data.events import level_named, named_event, sounds_ill
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
+from core.outcomes.time.outcome import TimeToEvent
 
 _NOTHING_HAPPENED = re.compile(
     r"^(no|not|non|none|without)\b|\b(censor\w*|alive|living|surviv(ed|ors?)|lost|ltfu|withdr\w+"
@@ -19,6 +23,8 @@ _NOTHING_HAPPENED = re.compile(
 _YES_IF_NOTHING_HAPPENED = re.compile(r"(still |was |patient )?(censored|alive|living|survived)")
 # A 1 under "cens" is the event in R's tables, and under "CNSR" the lack of it in a trial's.
 _CODED_BOTH_WAYS = re.compile(r"cens|cnsr|surviv|alive|living")
+_NAMES_AN_EVENT = re.compile(r"status|event|outcome|mortal|relaps|recur|progress|readmi")
+_CLEAR = 2.5  # standard errors
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,12 @@ class Statuses:
 
     @classmethod
     def of(
-        cls, column: Column, levels: Sequence[str], event: str, competing: Sequence[str]
+        cls,
+        column: Column,
+        levels: Sequence[str],
+        times: pd.Series,
+        event: str,
+        competing: Sequence[str],
     ) -> Self:
         """``event`` and ``competing`` are as the user spelt them."""
         rivals = {_level(column, levels, name, "A competing event") for name in competing}
@@ -41,7 +52,7 @@ class Statuses:
                 f"{quote(named or levels[-1])} cannot be both the event and a competing event. "
                 "Keep it as one of them."
             )
-        named = named or _told_by_names(others, column.name)
+        named = named or _told(others, column, times)
         event = named or others[-1]
         return cls(
             event,
@@ -49,6 +60,12 @@ class Statuses:
             tuple(level for level in others if level != event),
             is_a_guess=named is None,
         )
+
+    @classmethod
+    def as_in(cls, outcome: TimeToEvent) -> Self:
+        others = (outcome.event, *outcome.competing)
+        censored = tuple(level for level in outcome.levels if level not in others)
+        return cls(outcome.event or "", outcome.competing, censored, is_a_guess=False)
 
     def notes(self) -> list[Note]:
         """On censored levels that may be events themselves."""
@@ -76,12 +93,17 @@ def _level(column: Column, levels: Sequence[str], wanted: str, what: str) -> str
     return level
 
 
-def _told_by_names(levels: Sequence[str], status: str) -> str | None:
+def _told(levels: Sequence[str], status: Column, times: pd.Series) -> str | None:
     if set(levels) == {"no", "yes"}:
-        subject = " ".join(subject_of(status))
+        subject = " ".join(subject_of(status.name))
         if _YES_IF_NOTHING_HAPPENED.fullmatch(subject):
             return "no"
-        return None if _CODED_BOTH_WAYS.search(subject) else named_event(levels, status)
+        named = None if _CODED_BOTH_WAYS.search(subject) else named_event(levels, status.name)
+        if named != "yes" or sounds_ill(subject):
+            return named
+        # Under any other name a yes may be a graft that works. An event cuts follow-up short.
+        lead = rank_lead(times, status.values[times.index] == "yes")[1]
+        return named if lead < (_CLEAR if _NAMES_AN_EVENT.search(subject) else -_CLEAR) else None
     events = [level for level in levels if not _is_uneventful(level)]
     return events[0] if len(events) == 1 else None
 
