@@ -20,7 +20,9 @@ from core.outcomes.classes.saved.recalibrate import BEFORE, recalibrate
 from core.scoring.matching import Matches
 from core.studies.form_page import answer_to
 from core.studies.opening import load_model
+from core.studies.run import sections_of
 from core.views.report.html import as_html
+from tests.helpers import run
 from tests.outcomes.time.sites import HORIZON, TIME, scored, site, trained, true_risks
 
 OTHER = site(3)
@@ -176,3 +178,21 @@ def test_beating_only_the_training_base_rate_is_no_good_verdict(model):
     assert "beats the base rate of the patients that it learned from" in verdict.text
     assert "worse than giving all these patients the base rate found here" in verdict.text
     assert verdict.tone == "caution"
+
+
+def test_the_headline_warns_of_competing_events_that_count_as_censored():
+    def cautions(sections):
+        return " ".join(block.text for block in sections.headline() if block.tone == "caution")
+
+    frame, question = (
+        site(0, competing=True),
+        {"time": TIME, "horizon": HORIZON, "event": "relapse"},
+    )
+    result = run("own", frame, "status", model="cox", **question)
+    assert "Counted as censored: “death”" in cautions(sections_of(result))
+
+    result = run("own", frame, "status", model="cox", competing=["death"], **question)
+    assert not cautions(sections_of(result))
+    other = site(3, competing=True).replace("death", "censored")
+    found = scored(result.to_model("First"), other).external
+    assert "None of these patients has a competing event" in cautions(external_sections(found))

@@ -9,6 +9,7 @@ from core.outcomes.classes.results.headline import patients_figure, rank_figure,
 from core.outcomes.classes.results.subgroups import not_judged
 from core.outcomes.time.exploring.estimates import risk_band
 from core.outcomes.time.outcome import TimeToEvent
+from core.outcomes.time.question.statuses import Statuses
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.quality import verdict_block
 
@@ -74,6 +75,14 @@ def _cautions(held_out: HeldOut, outcome: TimeToEvent) -> list[Text]:
         for what, size in sizes.items()
         if size < SMALL_CLASS
     ]
+    cautions += (Text(note.text, "caution") for note in Statuses.as_in(outcome).notes())
+    if outcome.competing and not (y["cause"] == COMPETING).any():
+        text = (
+            "None of these patients has a competing event, though the model allows for "
+            f"{outcome.competing_names}. If those were recorded as censored, the risk found here "
+            "is overstated, and the figures with it."
+        )
+        cautions.append(Text(text, "caution"))
     levels = {name: held_out.folds[0] == k for k, name in enumerate(held_out.scheme.levels)}
     rest = "The verdict, the AUC, the curves and the thresholds leave those patients out."
     unjudged = not_judged(held_out, held_out.scheme.by, levels)
