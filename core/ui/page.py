@@ -30,6 +30,7 @@ from core.ui.widgets import Binding, bound, kept, tabs
 from core.views.blocks import Block
 from core.views.downloads import as_csv_file
 
+_OF_A_TIME = ("start", "horizon", "competing", "model")
 _OUTLAST_A_RUN = ("step", "section", "cohort", "explore", "variables")  # of a desk's view
 
 T = TypeVar("T")
@@ -84,7 +85,14 @@ class StudyPage:
 
     def choose(self, **settings: object) -> None:
         """For choices that may change the kind of outcome."""
-        self.desk.choices = self.study.method.Settings.tenable(self.desk.choices | settings)
+        choices = self.desk.choices
+        # A time that is set aside and then taken up again comes back with what was chosen for it.
+        earlier = self.desk.view.setdefault("cohort.choices_by_time", {})
+        if (time := choices.get("time", "")) != settings.get("time", time):
+            own = {name: choices[name] for name in _OF_A_TIME if name in choices}
+            earlier[choices.get("outcome"), time] = own
+            settings |= earlier.get((choices.get("outcome"), settings["time"]), {})
+        self.desk.choices = self.study.method.Settings.tenable(choices | settings)
 
     @property
     def lacks_time_unit(self) -> bool:
