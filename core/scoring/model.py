@@ -83,8 +83,8 @@ class SavedModel(StoredModel):
         """Its held-out result, in a few words."""
         loss, scores = self.outcome.loss, self.held_out
         return (
-            f"{self.outcome.measures[loss].title.lower()} {scores[MODEL][loss]:.2f}, base rate "
-            f"{scores[BASE_RATE][loss].value:.2f}"
+            f"{self.outcome.measures[loss].title.lower()} {scores[MODEL][loss]:.2f}, against the "
+            f"base rate's {scores[BASE_RATE][loss].value:.2f}"
         )
 
     def why_not_publishable(self) -> str | None:

@@ -13,7 +13,7 @@ from core.learners.survival.fitted import FittedRisk, as_chances
 from core.learners.survival.tested import InnerFolds
 from core.learners.survival.trees import DEEP, BoostedHazards, Boosting, TreeHazards
 
-_USUAL_WEIGHTS = 0.7, 0.3  # before the inner folds are seen: events are mostly too few for trees
+USUAL_WEIGHTS = 0.7, 0.3  # before the inner folds are seen: events are mostly too few for trees
 
 
 class CombinedRisk(Pooled, FittedRisk):
@@ -45,7 +45,7 @@ class CombinedHazards(SurvivalLearner[CombinedRisk]):
         return CombinedRisk(
             additive=additive.model,
             trees=trees.model,
-            weights=tuple(best_weights(tested, design.tested_y, shares, worth, _USUAL_WEIGHTS)),
+            weights=tuple(best_weights(tested, design.tested_y, shares, worth, USUAL_WEIGHTS)),
             shares=shares,
         )
 
@@ -55,7 +55,7 @@ class CombinedHazards(SurvivalLearner[CombinedRisk]):
             "of the hazard: a Cox regression on shrunk smooth curves, and gradient-boosted trees. "
             f"The number of trees and the weights were chosen in {INNER_FOLDS} inner folds, the "
             "weights by log-loss weighted for censoring and shrunk toward "
-            f"{_USUAL_WEIGHTS[0]} and {_USUAL_WEIGHTS[1]}. {REACH_METHOD}",
+            f"{USUAL_WEIGHTS[0]} and {USUAL_WEIGHTS[1]}. {REACH_METHOD}",
             BLANKS_METHOD,
             *super().methods(),
         ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.data.follow_up import COMPETING
 from core.data.quantities.units import Conversion
 from core.data.records import Array
 from core.learners.points.card import MOST_ITEMS, Card, Item
@@ -86,6 +87,12 @@ class HazardPoints(SurvivalLearner[RiskCard]):
 
     def methods(self) -> list[str]:
         sentences = points_method("a proportional-hazards function", "the partial likelihood")
+        if COMPETING in getattr(self, "causes_", ()):
+            sentences += (
+                " The rules and points were chosen on the subdistribution hazard: after a "
+                "competing event, a patient stayed at risk until a censoring time drawn from the "
+                "others'."
+            )
         return [f"{sentences} {REACH_METHOD}", *super().methods()]
 
     def _size_and_shrinkage(

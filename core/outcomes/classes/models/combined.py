@@ -23,7 +23,9 @@ def summary(learner: Learner[Pooled], cohort: Cohort) -> dict[str, object]:
     return {"weights": dict(zip(learner.model_.parts, learner.model_.weights, strict=True))}
 
 
-def members_section(model: Pooled, more: str, pooled: str, chances: str, words: Words) -> Section:
+def members_section(
+    model: Pooled, more: str, pooled: str, chances: str, words: Words, start: str = "equal"
+) -> Section:
     """``pooled`` is what the weights multiply, and ``chances`` what the model gives."""
 
     def build() -> list[Block]:
@@ -32,9 +34,9 @@ def members_section(model: Pooled, more: str, pooled: str, chances: str, words: 
             Chart(
                 "Each member's weight",
                 draw.bar_chart(list(model.parts), model.weights, f"Weight on its {pooled}"),
-                "The weights start equal, and move as far as patients held out within the training "
-                f"set justify. They need not add up to 1: more makes the {chances} bolder, and "
-                f"less draws them toward {words.base_rate}.",
+                f"The weights start {start}, and move as far as patients held out within the "
+                f"training set justify. They need not add up to 1: more makes the {chances} "
+                f"bolder, and less draws them toward {words.base_rate}.",
             ),
         ]
 

@@ -111,7 +111,9 @@ def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
 
 
 def _cuts_as_given(item: Item, unit: Conversion) -> list[float]:
-    return [float(rounded(unit.undo(cut), 7)) for cut in item.cuts]
+    """They are round in the table's unit. In another, four digits are more than is measured."""
+    exact = [float(rounded(unit.undo(cut), 7)) for cut in item.cuts]
+    return [cut if cut == float(rounded(cut, 6)) else float(rounded(cut, 4)) for cut in exact]
 
 
 def _blocks(card: Card, cohort: Cohort) -> list[Block]:

@@ -1,7 +1,8 @@
 """The members of the combined model of times."""
 
 from core.data import Cohort
-from core.learners.survival.combined import CombinedHazards
+from core.learners.survival.combined import USUAL_WEIGHTS, CombinedHazards
+from core.messages.wording import listing
 from core.outcomes.classes.models.combined import members_section, summary
 from core.outcomes.classes.naming import words_for
 from core.views.blocks import Section
@@ -11,4 +12,7 @@ __all__ = ["sections", "summary"]
 
 def sections(learner: CombinedHazards, cohort: Cohort) -> list[Section]:
     more = "Each models the hazard, and their risks by the horizon are pooled."
-    return [members_section(learner.model_, more, "log-odds", "risks", words_for(cohort.outcome))]
+    start = f"at {listing(map(str, USUAL_WEIGHTS))}"
+    return [
+        members_section(learner.model_, more, "log-odds", "risks", words_for(cohort.outcome), start)
+    ]
