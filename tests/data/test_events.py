@@ -70,7 +70,7 @@ def test_otherwise_the_event_is_the_rarer_class():
 
 def test_the_event_can_be_named_as_the_file_spells_it():
     cohort = cohort_with(Positive=10, Negative=20)
-    assert [with_event(cohort, name).event for name in ("", "Negative", "1")] == [
+    assert [with_event(cohort, name).outcome.event for name in ("", "Negative", "1")] == [
         "yes",
         "no",
         "yes",
