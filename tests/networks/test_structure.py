@@ -15,7 +15,8 @@ from core.networks.directions import settled_arcs
 from core.networks.knowledge import Knowledge
 from core.networks.network import arcs_of, graph_of
 from core.networks.structure import MAX_CELLS, Direction, best_structure
-from core.studies.pelvic import picture, sections, study
+from core.studies.pelvic import picture, study
+from core.studies.run import sections_of
 from tests.helpers import as_if_real, run, table_of
 from tests.networks.networks import cases_of
 
@@ -133,7 +134,7 @@ def test_a_required_arc_is_marked_and_the_rules_are_in_the_methods(ruled):
     assert (arc["from"], arc["stability"], arc["direction"]) == ("head injury", None, "required")
     assert "head injury → skin abrasion: required" in picture.network_drawing(ruled).lower()
     assert picture.stability_table(ruled)["Direction"][0] == "Required"
-    methods = " ".join(sections.methods(ruled))
+    methods = " ".join(sections_of(ruled).methods())
     assert "(1) sacral tenderness; (2) Tile type" in methods
     assert "Required arcs: head injury → skin abrasion." in methods
 

@@ -107,7 +107,7 @@ def test_a_date_of_birth_reaches_no_model_form_or_report(clinic):
     clinic["born"] = pd.date_range("1950-03-17", periods=120, freq="11D")
     settings = {"outcome": "ill", "model": "penalised", "where": ["born != 1950-03-28"]}
     done = run_study(Specification(study="own", settings=settings), "a", table_of(clinic), Runner())
-    model = done.to_model("m")
+    model = done.result.to_model("m")
     assert model.rows == 119
     for text in model.to_bytes(), form_page(model, None).encode():
         assert b"1950-03" not in text
@@ -125,7 +125,7 @@ def test_rules_on_a_column_chosen_as_the_patient_keep_their_values(clinic):
     done = run_study(specification, "a", table, Runner())
     stored = without_identifiers(specification, table)
     assert "Quux" not in str(stored.stored())
-    assert b"Quux" not in done.to_model("m").to_bytes()
+    assert b"Quux" not in done.result.to_model("m").to_bytes()
     assert b"Quux" not in files.html(report_of(done), Runner())
     assert filled_from(stored, specification, table).settings == specification.settings
 

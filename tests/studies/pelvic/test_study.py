@@ -54,7 +54,7 @@ def test_classes_of_one_patient_give_a_result_and_a_caution(shared):
         "pelvic", read_table((shared / "data/signs/primary_tumor.arff").read_bytes()), networks=5
     )
     assert all(np.isfinite(p).all() for p in result.held_out.predictions.values())
-    assert "Too few patients" in cautions(result.held_out)[1]
+    assert "Too few patients" in cautions(result.held_out)[1].text
     for section in reported(sections_of(result).tabs()):
         for block in section.default_blocks():
             assert "nan" not in str(getattr(block, "frame", "")).lower().split()

@@ -11,12 +11,13 @@ from core.cli import main
 from core.execution.runner import Runner
 from core.studies import STUDIES
 from core.studies.report import report_of
-from core.studies.run import run_study
+from core.studies.run import run_study, sections_of
 from core.studies.specification import Specification
-from core.views.blocks import Chart, Drawing
+from core.views.blocks import Chart, Drawing, reported
 from core.views.downloads import as_csv_file
 from core.views.report import files
-from tests.helpers import as_if_real, table_of
+from tests.helpers import as_if_real, run, table_of
+from tests.outcomes.time.sites import HORIZON, TIME, site
 
 pytestmark = pytest.mark.slow
 CASES = [
@@ -33,8 +34,8 @@ def report(key, model):
     settings = code.method.Settings(
         outcome=code.method.default_outcome(table), **{k: v for k, v in chosen.items() if v}
     )
-    run = run_study(Specification(study=key, settings=settings), "table.csv", table, Runner())
-    return report_of(run, "Without age", 3)
+    done = run_study(Specification(study=key, settings=settings), "table.csv", table, Runner())
+    return report_of(done, "Without age", 3)
 
 
 @pytest.mark.parametrize(("key", "model"), CASES)
@@ -54,8 +55,13 @@ def test_every_report_becomes_a_word_file_with_all_its_figures(key, model):
     assert text.count("SEM") < 100  # the bone study has 256 such variables
 
 
+def cox_study():
+    return run("own", site(0, 200), "status", time=TIME, horizon=HORIZON, model="cox")
+
+
 def test_the_tripod_list_names_only_sections_that_exist():
     titles = {part.title for case in CASES for part in report(*case).parts}
+    titles |= {section.title for section in reported(sections_of(cox_study()).tabs())}
     rows = tomllib.loads((ASSETS / "report" / "tripod.toml").read_text("utf-8"))["row"]
     assert {title for row in rows for title in row.get("sections", ())} <= titles
 
