@@ -9,9 +9,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.analysis.analysis import Analysis
 from core.analysis.findings import Findings
 from core.analysis.model_settings import FollowUpSettings
-from core.analysis.sections import Sections
+from core.analysis.sections import Sections, so_far
 from core.analysis.settings import StudySettings
 from core.data import Cohort, Role, Table
 from core.data.doubts import require_none
@@ -24,7 +25,7 @@ from core.storage.studies import RunRecord
 from core.studies import STUDIES, Study
 from core.studies.specification import Specification
 from core.studies.withholding import gaps_in, require_no_gaps, without_identifiers
-from core.views.blocks import Text
+from core.views.blocks import Block, Text
 
 R = TypeVar("R", bound=Findings)
 
@@ -92,6 +93,11 @@ class Run:
 def sections_of(result: Findings) -> Sections:
     usual = kind_of(result.cohort.outcome).sections
     return getattr(STUDIES[result.study].words, "StudySections", usual)(result)
+
+
+def first_blocks(analysis: Analysis) -> list[Block]:
+    """While a run goes on. It has none of its study's own findings yet."""
+    return [*kind_of(analysis.cohort.outcome).sections(analysis).headline(), *so_far(analysis)]
 
 
 def open_doubts(table: Table, cohort: Cohort, settings: StudySettings) -> list[Doubt]:

@@ -7,13 +7,12 @@ from functools import partial
 import streamlit as st
 
 from core.analysis.analysis import Analysis
-from core.analysis.sections import so_far
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.server.intake import take_in
 from core.server.keeping import reopen
 from core.server.state import jobs
-from core.studies.run import Run, sections_of
+from core.studies.run import Run, first_blocks
 from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step
 from core.ui.doubts import ask_again
@@ -121,7 +120,7 @@ def _warn_if_outdated(page: StudyPage, run: Run) -> None:
 
 
 def _first_result(page: StudyPage, analysis: Analysis) -> None:
-    page.show([*sections_of(analysis).headline(), *so_far(analysis)], "preview")
+    page.show(first_blocks(analysis), "preview")
 
 
 def _results_step(page: StudyPage, parts: Parts, run: Run) -> None:

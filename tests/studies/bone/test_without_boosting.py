@@ -3,10 +3,10 @@
 import pytest
 
 from core.messages.errors import InputError
-from core.studies.bone import sections
 from core.studies.bone.example import example
 from core.studies.bone.model import one_by_one
 from core.studies.opening import load_model
+from core.studies.run import sections_of
 from tests.helpers import run
 
 
@@ -25,7 +25,7 @@ def test_the_paper_preset_says_what_to_install():
 
 def test_fast_works_and_a_paper_model_opens_and_says_what_it_needs():
     result = run("bone", example(), sub_datasets=2)
-    assert "XGBoost" not in " ".join(sections.methods(result))
+    assert "XGBoost" not in " ".join(sections_of(result).methods())
     model = result.to_model("m")
     assert model.predict(result.data.X)["mean"].notna().all()
 

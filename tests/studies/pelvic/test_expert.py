@@ -11,7 +11,8 @@ from core.learners.bayesian.model import NetworksModel
 from core.messages.errors import InputError
 from core.networks.files import write_network
 from core.networks.network import Family, Network
-from core.studies.pelvic import sections, study
+from core.studies.pelvic import study
+from core.studies.run import sections_of
 from tests.helpers import run, table_of
 
 NETWORK = Network(
@@ -95,7 +96,7 @@ def test_it_is_tested_like_any_model_with_its_edited_tables(frame):
     assert list(result.cohort.X) == ["fever", "age", "cough"]
     assert result.network.families[0].table[1] == pytest.approx([0.15, 0.85])
     assert ("Virus", "cough") in [(a["from"], a["to"]) for a in result.summary()["network"]["arcs"]]
-    assert "“Fever” were edited" in " ".join(sections.methods(result))
+    assert "“Fever” were edited" in " ".join(sections_of(result).methods())
 
 
 def test_a_study_reopened_without_the_file_asks_for_it(frame):
