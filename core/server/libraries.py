@@ -8,6 +8,7 @@ from core.studies import STUDIES
 _MODULES = (
     "core.server.forms",
     "core.views.report.files",
+    "core.views.runs",
     "core.views.exploring.associations",
     *(f"core.studies.{key}.{part}" for key in STUDIES for part in ("study", "sections", "example")),
 )
