@@ -33,8 +33,9 @@ def test_spectra_are_shown_corrected_and_removed_one_by_one(server, new_page, sh
     upload(page, shared / "bone/wide_lettered_animals.xlsx")
     page.get_by_text("Spectra and images", exact=True).click()
     upload(page, ("HAp-1.csv", lines(ABSORBANCE).encode()), nth=1)
-    upload(page, ("HAp-1.csv", lines(PATTERN, x=ANGLES).encode()), nth=1)
     files = page.get_by_role("region", name="Files and their materials")
+    expect(files).to_contain_text("FT-IR")  # by now the uploader is a new one
+    upload(page, ("HAp-1.csv", lines(PATTERN, x=ANGLES).encode()), nth=1)
     expect(files.get_by_role("cell", name="HAp-1", exact=True)).to_have_count(2)
 
     choose(page, "What it holds", "FT-IR transmittance (bands point down)")
