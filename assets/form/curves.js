@@ -33,7 +33,7 @@ export function curvesOf(curves, colour) {
   const picture = drawn(curves, colour);
   picture.ariaLabel = [
     `${worded(curves.title)}. ${worded(curves.axis)}.`,
-    `${own}: ${readOff(curves.own, curves)}.`,
+    `${own}: ${readOff(curves.patient, curves)}.`,
     `${usual}: ${readOff(curves.usual, curves)}.`,
   ].join(" ");
   return [
@@ -59,8 +59,8 @@ function readOff(risks, { ticks }) {
  * @param {Curves} curves
  * @param {string} colour
  */
-function drawn({ axis, ticks, own, usual }, colour) {
-  const highest = 100 * Math.max(...own, ...usual);
+function drawn({ axis, ticks, patient, usual }, colour) {
+  const highest = 100 * Math.max(...patient, ...usual);
   const step = GRID_STEPS.find((size) => size * MOST_GRID_STEPS >= highest) ?? 25;
   const steps = Math.max(1, Math.ceil(highest / step));
   const x = (/** @type {number} */ place) => PLOT.left + place * (PLOT.right - PLOT.left);
@@ -83,6 +83,6 @@ function drawn({ axis, ticks, own, usual }, colour) {
     ...times,
     shape("text", { x: x(0.5), y: HEIGHT - 5, "text-anchor": "middle" }, worded(axis)),
     shape("polyline", { class: "usual", points: points(usual) }),
-    shape("polyline", { class: "own", stroke: colour, points: points(own) }),
+    shape("polyline", { class: "own", stroke: colour, points: points(patient) }),
   );
 }

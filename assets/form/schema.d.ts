@@ -136,7 +136,7 @@ export interface Curves {
   caption: string;
   axis: string;
   ticks: [place: number, text: string][];
-  own: number[];
+  patient: number[];
   usual: number[];
 }
 

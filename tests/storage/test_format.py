@@ -60,7 +60,9 @@ def test_released_files_give_the_ranges_and_curves_that_they_did(path):
     [file] = path.parent.glob(f"{path.name.partition('.')[0]}.bedside.json*")
     model, frozen = load_model(stored_bytes(file)), json.loads(path.read_text())
     answer = answer_to(model, frozen["entries"])
-    curves = {key: answer["curves"][key][::10] for key in {"own", "usual"} & set(frozen["answer"])}
+    curves = {
+        key: answer["curves"][key][::10] for key in {"patient", "usual"} & set(frozen["answer"])
+    }
     found = answer["chances"][0] | curves
     for key, expected in frozen["answer"].items():
         assert found[key] == pytest.approx(expected, abs=2e-4)

@@ -53,7 +53,7 @@ def respond(model: SavedTimes, entries: Entries) -> Answer:
         "caption": _caption(model),
         "axis": axis,
         "ticks": _ticks(length),
-        "own": model.curves(X)[0].round(_DECIMALS).tolist(),
+        "patient": model.curves(X)[0].round(_DECIMALS).tolist(),
         "usual": model.curve.round(_DECIMALS).tolist(),
     }
     return answer

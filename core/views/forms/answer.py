@@ -50,7 +50,7 @@ class Curves(TypedDict):
     caption: str
     axis: str
     ticks: list[tuple[float, str]]
-    own: list[float]
+    patient: list[float]
     usual: list[float]
 
 

@@ -105,7 +105,7 @@ def test_a_recalibrated_model_is_right_at_its_site_and_has_its_curve(model):
     assert after < before / 4
     answer, expected = answer_to(new, {}), risk_by(frame, np.linspace(0, HORIZON, 61))
     assert answer["curves"]["usual"] == pytest.approx(expected, abs=1e-4)
-    assert answer["curves"]["own"] == pytest.approx(expected, abs=1e-4)
+    assert answer["curves"]["patient"] == pytest.approx(expected, abs=1e-4)
     assert answer["chances"][0]["baseRate"] == pytest.approx(expected[-1])
     assert scored(new, frame).external.is_training_table
 

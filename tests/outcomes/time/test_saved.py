@@ -38,7 +38,7 @@ def test_the_cohorts_curve_is_the_cumulative_incidence(model):
 def test_the_form_gives_the_files_risk_with_its_range_reasons_and_curve(model):
     row = pd.DataFrame({"marker": [1.0], "other": [-0.5]})
     answer, frame = answer_to(model, {"0": "1", "1": "-0.5"}), scored(model, row).frame
-    [chance], curve = answer["chances"], answer["curves"]["own"]
+    [chance], curve = answer["chances"], answer["curves"]["patient"]
     assert list(frame) == ["risk", "note"]
     assert chance["chance"] == pytest.approx(frame["risk"].item())
     assert chance["low"] < true_risks(row, competing=True)[0] < chance["high"] < chance["low"] + 0.2
@@ -65,7 +65,9 @@ def test_the_form_names_the_event_the_horizon_and_what_competes(model):
 def test_a_card_gives_its_points_and_a_curve():
     answer = answer_to(trained(site(0, 200), "points"), {"0": "1.5", "1": "0"})
     assert answer["details"]["title"] == "This patient's points"
-    assert answer["curves"]["own"][-1] == pytest.approx(answer["chances"][0]["chance"], abs=1e-4)
+    assert answer["curves"]["patient"][-1] == pytest.approx(
+        answer["chances"][0]["chance"], abs=1e-4
+    )
 
 
 def test_the_file_holds_no_patients_time(model):
