@@ -27,7 +27,11 @@ def test_from_a_table_to_a_published_form_with_its_curve(server, new_page, share
     page.get_by_label("Whom is this model for?").fill("Women with node-positive breast cancer")
     page.get_by_text("Actions at a threshold").click()
     page.get_by_label("Action for Event by 5 years").fill("Discuss at the meeting")
-    page.get_by_role("combobox", name="Threshold for").fill("60%")
+    threshold = page.get_by_role("combobox", name="Threshold for")
+    threshold.scroll_into_view_if_needed()
+    page.wait_for_timeout(1500)  # a list closes while its expander is still opening
+    threshold.click()
+    threshold.fill("60%")
     page.get_by_role("option", name=re.compile("^60% or above")).click()
     press(page, "Publish the form")
     link = page.get_by_role("link", name="Open the form").get_attribute("href")
