@@ -5,6 +5,9 @@ from importlib import import_module
 from time import perf_counter
 
 NAMES = (
+    "waiting",
+    "studies",
+    "interfaces",
     "intake",
     "joins",
     "exploring",
@@ -22,7 +25,6 @@ NAMES = (
     "imputation",
     "survival",
     "numbers",
-    "waiting",
     "crowd",
     "learners",
 )

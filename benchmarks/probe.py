@@ -1,12 +1,15 @@
-"""One timing, in whichever tree it is started: this one, or the first release.
+"""One measurement, in whichever tree it is started: this one, or the last release.
 
     python probe.py MEASURE ARGUMENT...
 
-It prints the seconds. The two trees name their modules differently, so it imports them by name.
+It prints JSON. The two trees name some modules differently, so it imports them by name.
 """
 
+import json
 import sys
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from statistics import median
@@ -14,9 +17,19 @@ from time import perf_counter, process_time
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
-IS_RELEASE = Path("core/intake").is_dir()
+from core.data import ReadOptions, read_table
+from core.execution.runner import Cancelled, Runner
+from core.execution.workers import workers
+from core.studies.report import report_of
+from core.studies.run import run_study
+from core.studies.specification import Specification
+from core.views.report import files
+
+IS_RELEASE = not Path("core/outcomes").is_dir()
+_ROWS_TO_WARM_UP = 300
 
 
 def module(released: str, current: str) -> ModuleType:
@@ -24,69 +37,107 @@ def module(released: str, current: str) -> ModuleType:
 
 
 def load(model: str) -> Any:
-    return module("models.format", "studies.opening").load_model(Path(model).read_bytes())
+    return module("storage.format", "studies.opening").load_model(Path(model).read_bytes())
+
+
+def timed(call: Callable[[], object]) -> float:
+    started = perf_counter()
+    call()
+    return perf_counter() - started
 
 
 def form_request(model_file: str, table_file: str) -> float:
     """CPU time for one request with every field filled in."""
-    import pandas as pd
-
     model = load(model_file)
-    patient = pd.read_csv(table_file).dropna().iloc[0]
-    variables = module("models.values_form", "views.forms.values_form").form_variables(model)
+    patient = pd.read_csv(table_file, nrows=100).dropna().iloc[0]
+    variables = import_module("core.views.forms.values_form").form_variables(model)
     entries = {str(at): str(patient[v.name]) for at, v in enumerate(variables) if v.name in patient}
-    respond = module("atherosclerosis.form", "outcomes.classes.form.classifier_form").respond
+    forms = module("views.forms.classifier_form", "studies.form_page")
+    respond = forms.respond if IS_RELEASE else forms.answer_to
     times = []
     with threadpool_limits(1):
         for _ in range(15):
             started = process_time()
-            assert "chances" in respond(model, entries)
+            answer = respond(model, entries)
             times.append(process_time() - started)
+            assert answer.keys() & {"chances", "distribution"}, answer
     return median(times)
 
 
 def scoring(model_file: str, table_file: str) -> float:
     """Of a file, once a first small one has loaded all that is needed."""
     model, data = load(model_file), Path(table_file).read_bytes()
-    code, options = (
-        module("models.scoring", "scoring.score"),
-        module("intake", "data").ReadOptions(),
-    )
-    code.score(model, code.read_cases(model, b"\n".join(data.split(b"\n")[:6]), options))
-    started = perf_counter()
-    code.score(model, code.read_cases(model, data, options))
-    return perf_counter() - started
+    read_cases = module("storage.scoring", "scoring.cases").read_cases
+    score = module("storage.scoring", "scoring.score").score
+    score(model, read_cases(model, _head(data, 5), ReadOptions()))
+    return timed(lambda: score(model, read_cases(model, data, ReadOptions())))
 
 
-def first_result(study: str, table_file: str, outcome: str, until: str = "first") -> float:
-    """As on a page, whose workers have started. The release showed nothing before the end."""
-    code = module(f"{study}.study", f"studies.{study}.study")
-    table = module("intake", "data").read_table(Path(table_file).read_bytes())
-    shown: list[float] = []
+def first_result(study: str, table_file: str, settings: str) -> float:
+    """From the click on Run, on a page whose workers have started."""
+    data = Path(table_file).read_bytes()
+    table = read_table(data)
 
-    def preview(result: object) -> None:
-        if until == "first" and not IS_RELEASE and hasattr(result, "held_out"):
-            shown.append(perf_counter())
+    def stop_at_a_result(partial_result: object) -> None:
+        if hasattr(partial_result, "held_out"):
+            raise Cancelled
 
-    def run(runner: object, seed: int) -> None:
-        settings = code.Settings(outcome=outcome, seed=seed)
-        cohort = [] if IS_RELEASE else [code.prepare(table, settings)]
-        code.run(table, *cohort, settings, runner)
-
-    workers = module("workers", "execution.workers").workers()
-    with closing(workers), workers.lease() as (executor, count):
-        runner = module("runner", "execution.runner").Runner(
-            executor=executor, workers=count, preview=preview
-        )
-        # A first run, with another seed, loads in each worker what a page's warming up would.
-        if until == "first":
-            run(runner, seed=1)
-        shown.clear()
+    with _runner() as whole:
+        runner = replace(whole, preview=stop_at_a_result)
+        # With another seed, this loads in each worker what a page's warming up would.
+        with suppress(Cancelled):
+            few = read_table(_head(data, _ROWS_TO_WARM_UP))
+            run_study(_specification(study, settings, seed=1), "", few, runner)
         started = perf_counter()
-        run(runner, seed=0)
-        return min([*shown, perf_counter()]) - started
+        with suppress(Cancelled):
+            run_study(_specification(study, settings), "", table, runner)
+        return perf_counter() - started
+
+
+def export(study: str, table_file: str, settings: str, name: str) -> float:
+    """After a run, as on a page. ``name`` is that of a function in ``views.report.files``."""
+    with _runner() as runner:
+        table = read_table(Path(table_file).read_bytes())
+        run = run_study(_specification(study, settings), "table.csv", table, runner)
+        return timed(lambda: getattr(files, name)(report_of(run), runner))
+
+
+def bone_paper(table_file: str, outcome: str, sub_datasets: str) -> tuple[float, list[list[int]]]:
+    """On one core: the time, and the method that each fold chose for each sub-dataset."""
+    study, trying = (import_module(f"core.studies.bone.{name}") for name in ("study", "double_cv"))
+    table = read_table(Path(table_file).read_bytes())
+    data = study.prepare(table, study.Settings(outcome=outcome)).replicates
+    Y, splits = data.draw(int(sub_datasets), seed=0), trying.outer_splits(data, 0)
+    trying.run_trials(data, Y[:, :1], splits[:1], "paper", seed=0, runner=Runner(), doing="")
+    started = perf_counter()
+    trials = trying.run_trials(data, Y, splits, "paper", seed=0, runner=Runner(), doing="")
+    return perf_counter() - started, [fold.winners.tolist() for fold in trials]
+
+
+def _head(data: bytes, rows: int) -> bytes:
+    return b"\n".join(data.split(b"\n", rows + 1)[: rows + 1])
+
+
+def _specification(study: str, settings: str, seed: int = 0) -> Specification:
+    """``settings`` is JSON."""
+    chosen = import_module(f"core.studies.{study}.study").Settings(
+        seed=seed, **json.loads(settings)
+    )
+    return Specification(study=study, reading=ReadOptions(), settings=chosen)
+
+
+@contextmanager
+def _runner() -> Iterator[Runner]:
+    with closing(workers()) as pool, pool.lease() as (executor, count):
+        yield Runner(executor=executor, workers=count)
 
 
 if __name__ == "__main__":
-    measures: dict[str, Any] = {f.__name__: f for f in (form_request, scoring, first_result)}
-    print(measures[sys.argv[1]](*sys.argv[2:]))
+    measures: tuple[Callable[..., object], ...] = (
+        form_request,
+        scoring,
+        first_result,
+        export,
+        bone_paper,
+    )
+    print(json.dumps({f.__name__: f for f in measures}[sys.argv[1]](*sys.argv[2:])))
