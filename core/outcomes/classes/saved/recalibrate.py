@@ -1,24 +1,20 @@
 """A saved classifier, recalibrated to a file that has the outcome."""
 
-from dataclasses import replace
-from datetime import date
-
 import numpy as np
 
-from core.analysis.findings import describe_test
-from core.data.frames import with_unknown
+from core.analysis.recalibrating import cross_validated, describe_recalibrated, ways_of_use
 from core.data.rare import FEWEST_ALIKE
-from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL, HeldOut, assess
+from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.recalibration import CalibrationLine
 from core.learners.shifting import weighed
 from core.messages.errors import InputError
-from core.messages.wording import listing, quote, shorten
+from core.messages.wording import listing, quote
 from core.outcomes.classes.saved.describe import patients_known_by_class
 from core.outcomes.classes.saved.model import SavedClassifier
 from core.outcomes.classes.saved.stored import Recalibration
-from core.scoring.external import BEFORE, External
+from core.scoring.external import External
 
 
 def why_not_recalibrate(external: External[SavedClassifier]) -> str:
@@ -55,29 +51,19 @@ def recalibrate(
     def line_among(rows: np.ndarray | slice) -> CalibrationLine:
         return CalibrationLine.fit(unshifted[rows], y[rows], model.outcome.weights(targets[rows]))
 
-    moved, labels = {MODEL: unshifted}, {MODEL: "Recalibrated"}
-    if model.never_suggest:
-        moved[AS_ON_FORM] = model.predict(with_unknown(external.X, model.never_suggest)).to_numpy()
-        labels[AS_ON_FORM] = "Recalibrated, without the unsafe signs"
-    labels |= {BEFORE: "As it was", BASE_RATE: "Base rate here"}
+    moved = {MODEL: unshifted}
+    *_, (as_used, given) = ways_of_use(model, external.X).items()
+    if as_used != MODEL:
+        moved[as_used] = model.predict(given).to_numpy()
+
+    def fold(train: np.ndarray, test: np.ndarray) -> dict[str, np.ndarray]:
+        line = line_among(train)
+        usual = {BASE_RATE: model.base_rates_among(targets[train])}
+        return usual | {key: line.apply(own[test]) for key, own in moved.items()}
 
     splits = Splits.stratified(cohort, seed=0)
-    probabilities = {key: np.tile(before, (len(splits.folds), 1, 1)) for key in labels}
-    for repeat, train, test in splits.plan:
-        line = line_among(train)
-        for key, own in moved.items():
-            probabilities[key][repeat, test] = line.apply(own[test])
-        probabilities[BASE_RATE][repeat, test] = model.base_rates_among(targets[train])
-    held_out = assess(
-        probabilities,
-        labels,
-        model.outcome,
-        targets,
-        cohort.groups,
-        splits.folds,
-        seed=0,
-        runner=runner,
-    )
+    by_fold = (fold(train, test) for _, train, test in splits.plan)
+    held_out = cross_validated(external, splits, by_fold, "Base rate here", runner)
 
     line = line_among(slice(None))
     if earlier := model.recalibration:
@@ -88,13 +74,9 @@ def recalibrate(
         earlier=model.tables_seen,
         is_anchored=not model.literature,  # a published model gives no result for a blank
     )
-    as_used = AS_ON_FORM if model.never_suggest else MODEL
     new = model.changed(
-        name=f"{shorten(model.name, 100)}, recalibrated",
-        created=date.today(),
-        simulated=external.is_simulated,
         recalibration=recalibration,
-        **describe_test(cohort, held_out),
+        **describe_recalibrated(external, held_out),
         **model.describe(cohort, external.X, held_out, as_used),
     )
-    return new, replace(held_out, rows=cohort.y.index)
+    return new, held_out

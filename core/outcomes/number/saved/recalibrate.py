@@ -1,21 +1,16 @@
 """A saved model of a number, recalibrated to a file that has the outcome."""
 
-from dataclasses import replace
-from datetime import date
-
 import numpy as np
 
-from core.analysis.findings import describe_test
-from core.data.frames import with_unknown
-from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL, HeldOut, assess
+from core.analysis.recalibrating import cross_validated, describe_recalibrated, ways_of_use
+from core.evaluation.held_out import BASE_RATE, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.messages.errors import InputError
-from core.messages.wording import shorten
 from core.outcomes.number.saved.describe import aggregates_of, describe_number, usual_prediction
 from core.outcomes.number.saved.line import Line
 from core.outcomes.number.saved.model import Recalibration, SavedRegression, why_not_saveable
-from core.scoring.external import BEFORE, External
+from core.scoring.external import External
 
 _FEWEST = 40  # patients: with fewer, the ends of a 90% interval are one patient's errors
 
@@ -41,31 +36,20 @@ def recalibrate(
     def line_among(rows: np.ndarray | slice) -> Line:
         return Line.fit(model.learned.spread, centres[rows], widths[rows], y[rows])
 
-    given, labels = {MODEL: X}, {MODEL: "Recalibrated"}
-    as_used = AS_ON_FORM if model.never_suggest else MODEL
-    if model.never_suggest:
-        given[AS_ON_FORM] = with_unknown(X, model.never_suggest)
-        labels[AS_ON_FORM] = "Recalibrated, without the unsafe signs"
-    labels |= {BEFORE: "As it was", BASE_RATE: "The mean here"}
-
+    ways = ways_of_use(model, X)
+    *_, as_used = ways
     splits = Splits.stratified(cohort, seed=0)
     folds = [line_among(train).applied_to(model.learned) for _, train, _ in splits.plan]
-    before = external.held_out.predictions[MODEL]
-    predictions = {key: np.tile(before, (len(splits.folds), 1, 1)) for key in labels}
-    for (repeat, train, test), fitted in zip(splits.plan, folds, strict=True):
-        for key, own in given.items():
-            predictions[key][repeat, test] = fitted.predict(own.iloc[test])
-        predictions[BASE_RATE][repeat, test] = usual_prediction(y[train])
-    held_out = assess(
-        predictions, labels, model.outcome, y, cohort.groups, splits.folds, seed=0, runner=runner
+    by_fold = (
+        {BASE_RATE: usual_prediction(y[train])}
+        | {key: fitted.predict(own.iloc[test]) for key, own in ways.items()}
+        for (_, train, test), fitted in zip(splits.plan, folds, strict=True)
     )
+    held_out = cross_validated(external, splits, by_fold, "The mean here", runner)
     new = model.changed(
-        name=f"{shorten(model.name, 100)}, recalibrated",
-        created=date.today(),
-        simulated=external.is_simulated,
         recalibration=Recalibration(line=line_among(slice(None)), trained_on=model.learned_from),
         tables_seen=(*model.tables_seen, aggregates_of(cohort, external.X)),
-        **describe_test(cohort, held_out),
-        **describe_number(cohort, given[as_used], held_out, as_used, splits, folds),
+        **describe_recalibrated(external, held_out),
+        **describe_number(cohort, ways[as_used], held_out, as_used, splits, folds),
     )
-    return new, replace(held_out, rows=cohort.y.index)
+    return new, held_out
