@@ -18,7 +18,7 @@ from core.data import read_table
 from core.execution.runner import Runner
 from core.execution.workers import Workers
 from core.messages.errors import InputError
-from core.messages.wording import quote
+from core.messages.wording import count, quote
 from core.outcomes import external_sections, kind_of
 from core.scoring.cases import read_cases
 from core.scoring.score import score
@@ -58,6 +58,10 @@ def fit(arguments: Namespace, pool: Workers | None) -> None:
         settings = settings.model_copy(update={"merge_rare": True})
         cohort = study.method.prepare(table, settings)
     tell([*table.notes, *cohort.notes])
+    tell(
+        f"The rule {quote(step.requirement)} sets aside {count(step.rows, 'row')}."
+        for step in cohort.exclusions[: len(settings.where)]
+    )
     if offer := open_offer(table, cohort, settings):
         tell([f"{offer.text} {offer.flag}"])
     specification = Specification(study=study.key, reading=reading, settings=settings)

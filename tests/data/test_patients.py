@@ -156,8 +156,10 @@ def test_no_name_reaches_what_a_run_writes(tmp_path, capsys):
     frame.to_csv(table := tmp_path / "visits.csv", index=False)
     model, report = tmp_path / "model.json", tmp_path / "report.html"
     options = ["--outcome", "relapse", "--set", "model=logistic", "--save", model]
-    options += ["--report", report, "--where", f"who != {frame['who'].iloc[-1]}"]
+    options += ["--workers", 1, "--report", report, "--where", f"who != {frame['who'].iloc[-1]}"]
     assert main(["fit", "own", *map(str, [table, *options])]) == 0
+    told, left_out = capsys.readouterr().err, (frame["who"] == frame["who"].iloc[-1]).sum()
+    assert f"sets aside {left_out} row" in told
     written = model.read_text() + report.read_text()
     assert not [name for name in frame["who"] if name.strip() in written]
 
