@@ -73,3 +73,10 @@ def test_totals_with_their_risks():
         Band(5, None, 22),
         Band(9, None, 40),
     ]
+
+
+@pytest.mark.parametrize("line", ["Total  12", "TOTAL SCORE\t9", "Maximum points: 7"])
+def test_a_sum_of_the_points_is_no_term(line):
+    assert read_rows("Total cholesterol  2")[0].term == "Total cholesterol"
+    with pytest.raises(InputError, match="sum up the others"):
+        read_rows(f"Total cholesterol  2\n{line}")

@@ -7,7 +7,7 @@ from core.data.shapes.excerpt import Excerpt, FoldedRow, filled
 from core.data.words import DASH, MISSING
 
 _UNIT_MARK = re.compile(r"[/°(\[]|^(-+|units?|n|count|score|points|days?|h|s|bpm|岁|лет)$")
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|se|std\.?( ?dev)?|min(imum)?|max(imum)?|count"
     r"|合计|总计|平均|итого|всего|среднее|jumlah)\b ?(\(.*\)|± ?sd|n ?=.*|%)?:?"
 )
@@ -100,7 +100,7 @@ def _is_footnote(excerpt: Excerpt, place: int, empty: list[int]) -> bool:
     if excerpt.is_value(at, first):
         return False
     rest = [(p, cell) for p, cell in enumerate(row) if p > at and cell not in MISSING]
-    if _TOTAL.fullmatch(first) and all(re.match(r"[-\d]", cell) for _, cell in rest):
+    if TOTAL.fullmatch(first) and all(re.match(r"[-\d]", cell) for _, cell in rest):
         return True
     is_sparse = excerpt.width > 1 and (filled(row) == 1 or 2 * filled(row) <= excerpt.width)
     if not is_sparse or any(excerpt.is_value(*cell) for cell in rest):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from core.data.quantities.unit_names import as_unit
+from core.data.shapes.margins import TOTAL
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.studies.literature.tables import Band, Row
@@ -35,6 +36,11 @@ def read_references(text: str) -> dict[str, str]:
 
 
 def _row(term: str, weight: float) -> Row:
+    if "(" not in term and TOTAL.fullmatch(re.sub(r" (score|points)\b", "", term.casefold())):
+        raise InputError(
+            f"The line {quote(term)} seems to sum up the others. Delete it, or give the variable "
+            "a fuller name."
+        )
     if not (step := _STEP.search(term)):
         return Row(term, weight)
     name, text = term[: step.start()], step[1] or step[2]
