@@ -1,11 +1,13 @@
 """The order of a run: the chosen model is tested and shown first, and its rivals after it."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from core.analysis.analysis import Analysis
+from core.analysis.first_results import narrowed, sample_rows
 from core.analysis.holding_out import identifying_columns, splits_for
 from core.analysis.model_settings import ModelSettings
 from core.analysis.short_forms import always_kept
@@ -14,8 +16,11 @@ from core.data.orders import is_order_chosen
 from core.data.parts import describe_parts
 from core.evaluation.evaluate import Entry, cohort_key, evaluate, fit_identity
 from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, LINEAR, MODEL, rival_key
+from core.evaluation.splits import Splits
+from core.execution.memo import Memo
 from core.execution.runner import Runner
 from core.learners.base import Learner
+from core.messages.errors import InputError
 
 A = TypeVar("A", bound=Analysis)
 
@@ -34,7 +39,7 @@ def analyse(
     never_suggest: tuple[str, ...] = (),
     never_kept: tuple[str, ...] = (),  # by a short form or a points score, besides those
 ) -> A:
-    start, early, tested, end = (span[0] + (span[1] - span[0]) * at for at in (0, 0.2, 0.5, 1))
+    start, early, halfway, end = (span[0] + (span[1] - span[0]) * at for at in (0, 0.2, 0.5, 1))
     facts = {
         "conversions": cohort.conversions,
         "groups_are_patients": cohort.grouped_by == "patient",
@@ -69,31 +74,45 @@ def analyse(
             chosen.learner.given(is_reported=True).fit, cohort.X, cohort.response, cohort.groups
         )
     }
-    held_out = evaluate(alone, cohort, splits.first_repeat, runner, (start, early), final_fit)
-    [learner] = runner.run_once(final_fit, "Fitting the final model", (early, early))
-    analysis = kind(
+    result = partial(
+        kind,
         study=study,
         cohort=cohort,
         settings=settings,
-        learner=learner,
         chosen=chosen,
         scores=scores,
         splits=splits,
         identifiers=identifying_columns(table, cohort, settings),
         never_suggest=never_suggest,
         parts=describe_parts(table, cohort, settings.chosen(table, Role.PATIENT)),
-        held_out=held_out,
     )
-    _preview(analysis, runner)
-    if len(splits.folds) > 1:
-        held_out = evaluate(alone, cohort, splits, runner, (early, tested))
-        _preview(replace(analysis, held_out=held_out), runner)
+
+    def tested(entries: Mapping[str, Entry], on: Splits, until: float) -> A:
+        nonlocal start
+        held_out = evaluate(entries, cohort, on, runner, (start, until), final_fit)
+        [learner] = runner.run_once(final_fit, "Fitting the final model", (until, until))
+        start = until
+        return result(learner=learner, held_out=held_out)
+
+    memo = Memo()
+    # Each stage waits for its last task, so there are stages only for someone who watches.
+    if runner.is_watched:
+        if (rows := sample_rows(cohort, splits)) is not None:
+            sample, folds, entries = narrowed(cohort, splits, alone, rows)
+            with suppress(InputError):  # all the rows may yet suffice
+                held_out = evaluate(entries, sample, folds, runner, (start, start))
+                on_sample = {"cohort": sample, "splits": folds, "sampled_from": len(cohort.y)}
+                _preview(result(learner=chosen.learner, held_out=held_out, **on_sample), runner)
+        if len(splits.folds) > 1:
+            _preview(tested(alone, splits.first_repeat, early), runner)
+        analysis = tested(alone, splits, halfway)
+        _preview(analysis, runner)
+        memo = analysis.held_out.memo
     entries = {**first, **rivals, **yardsticks}
     if entries[LINEAR].label == chosen.label:
         entries[LINEAR] = replace(entries[LINEAR], label="The linear yardstick, which is the same")
-    everyone = evaluate(entries, cohort, splits, runner, (tested, end))
-    held_out = replace(everyone, memo=held_out.memo)
-    return replace(analysis, rivals=rivals, held_out=held_out)
+    analysis = tested(entries, splits, end)
+    return replace(analysis, rivals=rivals, held_out=replace(analysis.held_out, memo=memo))
 
 
 def _preview(analysis: Analysis, runner: Runner) -> None:

@@ -56,6 +56,7 @@ class Analysis(Findings[S, C]):
     identifiers: pd.DataFrame  # of the cohort's rows
     never_suggest: tuple[str, ...] = ()
     parts: tuple[Variable, ...] = ()  # of the table's formulas
+    sampled_from: int = 0  # the table's rows, if this is a first look, with an unfitted ``learner``
 
     yardsticks: ClassVar[Mapping[str, Entry]]  # ``BASE_RATE`` and ``LINEAR``
     saved: ClassVar[type[LearnedModel]]
@@ -183,6 +184,8 @@ class Analysis(Findings[S, C]):
         return frame.loc[self.cohort.X.index].reset_index(drop=True)
 
     def to_model(self, name: str) -> LearnedModel:
+        if self.sampled_from:
+            raise InputError("This first look is from a sample. Wait for the whole result.")
         cohort, measured = self.cohort, self.cohort.measured
         model = self.saved(
             study=self.study,

@@ -223,12 +223,3 @@ class AnalysisSections(Sections[A]):
             f"{in_a_sentence(loss.title)} by {gap:{loss.difference_spec}}."
         )
         return [Text(sentence), Hint("It can be chosen under Settings.", "aside")]
-
-
-def so_far(analysis: Analysis) -> list[Block]:
-    """For a page that shows the chosen model while the rest of the run goes on."""
-    repeats = len(analysis.splits.folds)
-    if len(analysis.held_out.folds) == repeats:
-        return []
-    text = f"So far, from the first of {repeats} repeats of the folds. The figures may move."
-    return [Text(text, "aside")]

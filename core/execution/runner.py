@@ -37,6 +37,10 @@ class Runner:
     workers: int = 1
     memory: dict[Hashable, Any] = field(default_factory=dict)  # for ``run_once``
 
+    @property
+    def is_watched(self) -> bool:
+        return self.preview is not _ignore
+
     def run_once(
         self, tasks: Mapping[Hashable, Callable[[], T]], doing: str, span: tuple[float, float]
     ) -> list[T]:

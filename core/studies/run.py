@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from core.analysis.analysis import Analysis
 from core.analysis.findings import Findings
+from core.analysis.first_results import so_far
 from core.analysis.model_settings import FollowUpSettings, ModelSettings
-from core.analysis.sections import Sections, so_far
+from core.analysis.sections import Sections
 from core.analysis.settings import StudySettings
 from core.data import Cohort, Role, Table
 from core.data.doubts import require_none
@@ -98,7 +99,7 @@ def sections_of(result: Findings) -> Sections:
 
 def first_blocks(analysis: Analysis) -> list[Block]:
     """While a run goes on. It has none of its study's own findings yet."""
-    return [*kind_of(analysis.cohort.outcome).sections(analysis).headline(), *so_far(analysis)]
+    return [*so_far(analysis), *kind_of(analysis.cohort.outcome).sections(analysis).headline()]
 
 
 def open_doubts(table: Table, cohort: Cohort, settings: StudySettings) -> list[Doubt]:

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 
-from core.analysis.sections import so_far
+from core.analysis.first_results import so_far
 from core.cli import main
 from core.data import ReadOptions, read_table
 from core.evaluation.held_out import MODEL
