@@ -1,7 +1,7 @@
 """Saved studies: their states, each run's figures and its report, and never a patient's row.
 
 A study is a folder in which files are added and never replaced. Its download is that folder as a
-ZIP file. docs/studies.md describes it.
+ZIP file. docs/reference/formats.md describes it.
 """
 
 import hashlib
