@@ -1,5 +1,6 @@
 """The ``bedside`` command: a thin twin of the pages."""
 
+import gc
 import io
 import os
 import sys
@@ -18,10 +19,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
-    # The cores go to workers and to requests. BLAS's own threads would only spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The cores go to workers and to requests. A library's threads would only spin beside them.
+    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(threads, "1")
     if arguments.command != "serve":
         collect_garbage_rarely()
+    if arguments.command == "predict" and argv is None:
+        gc.disable()  # the process makes one pass over one file, and ends
     try:
         # Imported late, so that --help and the home page do not wait for the numerical libraries.
         if arguments.command == "serve":
@@ -38,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         elif arguments.command == "fit":
             _fit(arguments)
         else:
-            import_module("core.cli.commands").predict(arguments)
+            import_module("core.cli.predict").predict(arguments)
     except InputError as error:
         print(f"bedside: {error} {error.flag}".rstrip(), file=sys.stderr)
         return 2
@@ -58,9 +62,9 @@ def _fit(arguments: Namespace) -> None:
     if arguments.workers is not None and arguments.workers < 1:
         raise InputError("--workers takes 1 or more.")
     if arguments.workers == 1:
-        import_module("core.cli.commands").fit(arguments, None)
+        import_module("core.cli.fit").fit(arguments, None)
         return
     with closing(workers(arguments.workers)) as pool:
         # The workers load their libraries while this process loads its own.
         pool.warm_up(f"core.studies.{arguments.study}.study")
-        import_module("core.cli.commands").fit(arguments, pool)
+        import_module("core.cli.fit").fit(arguments, pool)

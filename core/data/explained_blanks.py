@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, hypergeom
 
 from core.data.applicability import Inapplicable, with_stand_ins
 from core.data.cells.names import names_something_shared
@@ -13,6 +12,7 @@ from core.data.cells.scales import baseline
 from core.data.cohort import AnyCohort, Cohort
 from core.data.orders import is_order_chosen, reference_of
 from core.data.words import find_name
+from core.execution.deferred import scipy
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rounded
@@ -100,14 +100,14 @@ def _explanation(
         is_empty = (blanks >= _MOSTLY * sizes) & (sizes > 0)
         if not is_empty.any():
             continue
-        is_empty &= binom.sf(blanks - 1, sizes, share) < _LEVEL_BY_CHANCE
+        is_empty &= scipy.stats.binom.sf(blanks - 1, sizes, share) < _LEVEL_BY_CHANCE
         explained, rows = blanks[is_empty].sum(), sizes[is_empty].sum()
         recorded, rest = (sizes - blanks)[~is_empty].sum(), sizes[~is_empty].sum()
         merit = explained - (rows - explained)
         if (
             merit > best
             and recorded >= max(_FEWEST_RECORDED, _RECORDED_ELSEWHERE * rest)
-            and hypergeom.sf(explained - 1, len(X), is_blank.sum(), rows) < _BY_CHANCE
+            and scipy.stats.hypergeom.sf(explained - 1, len(X), is_blank.sum(), rows) < _BY_CHANCE
         ):
             best, found = merit, (column, tuple(X[column].cat.categories[np.flatnonzero(is_empty)]))
     return found

@@ -4,10 +4,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from core.data.outcome import Outcome, Response
 from core.data.patients import FEWEST_PATIENTS
+from core.execution.deferred import sklearn
 from core.messages.errors import InputError
 
 FOLDS = 5
@@ -41,17 +41,16 @@ def assign_folds(
     assigned = np.zeros(len(y), int)
     if folds < 2:
         return assigned
+    shuffled = {"shuffle": True, "random_state": seed}
     with warnings.catch_warnings():
         # A class smaller than the fold count is spread as far as it goes, and the page says so.
         warnings.filterwarnings("ignore", "The least populated class")
         if len(first_row) == len(y) or len(first_row) >= _EVEN_OUT_BY_CHANCE:
-            splits = StratifiedKFold(folds, shuffle=True, random_state=seed).split(
-                first_row, y[first_row]
-            )
+            dealer = sklearn.model_selection.StratifiedKFold(folds, **shuffled)
+            splits = dealer.split(first_row, y[first_row])
         else:
-            splits = StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(
-                y, y, groups
-            )
+            dealer = sklearn.model_selection.StratifiedGroupKFold(folds, **shuffled)
+            splits = dealer.split(y, y, groups)
             patient = np.arange(len(y))
         for fold, (_, held_out) in enumerate(splits):
             assigned[held_out] = fold

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from core.data.cells.names import (
     names_a_patient,
@@ -210,7 +210,7 @@ def _judge(labels: _Labels, witnesses: _Witnesses, identifiers: dict[str, int]) 
     counts = (witnesses.names != name) & ~np.isnan(likeness) & ~follows
     differ, chance = (same > 0).sum(axis=1).filled(0), (any_two > 0).mean(axis=1).filled(0)
     agrees = counts & (differ <= 0.1 * chance * pairs)
-    agrees[agrees] = binom.cdf(differ[agrees], pairs[agrees], chance[agrees]) < _BY_CHANCE
+    agrees[agrees] = bdtr(differ[agrees], pairs[agrees], chance[agrees]) < _BY_CHANCE
 
     is_usual = labels.has_few_rows_each and not names_something_shared(name)
     is_twin = any(

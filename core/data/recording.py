@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from core.data.cohort import AnyCohort, Cohort
 from core.data.exploring.explored import as_groups
 from core.data.table import find_name
+from core.execution.deferred import scipy
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, percent, quote
@@ -59,7 +59,7 @@ def notes_on_blanks(cohort: Cohort) -> list[Note]:
     notes = []
     for name in by_class.columns[by_class.max() - by_class.min() >= _NOTABLE_GAP]:
         shares = by_class[name]
-        chance = chi2_contingency([shares * sizes, (1 - shares) * sizes]).pvalue
+        chance = scipy.stats.chi2_contingency([shares * sizes, (1 - shares) * sizes]).pvalue
         is_telling = chance < _FALSE_ALARMS / by_class.any().sum()
         if is_telling and name not in cohort.recorded_flags.values():
             most, least = shares.idxmax(), shares.idxmin()

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 def _as_array(given: Any) -> np.ndarray:

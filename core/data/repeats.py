@@ -5,15 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import scale
 
 from core.data.cohort import AnyCohort
 from core.data.frames import number_rows
 from core.data.options import Kind
 from core.data.roles import Role, having, suggest_roles
 from core.data.table import Table
+from core.execution.deferred import sklearn
 from core.messages.notes import Note, Topic
 
 _SHUFFLES = 3
@@ -72,11 +70,14 @@ def _repeats(pattern: np.ndarray) -> int:
 
 def _by_chance(X: pd.DataFrame) -> int:
     """The repeats left by shuffling each column among like patients, as signs go together."""
-    ranks = scale(np.column_stack([pd.factorize(X[name], sort=True)[0] for name in X]) * 1.0)
+    ranks = sklearn.preprocessing.scale(
+        np.column_stack([pd.factorize(X[name], sort=True)[0] for name in X]) * 1.0
+    )
     random = np.random.default_rng(0)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than clusters
-        clusters = KMeans(min(_PRESENTATIONS, len(X)), random_state=0)
+        # There may be fewer distinct rows than clusters.
+        warnings.simplefilter("ignore", sklearn.exceptions.ConvergenceWarning)
+        clusters = sklearn.cluster.KMeans(min(_PRESENTATIONS, len(X)), random_state=0)
         presentation = clusters.fit(ranks[:: len(X) // 2000 + 1]).predict(ranks)
 
     def shuffled(column: pd.Series) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from core.data.averages import averaged_in
 from core.data.cells.kinds import MAX_LEVELS, MOST_CLASSES
@@ -174,4 +174,4 @@ def _is_of_one_class(values: pd.Series, outcome: pd.Series) -> bool:
         return False
     rows, others = recorded.sum(), recorded.sum() - recorded.max()
     usual = 1 - (outcome == recorded.idxmax()).sum() / outcome.count()
-    return bool(others <= 0.05 * rows * usual and binom.cdf(others, rows, usual) < 1e-7)
+    return bool(others <= 0.05 * rows * usual and bdtr(others, rows, usual) < 1e-7)

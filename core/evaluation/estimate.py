@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import binomtest
 
 from core.data.outcome import ANY, IN_UNIT
 from core.messages.wording import decimals_for
@@ -38,8 +37,11 @@ class Estimate:
         """Wilson's interval. Resampling would call 9 of 9 a certain 100%."""
         if not patients:
             return UNKNOWN
-        wilson = binomtest(round(share * patients), patients).proportion_ci(method="wilson")
-        return cls(share, min(wilson.low, share), max(wilson.high, share))
+        found, z = round(share * patients), float(ndtri(0.975))
+        reach = z * (found * (1 - found / patients) + z**2 / 4) ** 0.5
+        low, high = ((found + z**2 / 2 + way * reach) / (patients + z**2) for way in (-1, 1))
+        low, high = low if found else 0.0, high if found < patients else 1.0
+        return cls(share, min(low, share), max(high, share))
 
     @property
     def is_below_zero(self) -> bool:

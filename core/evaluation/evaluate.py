@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from core.data import Cohort
 from core.data.frames import with_unknown
@@ -17,6 +16,7 @@ from core.data.outcome import Outcome, Response
 from core.evaluation.held_out import Comparator, HeldOut, assess, digest
 from core.evaluation.luck import Luck, probe_rows
 from core.evaluation.splits import Splits
+from core.execution.deferred import sklearn
 from core.execution.runner import Runner
 from core.learners.base import Fitted, Learner
 from core.messages.errors import InputError
@@ -193,7 +193,7 @@ def run_fold(
     seed: int,
     probes: np.ndarray | None = None,
 ) -> list[_Answer] | InputError:
-    learner = clone(team[0].learner).set_params(random_state=seed)
+    learner = sklearn.base.clone(team[0].learner).set_params(random_state=seed)
     learned, outputs = outcome.as_learned(response.take(train)), outcome.learned_outputs
 
     def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:

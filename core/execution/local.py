@@ -10,6 +10,7 @@ from importlib import import_module
 
 import loky
 
+from core.execution.deferred import load_ahead
 from core.execution.garbage import collect_garbage_rarely
 from core.execution.runner import WORKER_DIED
 from core.messages.errors import InputError
@@ -84,6 +85,7 @@ class LocalWorkers:
 
 def _import(module: str) -> None:
     import_module(module)
+    load_ahead()
 
 
 def _start_worker(server: int) -> None:

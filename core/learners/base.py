@@ -7,11 +7,12 @@ from typing import Annotated, Any, ClassVar, Generic, Self, get_origin, get_type
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field, create_model
-from sklearn.base import BaseEstimator, clone
 from typing_extensions import TypeVar
 
 from core.data.outcome import Response
 from core.data.records import Record
+from core.execution.deferred import sklearn
+from core.learners.estimator import Estimator
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 
@@ -36,7 +37,7 @@ F = TypeVar("F", bound=Fitted, default=Fitted, covariant=True)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Learner(BaseEstimator, Generic[F]):
+class Learner(Estimator, Generic[F]):
     """A scikit-learn estimator that is a dataclass.
 
     A field that is ``Annotated`` with a pydantic ``Field`` is a setting: the page gets a control
@@ -112,7 +113,7 @@ class Learner(BaseEstimator, Generic[F]):
     def given(self, **facts: object) -> Self:
         """An unfitted copy that knows those of these facts for which it has a parameter."""
         wanted = {name: facts[name] for name in self.get_params() if name in facts}
-        learner: Self = clone(self).set_params(**wanted)
+        learner: Self = sklearn.base.clone(self).set_params(**wanted)
         return learner
 
     @classmethod

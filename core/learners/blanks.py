@@ -8,8 +8,8 @@ takes ``Gaussian.fill`` instead.
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from core.execution.deferred import scipy
 from core.learners.gaussian import Gaussian
 
 _DONORS = 10
@@ -33,7 +33,7 @@ def borrowed(design: np.ndarray, owners: np.ndarray, gaussian: Gaussian, seed: i
         expected = _from_the_others(filled, inputs, gaussian)
         expected += random.normal(0, 1e-3, expected.shape)  # so that ties share their donors
         ranks = np.arange(1, min(_DONORS, len(donors)) + 1)
-        _, nearest = KDTree(expected[donors]).query(expected[lacking], ranks)
+        _, nearest = scipy.spatial.KDTree(expected[donors]).query(expected[lacking], ranks)
         chosen = donors[random.permuted(nearest, axis=1)[:, 0]]
         filled[np.ix_(lacking, inputs)] = filled[np.ix_(chosen, inputs)]
     return filled

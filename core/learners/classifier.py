@@ -2,30 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin
-from sklearn.utils import (
-    Tags,
-    assert_all_finite,
-    check_array,
-    check_consistent_length,
-    column_or_1d,
-)
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 from typing_extensions import TypeVar
 
 from core.data import Cohort
 from core.data.folds import assign_folds, splits
+from core.execution.deferred import sklearn
 from core.learners.base import Learner
 from core.learners.fitted import FittedClassifier
 from core.learners.selection import forward_selection
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
+
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
 
 F = TypeVar("F", bound=FittedClassifier, default=FittedClassifier, covariant=True)
 Split = tuple[np.ndarray, np.ndarray]  # the training rows, and the held-out ones
@@ -62,7 +56,7 @@ class Sample:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Classifier(ClassifierMixin, Learner[F]):
+class Classifier(Learner[F]):
     """A scikit-learn classifier. A subclass is a dataclass that defines ``learn``.
 
     Attributes
@@ -85,10 +79,10 @@ class Classifier(ClassifierMixin, Learner[F]):
         return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.kept_first)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
-        validate_data(self, X, y, skip_check_array=True)
+        sklearn.utils.validation.validate_data(self, X, y, skip_check_array=True)
         frame = self._as_frame(X)
         self.classes_, codes = as_classes(y)
-        check_consistent_length(frame, codes)
+        sklearn.utils.check_consistent_length(frame, codes)
         self.check_suits(frame, len(self.classes_))
         sample = Sample(
             X=frame,
@@ -109,14 +103,17 @@ class Classifier(ClassifierMixin, Learner[F]):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
+        sklearn.utils.validation.check_is_fitted(self)
         frame = self._as_frame(X)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        sklearn.utils.validation.validate_data(self, X, skip_check_array=True, reset=False)
         return self.model_.predict(frame)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        return float(sklearn.metrics.accuracy_score(y, self.predict(X)))
 
     def check_suits(self, X: pd.DataFrame, n_classes: int) -> None:
         name = f"The model {quote(self.title)}"
@@ -132,9 +129,10 @@ class Classifier(ClassifierMixin, Learner[F]):
         if not self.takes_blanks and len(blank := X.columns[X.isna().any()]):
             raise InputError(f"{name} takes no blanks. Leave out {listing(map(quote, blank))}.")
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> "Tags":
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = self.takes_many_classes
+        tags.estimator_type, tags.target_tags.required = "classifier", True
+        tags.classifier_tags = sklearn.utils.ClassifierTags(multi_class=self.takes_many_classes)
         tags.input_tags.allow_nan = self.takes_blanks
         return tags
 
@@ -143,7 +141,7 @@ class Classifier(ClassifierMixin, Learner[F]):
         frame = pd.DataFrame(
             X
             if isinstance(X, pd.DataFrame)
-            else check_array(X, dtype=float, ensure_all_finite=finite)
+            else sklearn.utils.check_array(X, dtype=float, ensure_all_finite=finite)
         )
         return typed_frame(frame)
 
@@ -158,9 +156,9 @@ def as_classes(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         return np.asarray(categorical.categories), categorical.codes.astype(np.intp)
-    y = column_or_1d(y, warn=True)
-    assert_all_finite(y, input_name="y")
-    check_classification_targets(y)
+    y = sklearn.utils.column_or_1d(y, warn=True)
+    sklearn.utils.assert_all_finite(y, input_name="y")
+    sklearn.utils.multiclass.check_classification_targets(y)
     return np.unique(y, return_inverse=True)
 
 

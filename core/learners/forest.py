@@ -1,18 +1,20 @@
 """Boosted trees as plain arrays, which are stored and scored without the library."""
 
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 from pydantic import model_validator
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from core.data.records import Array, Record
 from core.networks.compiled import compiled
 
+if TYPE_CHECKING:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
 _ROWS_AT_ONCE = 64
 
-Booster: TypeAlias = HistGradientBoostingClassifier | HistGradientBoostingRegressor
+Booster: TypeAlias = "HistGradientBoostingClassifier | HistGradientBoostingRegressor"
 
 
 class Forest(Record):

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
-from sklearn.covariance import ledoit_wolf
 
 from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array, Record
+from core.execution.deferred import sklearn
 
 _CELLS_PER_BATCH = 2_000_000
 _ROUNDS = 3
@@ -57,7 +57,8 @@ class Gaussian(Record):
     @classmethod
     def _of_whole(cls, rows: np.ndarray) -> Self:
         """Shrunk, so that columns which add up to another leave it invertible."""
-        covariance = ledoit_wolf(_without_lone_extremes(rows))[0] + 1e-3 * np.eye(rows.shape[1])
+        shrunk, _ = sklearn.covariance.ledoit_wolf(_without_lone_extremes(rows))
+        covariance = shrunk + 1e-3 * np.eye(rows.shape[1])
         return cls(mean=rows.mean(axis=0), covariance=covariance, is_steady=True)
 
     def fill(self, design: np.ndarray) -> np.ndarray:

@@ -7,11 +7,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
 from core.data.folds import INNER_FOLDS
 from core.data.records import Array
+from core.execution.deferred import sklearn
 from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
@@ -70,13 +69,15 @@ class Logistic:
         self.weights = np.zeros((1 + design.shape[1], np.sum(self.unseen == 0)))
         is_small = design.shape[1] * (self.weights.shape[1] - 1) <= 60
         solver = "newton-cholesky" if is_small else "lbfgs"
-        self._regression = LogisticRegression(solver=solver, warm_start=True, max_iter=300)
+        self._regression = sklearn.linear_model.LogisticRegression(
+            solver=solver, warm_start=True, max_iter=300
+        )
 
     def refit(self, strength: float) -> Self:
         if self.weights.shape[1] > 1:
             with warnings.catch_warnings():
                 # Only the weakest penalties stop short, and the held-out loss judges those.
-                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.simplefilter("ignore", sklearn.exceptions.ConvergenceWarning)
                 self._regression.C = strength
                 fit = self._regression.fit(self.design, self.y)
             # Of two classes the library gives only the second's, and the first's stay zero.

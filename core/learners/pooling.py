@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import t
 
+from core.execution.deferred import scipy
 from core.learners.multinomial import (
     Solution,
     class_scores,
@@ -98,7 +98,7 @@ class Fits:
         contrasts, pooled = self._contrasts(classes), self.pooled(classes)
         plain, estimates = np.vecdot(contrasts @ self._plain, contrasts), pooled.estimates
         values, variance, freedom = rubins_rules(estimates, np.diag(pooled.within))
-        critical, error = t.ppf(0.975, freedom), np.sqrt(variance)
+        critical, error = scipy.stats.t.ppf(0.975, freedom), np.sqrt(variance)
         below, above, z = -critical * error, critical * error, np.abs(values) / error
         for term in range(len(values)) if self.is_profiled else ():
             # The most typical imputation gives the shape. The likelihood ratio is scaled down by
@@ -111,7 +111,7 @@ class Fits:
             below[term] = profile.shift(-critical[term] * widening)
             above[term] = profile.shift(critical[term] * widening)
             z[term] = profile.z(-values[term]) / widening
-        return np.column_stack([values + below, values + above, 2 * t.sf(z, freedom)])
+        return np.column_stack([values + below, values + above, 2 * scipy.stats.t.sf(z, freedom)])
 
     def _completed(self, at: int) -> np.ndarray:
         completed = self.design.copy()

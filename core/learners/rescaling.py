@@ -5,8 +5,9 @@ A regression on the predictors themselves is in ``multinomial``.
 """
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax
+
+from core.execution.deferred import scipy
 
 
 def softmax_weights(
@@ -40,7 +41,7 @@ def softmax_weights(
         return pull @ (weights - centre) / 2 - np.vdot(truth, logs), gradient
 
     bounds = None if non_negative is None else [(0 if it else None, None) for it in non_negative]
-    return minimize(loss, centre, jac=True, bounds=bounds, tol=tolerance).x
+    return scipy.optimize.minimize(loss, centre, jac=True, bounds=bounds, tol=tolerance).x
 
 
 def matching_intercepts(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from core.data.folds import INNER_FOLDS
 from core.data.records import Array
+from core.execution.deferred import sklearn
 from core.learners.base_rate import of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample, Split
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
@@ -107,7 +107,7 @@ class Boosting:
         ]
         return Tested(self.model(), np.vstack(probabilities))
 
-    def _trial(self, split: Split) -> HistGradientBoostingClassifier:
+    def _trial(self, split: Split) -> Booster:
         X, y = self.design.draws[0], self.design.y
         train, test = split
         test = test[np.isin(y[test], y[train])]
@@ -121,8 +121,8 @@ class Boosting:
         )
         return booster.fit(X[train], y[train], X_val=X[test], y_val=y[test])
 
-    def _booster(self, **stopping: float) -> HistGradientBoostingClassifier:
-        return HistGradientBoostingClassifier(
+    def _booster(self, **stopping: float) -> Booster:
+        return sklearn.ensemble.HistGradientBoostingClassifier(
             learning_rate=self.pace * min(0.3, 0.075 * self.design.n_classes),
             random_state=self.design.seed,
             **self.shape.settings(len(self.design.y)),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
-from scipy.stats import t
+
+from core.execution.deferred import scipy
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Pooled:
         """(terms, 3): the 95% limits and P."""
         values, variance, freedom = rubins_rules(self.estimates, np.diag(self.within).clip(1e-24))
         error, freedom = np.sqrt(variance), self._limited(freedom)
-        margin, p = t.ppf(0.975, freedom) * error, 2 * t.sf(np.abs(values) / error, freedom)
+        margin = scipy.stats.t.ppf(0.975, freedom) * error
+        p = 2 * scipy.stats.t.sf(np.abs(values) / error, freedom)
         return np.column_stack([values - margin, values + margin, p])
 
     def test(self, terms: Sequence[int]) -> JointTest | None:

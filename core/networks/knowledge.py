@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-import networkx as nx
 import numpy as np
 
+from core.execution.deferred import networkx
 from core.messages.errors import InputError
 from core.networks.network import Arc
 
@@ -28,7 +28,7 @@ class Knowledge:
         """(nodes, nodes) booleans: whether every order has the row's node before the column's."""
         if set(self.required) & set(self.forbidden):
             raise InputError("An arc is both required and forbidden. Remove one of the two.")
-        if not nx.is_directed_acyclic_graph(nx.DiGraph(self.required)):
+        if not networkx.is_directed_acyclic_graph(networkx.DiGraph(self.required)):
             raise InputError("The required arcs form a cycle. Remove one of them.")
         placed = [node for tier in self.tiers for node in tier]
         if len(placed) > len(set(placed)):

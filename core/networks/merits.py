@@ -3,22 +3,24 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.stats import chisquare, entropy
 
 from core.data.folds import assign_folds, splits
+from core.execution.deferred import scipy
 
 MERIT_FOLDS = 10
 
 
 def information_gain(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Mutual information in bits: the divergence of the counts from independence."""
-    return entropy(observed, expected, base=2)
+    return scipy.stats.entropy(observed, expected, base=2)
 
 
 def chi_square(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Pearson's statistic, with no continuity correction."""
     is_possible = expected > 0
-    found = chisquare(np.where(is_possible, observed, 1), np.where(is_possible, expected, 1))
+    found = scipy.stats.chisquare(
+        np.where(is_possible, observed, 1), np.where(is_possible, expected, 1)
+    )
     return found.statistic
 
 

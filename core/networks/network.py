@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import networkx as nx
 import numpy as np
+
+from core.execution.deferred import networkx
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
 
 # A node is its place in the network's ``names``.
 Parents = tuple[tuple[int, ...], ...]
@@ -50,8 +54,8 @@ def arcs_of(parents: Parents) -> list[Arc]:
     return [(parent, child) for child, of_child in enumerate(parents) for parent in of_child]
 
 
-def graph_of(nodes: int, arcs: Iterable[Arc]) -> nx.DiGraph:
-    graph = nx.DiGraph()
+def graph_of(nodes: int, arcs: Iterable[Arc]) -> "DiGraph":
+    graph = networkx.DiGraph()
     graph.add_nodes_from(range(nodes))
     graph.add_edges_from(arcs)
     return graph

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from time import perf_counter
 
-import networkx as nx
 import numpy as np
 
+from core.execution.deferred import networkx
 from core.networks.k2 import learn_parents, local_score
 from core.networks.merits import MERITS, averaged_merits, ranking
 from core.networks.network import Arc, Parents, arcs_of, graph_of
@@ -78,8 +78,8 @@ def break_cycles(codes: np.ndarray, n_states: Sequence[int], parents: Parents) -
         parent, child = arc
         return round(score(child, kept[child]) - score(child, without(parent, child)), 8)
 
-    while not nx.is_directed_acyclic_graph(graph):
-        parent, child = min(sorted(nx.find_cycle(graph)), key=cost)
+    while not networkx.is_directed_acyclic_graph(graph):
+        parent, child = min(sorted(networkx.find_cycle(graph)), key=cost)
         kept[child] = without(parent, child)
         graph.remove_edge(parent, child)
     return tuple(kept)

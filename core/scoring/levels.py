@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtrc
 
 from core.data.rare import FEWEST_ALIKE, OTHER
 from core.data.sexes import sex_legend, sex_of
@@ -100,7 +100,7 @@ def may_have_been_rare(column: Column, trained_on: int) -> set[str]:
     if not known and len(column.unread) >= FEWEST_ALIKE:
         return set()
     share = min(1, FEWEST_ALIKE / trained_on)
-    return set(strays.index[binom.sf(strays - 1, known + strays.sum(), share) > _TOO_OFTEN])
+    return set(strays.index[bdtrc(strays - 1, known + strays.sum(), share) > _TOO_OFTEN])
 
 
 def _evident_level(cell: str, variable: Variable, *, is_stray: bool) -> str | None:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
-from scipy.stats import chi2, poisson
+from scipy.special import chdtr, pdtrc
 
 from core.data.rare import FEWEST_ALIKE
 from core.data.records import Record
@@ -144,7 +144,7 @@ def _chance_of_means(seen: Aggregates, X: pd.DataFrame, y: np.ndarray) -> float:
         distance += float((gaps**2 / spreads[is_wide]).sum())
         freedom += int(is_wide.sum())
     # Counts can agree exactly by luck, so no distance is taken for less than the rounding.
-    return float(chi2.cdf(max(distance, freedom * _ROUNDING**2 / 12), freedom)) if freedom else 1
+    return float(chdtr(freedom, max(distance, freedom * _ROUNDING**2 / 12))) if freedom else 1
 
 
 def _varies(values: np.ndarray) -> bool:
@@ -171,7 +171,7 @@ def _chance_of_extremes(variables: Sequence[Variable], X: pd.DataFrame) -> float
             if coincidence < 0.5:
                 expected += max(coincidence, _LEAST_COINCIDENCE)
                 holders |= set(values.index[is_end])  # related columns peak in one patient
-    return float(poisson.sf(len(holders) - 1, expected)) if holders else 1
+    return float(pdtrc(len(holders) - 1, expected)) if holders else 1
 
 
 def _chance_of_staying_within(

@@ -2,12 +2,14 @@
 
 import threading
 
+from core.execution.deferred import load_ahead
 from core.execution.imports import import_in_turn
 from core.studies import STUDIES
 
 _MODULES = (
     "core.server.forms",
     "core.views.report.files",
+    "core.views.report.html",
     "core.views.runs",
     "core.views.exploring.associations",
     *(f"core.studies.{key}.{part}" for key in STUDIES for part in ("study", "sections", "example")),
@@ -27,3 +29,4 @@ def await_libraries() -> None:
         import_in_turn(name)
     for kind in import_in_turn("core.outcomes").KINDS.values():
         import_in_turn(kind.partition(":")[0])
+    load_ahead()

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from core.learners.catalogue import LEARNERS
@@ -87,3 +88,11 @@ def test_every_class_gets_a_probability_or_the_outcome_is_refused(learner):
     assert probabilities.shape == (150, 3)
     assert probabilities.min() > 0
     assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_learner_serves_in_scikit_learns_search():
+    search = GridSearchCV(LEARNERS["naive_bayes"](), {"bins": [2, 4]}, cv=2).fit(*patients())
+    assert search.best_estimator_.bins == search.best_params_["bins"]
+    assert 0.5 < search.best_score_ <= 1
+    with pytest.raises(ValueError, match="no parameter 'bin'"):
+        search.best_estimator_.set_params(bin=2)

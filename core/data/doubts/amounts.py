@@ -4,8 +4,6 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
-from scipy.stats import chi2
 
 from core.data.cells.missing_codes import NO_CODE
 from core.data.cells.names import words_of
@@ -13,6 +11,7 @@ from core.data.doubts.doubt import Answer, Doubt, rank_lead
 from core.data.options import Kind
 from core.data.quantities.vocabulary import analytes
 from core.data.table import Column
+from core.execution.deferred import scipy
 from core.messages.wording import listing, quote
 
 _MOST_CODES, _MOST_GRADES = 30, 9
@@ -82,9 +81,12 @@ def _is_off_a_line(values: pd.Series, y: pd.Series) -> bool:
         return False
     rows, risks = counts.sum(axis=1), counts.iloc[:, 1] / counts.sum(axis=1)
     overall = counts.iloc[:, 1].sum() / rows.sum()
-    fits = (isotonic_regression(risks, weights=rows, increasing=up).x for up in (True, False))
+    fits = (
+        scipy.optimize.isotonic_regression(risks, weights=rows, increasing=up).x
+        for up in (True, False)
+    )
     misfit = min(rows @ (risks - fit) ** 2 for fit in fits) / (overall * (1 - overall))
-    return bool(chi2.sf(misfit, len(counts) - 2) < _BY_CHANCE)
+    return bool(scipy.stats.chi2.sf(misfit, len(counts) - 2) < _BY_CHANCE)
 
 
 def _skips(sizes: pd.Series, values: pd.Series, y: pd.Series) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from core.data.options import Kind
 from core.data.roles import Role
+from core.execution.deferred import scipy
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def rank_lead(values: pd.Series, is_event: pd.Series) -> tuple[float, float]:
     pairs = events.sum() * (~events).sum()
     if not pairs:
         return 0.5, 0.0
-    ranks = rankdata(values.to_numpy()[is_known])
+    ranks = scipy.stats.rankdata(values.to_numpy()[is_known])
     lead = (ranks[events] - ranks.mean()).sum()
     error = np.sqrt(pairs * ranks.var(ddof=1) / len(ranks))
     return float(0.5 + lead / pairs), float(lead / error) if error else 0.0

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from core.data.cells.names import subject_of
 from core.data.doubts.doubt import Doubt
 from core.data.exploring.leaks import SEPARATES, separation
 from core.data.frames import cross_counts
+from core.execution.deferred import scipy
 from core.messages.wording import count, quote
 
 _NEXT_TO_NONE = 0.05  # of the exceptions that the classes' shares would give
@@ -40,7 +40,7 @@ def _finding(values: pd.Series, y: pd.Series) -> str:
         if (
             exceptions <= _NEXT_TO_NONE * rows * usual
             and (is_namesake or own[k] >= _OF_ITS_CLASS * everyone[k])
-            and binom.cdf(exceptions, rows, usual) < chance
+            and scipy.stats.binom.cdf(exceptions, rows, usual) < chance
         ):
             among = f"{own[k]:,} of the" if exceptions else "all"
             return (

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from scipy.special import gammaln
 
 from core.data.frames import cross_counts
+from core.execution.deferred import scipy
 from core.messages.wording import decimals_for
 
 FEWEST_FOR_QUARTILES = 5  # with fewer, they would be the patients' own values
@@ -47,9 +47,9 @@ def _number(values: pd.Series, groups: pd.Series) -> Characteristic:
     if len(compared) < 2 or pooled.min() == pooled.max():
         test, p = "", np.nan
     elif len(compared) == 2:
-        test, p = "Mann–Whitney", stats.mannwhitneyu(*compared).pvalue
+        test, p = "Mann–Whitney", scipy.stats.mannwhitneyu(*compared).pvalue
     else:
-        test, p = "Kruskal–Wallis", stats.kruskal(*compared).pvalue
+        test, p = "Kruskal–Wallis", scipy.stats.kruskal(*compared).pvalue
     varied = [part for part in known if len(part) > 1]
     return Characteristic(
         variable=values.name,
@@ -125,12 +125,12 @@ def independence_test(counts: np.ndarray) -> tuple[str, float]:
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return "", np.nan
-    if stats.contingency.expected_freq(counts).min() >= _SMALLEST_EXPECTED:
-        return "chi-square", stats.chi2_contingency(counts, correction=False).pvalue
+    if scipy.stats.contingency.expected_freq(counts).min() >= _SMALLEST_EXPECTED:
+        return "chi-square", scipy.stats.chi2_contingency(counts, correction=False).pvalue
     if counts.shape == (2, 2):
-        return "Fisher", stats.fisher_exact(counts).pvalue
+        return "Fisher", scipy.stats.fisher_exact(counts).pvalue
     # In logarithms, as the probability of any one large table is below the smallest float.
-    margins = stats.random_table(counts.sum(axis=1), counts.sum(axis=0))
+    margins = scipy.stats.random_table(counts.sum(axis=1), counts.sum(axis=0))
     sampled = margins.rvs(_SAMPLED_TABLES, random_state=np.random.default_rng(0))
     as_rare = gammaln(sampled + 1).sum(axis=(1, 2)) >= gammaln(counts + 1).sum() - 1e-7
     return "Fisher (sampled)", (as_rare.sum() + 1) / (_SAMPLED_TABLES + 1)

@@ -6,27 +6,30 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
-import pyreadstat
 
 from core.data import limits
 from core.data.shapes.grid import Grid, Heading, grid_of_columns, stored_as_text
 from core.data.words import MISSING, fold
+from core.execution.deferred import pyreadstat
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.messages.wording import listing, quote
 
+if TYPE_CHECKING:
+    from pyreadstat import metadata_container
+
 # How the file begins, and then its reader and what it is.
 _FORMATS = {
-    rb"\$FL[23]": (pyreadstat.read_sav, "an SPSS file"),
-    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": (pyreadstat.read_dta, "a Stata file"),
-    rb"\0{12}\xc2\xea\x81\x60": (pyreadstat.read_sas7bdat, "a SAS file"),
-    rb"HEADER RECORD\*{7}LIB": (pyreadstat.read_xport, "a SAS transport file"),
+    rb"\$FL[23]": ("read_sav", "an SPSS file"),
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": ("read_dta", "a Stata file"),
+    rb"\0{12}\xc2\xea\x81\x60": ("read_sas7bdat", "a SAS file"),
+    rb"HEADER RECORD\*{7}LIB": ("read_xport", "a SAS transport file"),
 }
-_DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError, ValueError)
 
-Loaded = tuple[pd.DataFrame, pyreadstat.metadata_container]
+Loaded = tuple[pd.DataFrame, "metadata_container"]
 
 
 def read_statistical(data: bytes, encoding: str | None) -> Grid | None:
@@ -34,13 +37,13 @@ def read_statistical(data: bytes, encoding: str | None) -> Grid | None:
     start = next((start for start in _FORMATS if re.match(start, data)), None)
     if start is None:
         return None
-    read, source = _FORMATS[start]
-    frame, meta = _load(read, source, data, encoding)
+    reader, source = _FORMATS[start]
+    frame, meta = _load(getattr(pyreadstat, reader), source, data, encoding)
     columns, notes, headings = [], [], {}
     for position, name in enumerate(frame):
         values, labels = frame[name], meta.variable_value_labels.get(name, {})
         width = meta.variable_storage_width.get(name, 8)
-        if read in (pyreadstat.read_sas7bdat, pyreadstat.read_xport) and values.dtype == float:
+        if reader in ("read_sas7bdat", "read_xport") and values.dtype == float:
             values = _as_typed(values, width)
         absent = {code: label for code, label in labels.items() if fold(label) in MISSING}
         coded = values
@@ -79,7 +82,7 @@ def _load(read: Callable[..., Loaded], source: str, data: bytes, encoding: str |
         frame, meta = read(io.BytesIO(data), row_limit=0 if meta.number_rows else most_rows + 1)
     except InputError:
         raise
-    except _DAMAGE:
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError, ValueError):
         raise InputError(
             f"This looks like {source}, but it is damaged or its text is in another encoding. "
             "Choose its encoding, or export it as CSV.",

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from core.data.sizes import LARGEST
 from core.data.spectra.scan import ANGLES, FEWEST_POINTS, WAVENUMBERS, Scan
+from core.execution.deferred import scipy
 from core.messages.errors import InputError
 from core.messages.wording import count, quote
 
@@ -231,7 +231,7 @@ def _direction_by_shape(x: np.ndarray, y: np.ndarray) -> Reading:
     along = np.linspace(0, 1, 600)
     even = np.interp(x[0] + along * np.ptp(x), x, y)
     even -= np.polyval(np.polyfit(along, even, 1), along)
-    bands = even - median_filter(even, size=151, mode="reflect")
+    bands = even - scipy.ndimage.median_filter(even, size=151, mode="reflect")
     return "absorbance" if (bands**3).sum() > 0 else "transmittance"
 
 

@@ -8,9 +8,9 @@ strong predictors keep their full effect, and many weak ones are shrunk together
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from core.execution.deferred import scipy
 from core.learners.base_rate import class_shares, unseen_shares
 
 _FIRST_VARIANCES = np.array([0.3, 0.03])  # of a line's weight, and of a bend's
@@ -116,7 +116,9 @@ class Shrunk:
             return value, rounded(deviations * gradient).ravel()
 
         options = {"maxiter": 10, "ftol": 1e-5}
-        found = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
+        found = scipy.optimize.minimize(
+            loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
+        )
         self.weights = moved(found.x)
         # Adding the same to every class's weight changes nothing, so one of them is not free.
         free = (self.n_seen - 1) / self.outputs

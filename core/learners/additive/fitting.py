@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
 
+from core.execution.deferred import scipy
 from core.learners.additive.evidence import Shrunk
 from core.learners.additive.model import AdditiveModel, Curve
 from core.learners.additive.terms import Terms
@@ -54,7 +54,8 @@ def _best_sharpness(scored: Scored, y: np.ndarray) -> float:
         fit = log_losses(_sharpened(scored, np.exp(logarithm)), y).sum()
         return float(fit + (logarithm / SHARPNESS_SD) ** 2 / 2)
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01}).x))
+    best = scipy.optimize.minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01})
+    return float(np.exp(best.x))
 
 
 def _sharpened(scored: Scored, sharpness: float) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Polynomial outputs -> probabilities."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from core.data.records import Record
+from core.execution.deferred import scipy
 from core.learners.base_rate import class_shares
 
 _LIMITS = (-0.5, 1.5)  # an output far outside 0 to 1 is the polynomial's fault, and no evidence
@@ -41,7 +41,7 @@ class Calibration(Record):
 
         start = np.append(np.zeros(classes), np.log(class_shares(y, classes)))
         bounds = [(0, None)] * classes + [(None, None)] * classes
-        found = minimize(loss, start, jac=True, bounds=bounds).x
+        found = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds).x
         slopes, intercepts = found.reshape(2, -1).tolist()
         return cls(slopes=slopes, intercepts=intercepts)
 

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length
 from typing_extensions import TypeVar
 
 from core.data.folds import strata_of_numbers
 from core.data.outcome import Response
 from core.data.records import Array
+from core.execution.deferred import sklearn
 from core.learners.base import Learner
 from core.learners.classifier import Sample, typed_frame
 from core.learners.coding import Input, Scaling, number_input
@@ -32,7 +32,7 @@ class MeasuredSample(Sample):
     def of_rows(
         cls, X: pd.DataFrame, y: Response, groups: np.ndarray | None, ceiling: float | None = None
     ) -> Self:
-        check_consistent_length(X, y)
+        sklearn.utils.check_consistent_length(X, y)
         bands = strata_of_numbers(np.asarray(y, float))
         return cls(
             X=typed_frame(X),

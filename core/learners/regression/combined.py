@@ -2,9 +2,9 @@
 
 import numpy as np
 from pydantic import NonNegativeFloat
-from scipy.optimize import nnls
 
 from core.data.folds import INNER_FOLDS
+from core.execution.deferred import scipy
 from core.learners.completed import BLANKS_METHOD
 from core.learners.regression.additive import AdditiveFit, AdditiveRegression, Curves
 from core.learners.regression.base import MeasuredSample, Regressor
@@ -62,4 +62,4 @@ def _best_weights(centres: np.ndarray, y: np.ndarray, worth: float) -> np.ndarra
     """The most probable ones, given each part's held-out (rows, parts) centres."""
     pull = (y - centres @ USUAL_WEIGHTS).std() / np.sqrt(worth) / _WEIGHT_SD
     rows = np.vstack([centres, pull * np.eye(len(USUAL_WEIGHTS))])
-    return np.asarray(nnls(rows, np.r_[y, pull * np.array(USUAL_WEIGHTS)])[0])
+    return np.asarray(scipy.optimize.nnls(rows, np.r_[y, pull * np.array(USUAL_WEIGHTS)])[0])

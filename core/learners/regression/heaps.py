@@ -1,8 +1,9 @@
 """Values heaped at a bound, such as no blood loss, read as values that would lie beyond it."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_ndtr, ndtri_exp
+
+from core.execution.deferred import scipy
 
 _LARGE_HEAP = 0.1  # of the rows: from here on, errors of one shape misjudge who lies in it
 HEAP_METHOD = "If a bound held a tenth of the values or more, it was treated as censoring them."
@@ -34,7 +35,7 @@ def beyond_heaps(
 
     knots = shares.shape[1]
     start = np.r_[np.log(errors.std() + 1e-3), np.zeros(knots)]
-    found = minimize(loss, start, bounds=[(-7, 3)] + [(-10, 10)] * knots).x
+    found = scipy.optimize.minimize(loss, start, bounds=[(-7, 3)] + [(-10, 10)] * knots).x
     sd, left = np.exp(found[0]), errors - shares @ found[1:]
     # In the order of the centres, so that the draws are even in every part of the range.
     ranks = np.argsort(np.lexsort((errors, sides)))

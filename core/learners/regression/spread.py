@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 
 from core.data.rare import FEWEST_ALIKE
+from core.execution.deferred import scipy
 from core.learners.additive.evidence import Prior
 from core.learners.coding import Input
 from core.learners.regression.fitted import FARTHEST, GRID, Spread
@@ -83,7 +83,7 @@ class Errors:
 
         start = np.full(len(knots), np.log(sizes.mean()))
         bounds = [(at - 5, at + 5) for at in start]
-        return np.exp(minimize(loss, start, jac=True, bounds=bounds, tol=1e-6).x)
+        return np.exp(scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-6).x)
 
     def _spread(self, knots: np.ndarray, widths: np.ndarray, limits: Limits) -> Spread:
         parts = {"target": self.target, "shape": GRID, "centres": knots, "widths": widths}

@@ -1,10 +1,10 @@
 """Gradient-boosted trees for a number."""
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingRegressor
 
 from core.data.folds import INNER_FOLDS
 from core.data.records import Record
+from core.execution.deferred import sklearn
 from core.learners.completed import BLANKS_METHOD
 from core.learners.forest import Forest
 from core.learners.regression.base import MeasuredSample, Regressor
@@ -54,7 +54,7 @@ class Boosting:
         self.folds = folds
         X, y = folds.design.draws[0], folds.y
         trials = [
-            HistGradientBoostingRegressor(
+            sklearn.ensemble.HistGradientBoostingRegressor(
                 learning_rate=_RATE,
                 max_iter=_MOST_ROUNDS,
                 early_stopping=True,

@@ -5,11 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length
 from typing_extensions import TypeVar
 
 from core.data.follow_up import CENSORED, COMPETING, EVENT, LifeTable, follow_up, had_event
 from core.data.records import Array
+from core.execution.deferred import sklearn
 from core.learners.base import Learner
 from core.learners.classifier import Sample, typed_frame
 from core.learners.selection import Slopes, picked_in_turn
@@ -40,7 +40,7 @@ class FollowedSample(Sample):
 
     @classmethod
     def of_rows(cls, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None) -> Self:
-        check_consistent_length(X, y)
+        sklearn.utils.check_consistent_length(X, y)
         competes = COMPETING in y["cause"]
         return cls(
             X=typed_frame(X),

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import model_validator
-from scipy.optimize import brentq
 
 from core.data.follow_up import CENSORED, had_event
 from core.data.records import Array, Record
+from core.execution.deferred import scipy
 from core.learners.design_model import DesignModel
 from core.learners.fitted import FittedClassifier
 from core.learners.survival.likelihood import Likelihood, RiskSets
@@ -89,7 +89,7 @@ class Baseline(Record):
 
         if excess(-_MOST_LEVELLING) * excess(_MOST_LEVELLING) >= 0:  # as with no events, or all
             return self
-        return scaled(brentq(excess, -_MOST_LEVELLING, _MOST_LEVELLING, xtol=1e-3))
+        return scaled(scipy.optimize.brentq(excess, -_MOST_LEVELLING, _MOST_LEVELLING, xtol=1e-3))
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
         """(rows,), by the horizon."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
+from core.execution.deferred import scipy
 from core.learners.additive.fitting import SHARPNESS_SD
 from core.learners.completed import CompletedSample
 from core.learners.survival.base import FollowedSample
@@ -44,4 +44,5 @@ def _sharpness(tested: list[tuple[RiskSets, np.ndarray]]) -> float:
         fit = sum(Likelihood(sets, np.exp(logarithm) * scores).value for sets, scores in tested)
         return (logarithm / SHARPNESS_SD) ** 2 / 2 - fit
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01}).x))
+    best = scipy.optimize.minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01})
+    return float(np.exp(best.x))

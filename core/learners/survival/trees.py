@@ -7,9 +7,9 @@ cumulative hazard over its follow-up.
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingRegressor
 
 from core.data.folds import INNER_FOLDS
+from core.execution.deferred import sklearn
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.forest import Forest
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
@@ -97,7 +97,7 @@ def _grown(design: CompletedSample, sets: RiskSets, shape: Shape) -> tuple[Fores
     exposures = sets.faced(linear.likelihood.jumps).clip(1e-9)
     rates = sets.is_event / exposures
     trials = [
-        HistGradientBoostingRegressor(
+        sklearn.ensemble.HistGradientBoostingRegressor(
             loss="poisson",
             learning_rate=_RATE,
             max_iter=_MOST_ROUNDS,

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import leaves_list, linkage
-from scipy.spatial.distance import squareform
 
 from core.data.exploring.associations import NEAR_DUPLICATE, Associations
 from core.data.exploring.explored import Explored
 from core.data.exploring.leaks import Leak
+from core.execution.deferred import scipy
 from core.messages.wording import count, listing, quote
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row, Text
@@ -91,8 +90,11 @@ def with_outcome_chart(explored: Explored, found: Associations) -> Chart:
 def _matrix(explored: Explored, found: Associations, pairs: pd.Series) -> Chart:
     in_pairs = pd.unique(np.array(pairs.index.tolist(), object).ravel())
     names = in_pairs[:_MOST_DRAWN]
-    distances = squareform(1 - found.strength.loc[names, names].fillna(0), checks=False)
-    names = names[leaves_list(linkage(distances, "average", optimal_ordering=True))]
+    distances = scipy.spatial.distance.squareform(
+        1 - found.strength.loc[names, names].fillna(0), checks=False
+    )
+    tree = scipy.cluster.hierarchy.linkage(distances, "average", optimal_ordering=True)
+    names = names[scipy.cluster.hierarchy.leaves_list(tree)]
     strength = found.strength.loc[names, names].mask(np.eye(len(names), dtype=bool))
     labels = [explored.labels[name] for name in names]
     texts = strength.map("{:.2f}".format, na_action="ignore").fillna("").to_numpy()

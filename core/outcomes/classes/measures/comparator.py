@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
 from core.data.records import Array
+from core.execution.deferred import sklearn
 from core.learners.base_rate import class_shares, of_scores, unseen_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
@@ -52,6 +52,8 @@ class CalibratedScore(Classifier[ScoreModel]):
 def _weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:
     centre = design.mean(axis=0)
     spread = (design.std() or 1) if design.shape[1] == 1 else 1
-    fit = LogisticRegression(C=_STRENGTH, max_iter=300).fit((design - centre) / spread, y)
+    fit = sklearn.linear_model.LogisticRegression(C=_STRENGTH, max_iter=300).fit(
+        (design - centre) / spread, y
+    )
     slopes = fit.coef_.T / spread
     return np.vstack([fit.intercept_ - centre @ slopes, slopes])

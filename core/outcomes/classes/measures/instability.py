@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from core.data import Cohort
 from core.data.outcome import Response
+from core.execution.deferred import sklearn
 from core.execution.runner import Runner
 from core.learners.base import Learner
 from core.learners.fitted import FittedClassifier
@@ -35,7 +35,9 @@ class Instability:
         """``learner`` is fitted to the cohort. Each refit repeats all its tuning and choosing."""
         seed = learner.random_state
         followed = cohort.X.sample(min(len(cohort.X), _MOST_FOLLOWED), random_state=seed)
-        refit = partial(_refit, clone(learner), cohort.X, cohort.response, cohort.groups, followed)
+        refit = partial(
+            _refit, sklearn.base.clone(learner), cohort.X, cohort.response, cohort.groups, followed
+        )
         tasks = [partial(refit, seed + number) for number in range(refits)]
         refitted = runner.run(tasks, "Refitting on resampled patients")
         return cls(learner.model_.predict(followed), np.array(refitted))

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import logit
-from scipy.stats import mannwhitneyu
 
 from core.analysis.model_settings import Meaning
 from core.data.cells.names import words_of
+from core.execution.deferred import scipy
 from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
@@ -53,7 +53,7 @@ def clearly_falls_with(events: pd.Series, risks: pd.Series) -> bool:
     with_event, others = risks[events].dropna(), risks[~events].dropna()
     if with_event.empty or others.empty:
         return False
-    return bool(mannwhitneyu(with_event, others, alternative="less").pvalue < _CLEAR)
+    return bool(scipy.stats.mannwhitneyu(with_event, others, alternative="less").pvalue < _CLEAR)
 
 
 def short_of_certain(risks: pd.Series) -> pd.Series:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 from core.data.follow_up import CENSORED, EVENT, LifeTable, follow_up
 from core.evaluation.estimate import Band, Z
@@ -71,4 +71,4 @@ def log_rank(y: np.ndarray, groups: np.ndarray) -> float:
     freedom = np.linalg.matrix_rank(covariance, tol=1e-9 * max(weights.sum(), 1))
     if not freedom:
         return np.nan
-    return float(chi2.sf(excess @ np.linalg.pinv(covariance, rtol=1e-10) @ excess, freedom))
+    return float(chdtrc(freedom, max(0, excess @ np.linalg.pinv(covariance, rtol=1e-10) @ excess)))
