@@ -4,6 +4,7 @@
 import { DATA } from "./data.js";
 
 const Z_90 = 1.6448536269514722;
+const Z_50 = 0.6744897501960817;
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
 /** @param {number[]} values */
@@ -99,10 +100,12 @@ export function ranges(uncertainty, answers, modelChances) {
     const possible = clamp(chance, 1e-9, 1 - 1e-9);
     const given = Math.log(possible / (1 - possible));
     const gap = Math.log(means[k] / rivals) - given;
-    const margin = Z_90 *
-      Math.sqrt(ofWeights * (1 + excess) + ofUnknowns + trust * (1 - trust) * gap ** 2);
+    const sampling = ofWeights * (1 + excess) + ofUnknowns;
+    const margin = Z_90 * Math.sqrt(sampling + trust * (1 - trust) * gap ** 2);
     /** @param {number} side */
-    const end = (side) => 1 / (1 + Math.exp(-(given + trust * gap + side * margin)));
+    const reach = (side) => Math.max(margin + side * trust * gap, Z_50 * Math.sqrt(sampling));
+    /** @param {number} side */
+    const end = (side) => 1 / (1 + Math.exp(-(given + side * reach(side))));
     return { low: Math.min(end(-1), chance), high: Math.max(end(1), chance) };
   });
 }

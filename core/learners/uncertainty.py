@@ -34,7 +34,7 @@ from core.learners.multinomial import (
 from core.learners.rescaling import matching_intercepts
 from core.learners.selection import GRADES, strongest_alone
 
-_Z = float(ndtri(0.95))
+_Z, _QUARTILE = float(ndtri(0.95)), float(ndtri(0.75))
 _MOST_ROWS = 10_000
 _MOST_TERMS, _MOST_WEIGHTS = 250, 800
 MOST_SHIFTS = 150
@@ -87,9 +87,14 @@ class Range(Record):
         given = logit(chances.clip(_TINY, 1 - _TINY))
         gap = reference - given
         excess = (1 - self.trust) * (self.flexibility - 1) * np.isfinite(known).mean()
-        variance = of_weights * (1 + excess) + of_unknowns + self.trust * (1 - self.trust) * gap**2
-        centre, margin = given + self.trust * gap, _Z * np.sqrt(variance)
-        low, high = expit(centre - margin), expit(centre + margin)
+        sampling = of_weights * (1 + excess) + of_unknowns
+        centre = given + self.trust * gap
+        margin = _Z * np.sqrt(sampling + self.trust * (1 - self.trust) * gap**2)
+        # A trusted reference can pull the range clear of the model's answer. That answer may err
+        # either way, so the range keeps the middle half of its sampling error.
+        room = _QUARTILE * np.sqrt(sampling)
+        low = expit(np.minimum(centre - margin, given - room))
+        high = expit(np.maximum(centre + margin, given + room))
         return np.minimum(low, chances), np.maximum(high, chances)
 
     @cached_property
