@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Self
 
@@ -27,6 +27,8 @@ class TwoByTwo:
     patients_per_row: float = 1  # an interval counts a patient with several rows once
     # For each of the four counts: its variance over that of a count of unweighted rows.
     inflations: tuple[float, ...] = (1, 1, 1, 1)
+    # Of those with the event, before counts that are weighted for censoring were rounded.
+    share: float | None = field(default=None, compare=False)
 
     @classmethod
     def of(
@@ -39,7 +41,8 @@ class TwoByTwo:
         cells = [(rows * side).ravel() for side in sides for rows in (is_positive, ~is_positive)]
         inflations = tuple(cell @ cell / cell.sum() if cell.any() else 1.0 for cell in cells)
         counts = found, with_event - found, needless, others - needless
-        return cls(*counts, patients / len(events), inflations)
+        share = float(sides[0].sum() / (weights.sum() or 1))
+        return cls(*counts, patients / len(events), inflations, share)
 
     @property
     def events(self) -> int:
@@ -55,8 +58,7 @@ class TwoByTwo:
 
     def scaled_to(self, total: int) -> "TwoByTwo":
         """Whole numbers that still add up."""
-        scale = total / (self.events + self.others)
-        events = round(scale * self.events)
+        events = round(total * (self.share or self.events / (self.events + self.others)))
         found = round(events * self.found / max(self.events, 1))
         needless = round((total - events) * self.needless / max(self.others, 1))
         return TwoByTwo(found, events - found, needless, total - events - needless)
