@@ -127,10 +127,10 @@ def _note(before: pd.Series, after: pd.Series) -> Note:
     if before.dtype == float:
         text = (
             f"Under {FEWEST_ALIKE} patients make nearly all the spread of {name}. Their values "
-            f"count as the others' highest or lowest, {why}. If those are missing codes or slips, "
-            "correct them."
+            f"count as the others' highest or lowest, {why}."
         )
-        return Note(Topic.DECISION, text)
+        advice = "If those are missing codes or slips, correct them."
+        return Note(Topic.DECISION, text).advising(advice)
     is_changed = before.notna() & (before.astype(object) != after.astype(object))
     pools = list(after[is_changed].unique().sort_values())
     rare = [level for level in before[is_changed].unique() if pool_of(level) not in pools]

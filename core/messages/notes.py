@@ -25,12 +25,18 @@ class Note:
 
     ``quoting`` says the same with the cells, for whoever has the file open. ``values`` is what
     code may act on, such as a suspected missing code: nothing should search the wording.
+    A ``routine`` one drops no row or value and guesses nothing, so a page folds it away.
     """
 
     topic: Topic
     text: str
     quoting: str = ""
     values: Mapping[str, object] = field(default_factory=dict, hash=False)
+    routine: bool = False
+
+    @property
+    def is_routine(self) -> bool:
+        return self.routine or self.topic is Topic.SPELLING
 
     def __str__(self) -> str:
         return self.quoting or self.text

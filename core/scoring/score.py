@@ -32,6 +32,7 @@ from core.scoring.quantities import Quantity
 class Scores:
     frame: pd.DataFrame  # one row for each row of the file
     notes: tuple[str, ...]
+    routine: frozenset[str]  # those of them that a page folds away
     scored: int
     external: External[SavedModel] | None  # if the file has the outcome
     travelling_notes: tuple[str, ...]  # for a report: they quote no cell
@@ -129,6 +130,7 @@ def score(
     return Scores(
         frame=frame,
         notes=(*notes, *map(str, reading)),
+        routine=frozenset(str(note) for note in reading if note.is_routine),
         scored=len(predictions),
         external=external,
         travelling_notes=(*notes, *(note.text for note in reading)),

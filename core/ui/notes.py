@@ -1,6 +1,6 @@
-"""The notes on how a file was read: decisions first, and the rest by topic."""
+"""The notes on how a file was read: decisions first, and the routine ones folded away."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import streamlit as st
 
@@ -10,7 +10,7 @@ from core.ui.page import StudyPage
 from core.ui.text import bullets, escaped, say
 from core.ui.variables.levels import ask_for_names
 
-_SHOWN = 5  # notes of one topic
+_SHOWN = 5  # decisions
 
 
 def show_decisions(page: StudyPage, notes: Sequence[Note]) -> None:
@@ -30,15 +30,16 @@ def show_decisions(page: StudyPage, notes: Sequence[Note]) -> None:
 
 
 def show_notes(notes: Sequence[Note]) -> None:
-    for topic in Topic:
-        own = [note for note in notes if note.topic is topic]
-        if not own or topic is Topic.DECISION:
-            continue
-        st.markdown(f"**{escaped(topic)}**")
-        bullets(map(str, own[:_SHOWN]))
-        if rest := own[_SHOWN:]:
-            with st.expander(count(len(rest), "more note")):
-                bullets(map(str, rest))
+    own = [n for topic in Topic if topic is not Topic.DECISION for n in notes if n.topic is topic]
+    list_notes([str(note) for note in own], {str(note) for note in own if note.is_routine})
+
+
+def list_notes(notes: Sequence[str], routine: Container[str]) -> None:
+    if weighty := [note for note in notes if note not in routine]:
+        bullets(weighty)
+    if folded := [note for note in notes if note in routine]:
+        with st.expander(count(len(folded), "routine note")):
+            bullets(folded)
 
 
 def _show_decision(page: StudyPage, note: Note, place: int) -> None:

@@ -23,8 +23,9 @@ from core.ui import progress, upload
 from core.ui.external import show_external
 from core.ui.joins import Joining, joined_files
 from core.ui.matching import Matching, matching_grid
+from core.ui.notes import list_notes
 from core.ui.show import show
-from core.ui.text import bullets, escaped, say
+from core.ui.text import escaped, say
 from core.ui.user import model_store
 from core.ui.widgets import kept
 from core.views.blocks import Listing
@@ -151,8 +152,8 @@ def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope
     st.markdown(
         f"**{escaped(name)}**: scored {scores.scored:,} of {count(len(scores.frame), 'row')}."
     )
-    if scores.notes:
-        bullets(scores.notes)
+    with st.container():
+        list_notes(scores.notes, scores.routine)
     if scores.external:
         show_external(scores, name, desk.view["scoring.views"], scope)
     frame = scores.frame.rename_axis("row in the file").reset_index()

@@ -68,7 +68,7 @@ def test_one_command_goes_from_three_files_to_a_cox_model(bedside):
     ("labs", "time", "said"),
     [
         ("--as-of reviewed", "followed", "after follow-up begins in 312 rows"),
-        ("--as-of reviewed", "last_seen --start enrolled", "count the time from “reviewed”"),
+        ("--as-of reviewed", "last_seen --start enrolled", "or time from “reviewed”"),
         ("--repeats last", "followed", "last value counts for “bili”, “albumin” and “protime”."),
         ("--as-of enrolled", "followed", None),
     ],

@@ -78,9 +78,9 @@ def with_losses(
         cells = count(column.cells(words_for_missing), "cell")
         quoting = f"{spelt} read as missing ({cells})."
         if result.options.missing:  # a code that the user gave may name a patient
-            notes.append(Note(Topic.MISSING, f"{cells} read as missing.", quoting))
+            notes.append(Note(Topic.MISSING, f"{cells} read as missing.", quoting, routine=True))
         else:
-            notes.append(Note(Topic.MISSING, quoting))
+            notes.append(Note(Topic.MISSING, quoting, routine=True))
     strays = column.by_row(unread)
     question = result.question
     if len(strays):

@@ -61,7 +61,9 @@ def in_one_unit(name: str, column: Spellings) -> tuple[Spellings, str, Note] | N
     }
     key = next((key for key, parts in parsed.items() if set(parts) != {unit}), next(iter(parsed)))
     text = f"read in {unit} ({count(column.cells(column.among(set(parsed))), 'cell')} with a unit"
-    note = Note(Topic.UNITS, f"{text}).", f"{text}; {quote(key)} is {values[key]:.4g}).")
+    note = Note(
+        Topic.UNITS, f"{text}).", f"{text}; {quote(key)} is {values[key]:.4g}).", routine=True
+    )
     return column.respelt({key: stored_as_text(value) for key, value in values.items()}), unit, note
 
 

@@ -58,9 +58,12 @@ def read_numbers(
         converted |= in_unit
 
     rules = [] if question else _mark_rules(column, mark)
-    rules += [
+    guesses = [
         (numerals.below, Topic.UNITS, "a value below a limit counts as half the limit"),
         (numerals.above, Topic.UNITS, "a value above a limit counts as the limit"),
+    ]
+    rules += [
+        *guesses,
         (
             column.plain.str.contains(LAB_FLAG).to_numpy(),
             Topic.SPELLING,
@@ -75,7 +78,8 @@ def read_numbers(
             at = int(which.argmax())
             text = f"{rule} ({count(column.cells(which), 'cell')}"
             example = f"{quote(column.shown[at])} is {values[at]:.12g}"
-            notes.append(Note(topic, f"{text}).", f"{text}; {example})."))
+            is_exact = not any(applies is guessed for guessed, _, _ in guesses)
+            notes.append(Note(topic, f"{text}).", f"{text}; {example}).", routine=is_exact))
     by_row = values[column.codes]
     result = draft.column(
         pd.Series(by_row, column.rows), notes + suspected_code_notes(by_row), question

@@ -31,7 +31,8 @@ def split_pressures(file: OpenedFile, options: ReadOptions) -> OpenedFile:
         whole = file.headings[name]
         heading = Heading(unit="mmHg", part_of=name, question=whole.question, origin=whole.origin)
         headings = {**file.headings, **dict.fromkeys(parts, heading)}
-        note = Note(Topic.UNITS, f"Split {quote(name)} into {listing(map(quote, parts))}.")
+        text = f"Split {quote(name)} into {listing(map(quote, parts))}."
+        note = Note(Topic.UNITS, text, routine=True)
         file = replace(file, body=body, headings=headings, notes=(*file.notes, note))
     return file
 

@@ -62,9 +62,9 @@ def recoded(column: Column) -> Column:
     if is_cut:
         cuts = listing(map(written, options.cuts), most=MAX_LEVELS)
         cuts += f" {unit}" if unit else ""
-        notes.append(Note(Topic.UNITS, f"cut at {cuts}, as you chose."))
+        notes.append(Note(Topic.UNITS, f"cut at {cuts}, as chosen.", routine=True))
     if len(distinct) < len(levels):
-        text = f"{len(levels):,} levels were merged into {len(distinct):,}, as you chose."
+        text = f"{len(levels):,} levels were merged into {len(distinct):,}, as chosen."
         notes.append(Note(Topic.SPELLING, text))
     return replace(
         column,

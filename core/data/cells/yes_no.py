@@ -45,7 +45,7 @@ def read_yes_no(draft: Draft, column: Spellings) -> Column:
             )
         elif options.blanks == "absent":
             no = unticked
-            notes.append(Note(Topic.SPELLING, f"{blanks} read as no, as you answered."))
+            notes.append(Note(Topic.SPELLING, f"{blanks} read as no, as chosen."))
     else:
         options = replace(options, blanks=None)
 

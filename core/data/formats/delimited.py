@@ -70,7 +70,7 @@ def read_delimited(text: str, encoding: str) -> Grid:
         _read_rows(data, separator, width)
     )
     limits.check_shape(*cells.shape)
-    garbled = Note(Topic.LAYOUT, f"Read as {encoding}.").advising(
+    garbled = Note(Topic.LAYOUT, f"Read as {encoding}.", routine=True).advising(
         "If names look garbled, choose another encoding."
     )
     return Grid(

@@ -41,7 +41,8 @@ def with_orange_header(grid: Grid, header_row: int | None) -> Grid:
 def _as_declared(
     grid: Grid, names: int, body: pd.DataFrame, types: pd.Series, flags: pd.Series
 ) -> Grid:
-    note = Note(Topic.LAYOUT, f"Read the rows under row {names} as Orange's types and flags.")
+    text = f"Read the rows under row {names} as Orange's types and flags."
+    note = Note(Topic.LAYOUT, text, routine=True)
     return replace(
         grid,
         cells=pd.concat([grid.cells.loc[[names]], body]),

@@ -76,7 +76,9 @@ def one_row_a_patient(file: OpenedFile, options: ReadOptions) -> OpenedFile:
             )
         record, rows = _records(body[patient]), np.arange(len(body))
         sources, aside = spread(body, file.headings, record, rows, tests, results)
-        file = replace(file, notes=(*file.notes, Note(Topic.LAYOUT, spread_text(tests, results))))
+        file = replace(
+            file, notes=(*file.notes, Note(Topic.LAYOUT, spread_text(tests, results), routine=True))
+        )
     elif aside := redcap.row_columns(file.names):
         patient = redcap.record_column(file.names)
         record = _records(body[patient])

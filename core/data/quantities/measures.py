@@ -118,9 +118,9 @@ def measure(
         if positions := list(contradictions(given, formula)):
             text = (
                 f"The {formula.term} contradicts the values that it comes from in "
-                f"{rows_named(index[positions])}. Check them."
+                f"{rows_named(index[positions])}."
             )
-            notes.append(Note(Topic.DECISION, text))
+            notes.append(Note(Topic.DECISION, text).advising("Check them."))
 
     complete, derived = derive(given, formulas), set()
     column_of = {term: name for name, term in terms.items()}
@@ -144,7 +144,11 @@ def measure(
         derived.add(name)
         parts = f"its parts, both in {term.parts_in}," if term.parts_in else "its parts"
         notes.append(
-            Note(Topic.UNITS, f"Derived {quote(name)} from {parts} in {count(new, 'row')}.")
+            Note(
+                Topic.UNITS,
+                f"Derived {quote(name)} from {parts} in {count(new, 'row')}.",
+                routine=True,
+            )
         )
     return Measured(
         study=study,
@@ -167,7 +171,7 @@ def _converted(column: Column, term: Term, unit: Conversion, notes: list[Note]) 
     if unit.factor != 1:
         how = "is in" if stated_unit(column) else "is, by the size of its values, in"
         text = f"{name} {how} {unit.unit}, and was converted to {term.unit}."
-        notes.append(Note(Topic.UNITS, text))
+        notes.append(Note(Topic.UNITS, text, routine=bool(stated_unit(column))))
     is_kept = is_possible(term, values.to_numpy())
     if not is_kept.all():
         text = (
@@ -178,9 +182,9 @@ def _converted(column: Column, term: Term, unit: Conversion, notes: list[Note]) 
     if not column.options.unit and (slips := is_kept & is_slip(term, written, unit)).any():
         text = (
             f"{name} seems to be in another unit than {unit.unit} in "
-            f"{rows_named(values.index[slips])}, and counts as missing there. To keep those "
-            "values, set the column's unit yourself."
+            f"{rows_named(values.index[slips])}, and counts as missing there."
         )
-        notes.append(Note(Topic.DECISION, text))
+        advice = "To keep those values, set the column's unit yourself."
+        notes.append(Note(Topic.DECISION, text).advising(advice))
         is_kept &= ~slips
     return replace(column, values=values.where(is_kept), unit=unit.unit or None)

@@ -75,7 +75,7 @@ def find_table(grid: Grid, header_row: int | None) -> OpenedFile:
     notes = list(grid.notes)
     if header.joins_two_rows:
         text = f"Joined {rows_named([header_row - 1, header_row])} to name the columns."
-        notes.append(Note(Topic.LAYOUT, text))
+        notes.append(Note(Topic.LAYOUT, text, routine=True))
     first_rows = {}
     for what, rows in margins.items():
         if rows:
@@ -135,7 +135,7 @@ def _body(
 def _row_notes(skipped: list[int], short_rows: list[int]) -> list[Note]:
     notes = []
     if skipped:
-        notes.append(Note(Topic.LAYOUT, f"Skipped empty {rows_named(skipped)}."))
+        notes.append(Note(Topic.LAYOUT, f"Skipped empty {rows_named(skipped)}.", routine=True))
     if short_rows:
         text = (
             f"Fewer cells than column names in {rows_named(short_rows)}: the last columns count "

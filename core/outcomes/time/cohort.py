@@ -90,8 +90,9 @@ def _columns(table: Table, settings: FollowUpSettings) -> tuple[Column, str, str
     status, time = table[settings.outcome], table[settings.time].name
     if status.kind in (Kind.NUMBER, Kind.DATE) and status.values.nunique() > _MOST_CODES:
         raise InputError(
-            f"{quote(status.name)} has {status.values.nunique():,} different values, so it is no "
-            "status. As the outcome, choose the column that says whether the event happened."
+            f"{quote(status.name)} has {status.values.nunique():,} different values, which is too "
+            "many for a status. As the outcome, choose the column that says whether the event "
+            "happened."
         )
     if time in (table[name].name for name in settings.compare_with):
         raise InputError(f"{quote(time)} is the follow-up, so it cannot be a comparator.")
@@ -128,13 +129,11 @@ def _notes_on_times(outcome: TimeToEvent, lacking: pd.Index) -> list[Note]:
         notes.append(Note(Topic.PATIENTS, text))
     if outcome.start:
         text = f"The time is the days from {quote(outcome.start)} to {quote(outcome.time)}."
-        notes.append(Note(Topic.UNITS, text))
+        notes.append(Note(Topic.UNITS, text, routine=True))
     elif not outcome.time_unit:
-        text = (
-            f"Nothing says what unit {quote(outcome.time)} is in. State its unit, so that results "
-            "and forms can say by when the risk is."
-        )
-        notes.append(Note(Topic.UNITS, text))
+        text = f"Nothing says what unit {quote(outcome.time)} is in."
+        advice = "State its unit, so that results and forms can name the horizon."
+        notes.append(Note(Topic.UNITS, text).advising(advice))
     return notes
 
 
@@ -147,9 +146,8 @@ def _notes_on_rules(table: Table, settings: FollowUpSettings, outcomes: set[str]
         Note(
             Topic.DECISION,
             f"A rule on {quote(name)} picks patients by what happened to them later, which biases "
-            "every risk. Those who left early are already allowed for. Drop the rule, unless it "
-            "only removes slips.",
-        )
+            "every risk. Those who left early are already allowed for.",
+        ).advising("Drop the rule, unless it only removes slips.")
         for name in dict.fromkeys(columns)
         if name in outcomes
     ]

@@ -16,7 +16,8 @@ def notes_on_later_results(table: Table, cohort: Cohort, time: str, start: str) 
     if last := [quote(name) for name, column in used.items() if column.is_the_last]:
         texts.append(
             f"Each patient's last value counts for {listing(last)}. If that was measured during "
-            "follow-up, it flatters the model. Take the first, or the latest as of the start."
+            "follow-up, it flatters the model. The first value, or the latest at the start, would "
+            "not."
         )
     start = start or first_date(table, table[time])
     files = {column.joined_from for column in used.values()}
@@ -27,6 +28,6 @@ def notes_on_later_results(table: Table, cohort: Cohort, time: str, start: str) 
                 texts.append(
                     f"The results of {quote(join.title)} are as of {quote(as_of.name)}, which is "
                     f"after follow-up begins in {count(later, 'row')}. That flatters the model. "
-                    f"Take them as of {quote(start)}, or count the time from {quote(as_of.name)}."
+                    f"Results as of {quote(start)}, or time from {quote(as_of.name)}, would not."
                 )
     return [Note(Topic.DECISION, text, values={FLATTERS: True}) for text in texts]
