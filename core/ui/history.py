@@ -10,8 +10,7 @@ from core.server.desk import Desk
 from core.storage.studies import SavedStudy, settings_in
 from core.ui.text import say, showing_refusal
 from core.ui.user import study_store
-
-_SETTINGS = {"where": "rules", "hold_out_where": "hold-out rule", "terms": "variables"}
+from core.views.setting_names import setting_name
 
 
 def history(desk: Desk) -> None:
@@ -70,9 +69,7 @@ def _changes(before: SavedStudy, state: SavedStudy) -> str:
     found += [name for run_id, name in state.runs.items() if before.runs.get(run_id) != name]
     old, new = (settings_in(each.specification) for each in (before, state))
     found += [
-        f"title {quote(state.name)}"
-        if name == "title"
-        else _SETTINGS.get(name, name.replace("_", " "))
+        f"title {quote(state.name)}" if name == "title" else setting_name(name)
         for name, value in new.items()
         if old.get(name, value) != value
     ]

@@ -1,6 +1,6 @@
 """Runs side by side: what differs between them, and their paired differences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ from core.data import ReadOptions
 from core.data.outcome import Measure, Outcome
 from core.evaluation.estimate import UNKNOWN, Estimate, widened
 from core.evaluation.luck import ALL_CHANCE
-from core.messages.wording import count, listing, shorten
+from core.messages.wording import count, listing
 from core.storage.studies import RunRecord, settings_in
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Text
 from core.views.plotting import ACCENT, NEUTRAL
+from core.views.setting_names import setting_name, setting_value
 
 _OTHER_QUESTIONS = (
     "These runs differ in their event, follow-up or horizon. They answer different questions, so "
@@ -33,8 +34,12 @@ def runs_tried(number: int) -> str:
 
 
 def runs_blocks(
-    records: Sequence[RunRecord], shown: RunRecord, outcome: type[Outcome]
+    records: Sequence[RunRecord],
+    shown: RunRecord,
+    outcome: type[Outcome],
+    models: Mapping[str, str] = {},
 ) -> list[Block]:
+    """``models`` has their titles."""
     measures = {key: own for key, own in outcome.measures.items() if own.meaning}
     # A record keeps no probes, so what parts two runs is all taken for luck of training.
     is_crossed = outcome.counts_luck and not shown.specification["settings"].get("hold_out_where")
@@ -43,14 +48,14 @@ def runs_blocks(
     for record in records:
         row: dict[str, object] = {
             "Run": record.name,
-            "What differs": "; ".join(differences(record, shown)),
+            "What differs": "; ".join(differences(record, shown, models)),
         }
         row |= {own.title: _score(record, key).cell(own.spec) for key, own in measures.items()}
         for measure in filter(shown.draws.__contains__, measures):
             difference = paired_difference(record, shown, measure, inflation)
             own = measures[measure]
             text = "not paired" if difference is None else difference.cell(own.difference_spec)
-            row[f"{own.title}, less this run's"] = "" if record.id == shown.id else text
+            row[f"{own.title}: difference from this run"] = "" if record.id == shown.id else text
         rows.append(row | ({"What differs": "(this run)"} if record.id == shown.id else {}))
     return [
         Chart("The runs side by side", _figure(records, shown, *next(iter(measures.items())))),
@@ -85,7 +90,7 @@ def paired_difference(
     return Estimate.from_draws(widened(draws[0] - draws[1], inflation))
 
 
-def differences(record: RunRecord, other: RunRecord) -> list[str]:
+def differences(record: RunRecord, other: RunRecord, models: Mapping[str, str] = {}) -> list[str]:
     """What ``record`` has that ``other`` has not, in words."""
     found = []
     if added := [name for name in record.predictors if name not in other.predictors]:
@@ -94,7 +99,7 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
         found.append(f"without {listing(dropped, most=4)}")
     ours, theirs = settings_in(record.specification), settings_in(other.specification)
     found += [
-        f"{name.replace('_', ' ')}: {_in_words(value)}"
+        f"{setting_name(name)}: {setting_value(name, value, models if name == 'model' else {})}"
         for name, value in ours.items()
         if value != theirs.get(name, value) and not (name == "roles" and found)
     ]
@@ -112,16 +117,6 @@ def differences(record: RunRecord, other: RunRecord) -> list[str]:
 def _reading(record: RunRecord) -> ReadOptions:
     """With today's defaults for the options that an earlier release did not store."""
     return TypeAdapter(ReadOptions).validate_python(record.specification["reading"])
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, dict):
-        value = [f"{name} {item}" for name, item in value.items()]
-    if isinstance(value, list):
-        value = listing(" → ".join(map(str, v)) if isinstance(v, list) else v for v in value)
-    if isinstance(value, float):
-        value = f"{value:.10g}"
-    return "none" if value in ("", None) else shorten(str(value), 80)
 
 
 def _figure(

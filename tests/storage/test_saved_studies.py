@@ -177,7 +177,7 @@ def test_runs_on_one_cohort_are_paired_whatever_their_predictors():
     reach = 1.5 * (np.percentile(draws[1:], [2.5, 97.5]) - draws[0])
     expected = [draws[0], *(draws[0] + reach)]
     assert [paired.value, paired.low, paired.high] == pytest.approx(expected, abs=1e-5)
-    assert differences(*records[:2]) == ["without confused", "bins: 4"]
+    assert differences(*records[:2]) == ["without confused", "bins for a number: 4"]
 
     def reading(**options):
         specification = records[0].specification | {"reading": {"columns": {"age": options}}}

@@ -134,7 +134,7 @@ def test_a_rule_on_the_time_is_warned_of_and_is_not_asked_of_new_patients(frame)
         ("--time seen --horizon 24", "--start COLUMN"),
         ("--time months --start seen --horizon 24", "“months” does not hold dates"),
         ("--time months --horizon 24 --event 7", "None is “7”"),
-        ("--time months --horizon 24 --outcome age", "it is no status"),
+        ("--time months --horizon 24 --outcome age", "too many for a status"),
         ("--time months --horizon 24 --outcome coded", "--event 2"),
         ("--horizon 24", "--time COLUMN"),
         ("--competing 1", "--time COLUMN"),
@@ -285,7 +285,7 @@ def test_runs_of_both_kinds_stand_side_by_side_unpaired(frame):
     ]:
         _, runs, caution, _ = runs_blocks([classes, times], shown, kind)
         assert differs in " ".join(runs.frame["What differs"])
-        assert "not paired" in list(runs.frame["Log-loss, less this run's"])
+        assert "not paired" in list(runs.frame["Log-loss: difference from this run"])
         assert "different questions" in caution.text
 
 
