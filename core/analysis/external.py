@@ -18,11 +18,11 @@ from core.scoring.external import BEFORE, External
 from core.scoring.model import SavedModel
 from core.storage.validations import Figure, Tested
 from core.views.blocks import Block, KeyFigures, Listing, Tab, Text
-from core.views.quality import differences_table, scores_table, splitting
+from core.views.quality import differences_table, scores_table, splitting, with_shortfall
 from core.views.report.account import Account
 
 _TRAINING_TABLE = (
-    "This looks like the table that the model learned from, so it is no test of the model: the "
+    "This looks like the table that the model learned from, so it is not a test of the model: the "
     "figures below flatter it."
 )
 _FAIR_ONLY_IF = "This is a fair test only if none of these patients was in the training table."
@@ -96,9 +96,11 @@ class ExternalSections(Generic[M]):
         if external.is_simulated:
             return "A validation on simulated data cannot be recorded."
         if external.is_training_table:
-            return "The table that the model learned from is no test of it, and cannot be recorded."
+            return (
+                "The table that the model learned from cannot test it, so nothing can be recorded."
+            )
         if external.held_out.patients() < FEWEST_ALIKE:
-            return f"A record takes {FEWEST_ALIKE} patients, or it could give one away."
+            return f"A record needs {FEWEST_ALIKE} patients, or it could give one away."
         return str(external.doubt or "")
 
     @property
@@ -133,11 +135,13 @@ class ExternalSections(Generic[M]):
         if verdict.tone == "good" and self.against_usual_here().is_above_zero:
             but = (
                 f"But it does worse than giving all these patients the {self.usual_name} found "
-                "here. Do not use it here unless it is recalibrated."
+                "here. It should not be used here without recalibration."
             )
             verdict = Text(f"{verdict.text} {but}", "caution")
         elif fault and verdict.tone == "good":
-            verdict = Text(f"{verdict.text} Recalibrate it before it is used here.", "caution")
+            verdict = Text(
+                f"{verdict.text} It needs recalibration before it is used here.", "caution"
+            )
         cautions = (Text(text, "caution") for text in self.external.cautions)
         return [Text(f"{fault} {verdict.text}".lstrip(), verdict.tone), *cautions, *rest]
 
@@ -156,6 +160,7 @@ class ExternalSections(Generic[M]):
         verdict, *rest = self.figures()
         if external.is_training_table:
             return [Text(_TRAINING_TABLE, "bad"), *rest]
+        verdict = with_shortfall(verdict, self.size_verdict())
         if external.overlap:
             vouched = (
                 "These patients were declared to be new. The file had seemed to overlap with those "
@@ -203,5 +208,5 @@ def recalibration_blocks(after: HeldOut, what: str, pictures: list[Block]) -> li
             scores_table(after),
             f"Measured among this file's patients by {splitting(after)}.",
         ),
-        Listing("The recalibrated model less each of the others", differences_table(after)),
+        Listing("The recalibrated model minus each of the others", differences_table(after)),
     ]

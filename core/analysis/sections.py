@@ -1,7 +1,7 @@
 """What a result says, on its page, in its report and in the command."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Generic
 
 from typing_extensions import TypeVar
@@ -19,7 +19,13 @@ from core.analysis.models.short_form import short_form_methods, short_form_secti
 from core.evaluation.held_out import MODEL, rival_key
 from core.messages.wording import count, listing, quote
 from core.views.blocks import Block, Choice, Group, Hint, Listing, Section, Tab, Text, flat
-from core.views.quality import in_a_sentence, models_compared, splitting, verdict_block
+from core.views.quality import (
+    in_a_sentence,
+    models_compared,
+    splitting,
+    verdict_block,
+    with_shortfall,
+)
 from core.views.report.account import Account, titled
 from core.views.report.document import Exhibit, Passage
 from core.views.report.prose import clear_effects, equal_rows, many_blanks
@@ -53,7 +59,7 @@ class Sections(Generic[R]):
         """The headline of a finished run, whose verdict also tells of too small a sample."""
         blocks = self.headline()
         at, verdict = next((at, own) for at, own in enumerate(blocks) if isinstance(own, Text))
-        blocks[at] = replace(verdict, text=f"{verdict.text} {self.shortfall()}".rstrip())
+        blocks[at] = with_shortfall(verdict, self.size_verdict())
         return blocks
 
     def picture(self) -> list[Block]:
@@ -155,7 +161,7 @@ class AnalysisSections(Sections[A]):
         further = reviewers_findings(result)
         views = result.model_views.sections(result.learner, result.cohort)
         if not views or result.settings.model not in (*self.readable, "points"):
-            unread = "It is shown by what mattered to it."
+            unread = "It has no equation, so the importance of each predictor is shown."
             return Passage("The model", [f"{fitted} {unread}"], [*self.what_mattered(), *further])
         blocks = views[0].at_defaults()
         exhibits = [leaf for leaf in flat(blocks) if isinstance(leaf, Exhibit)]

@@ -83,6 +83,14 @@ def verdict_block(held_out: HeldOut) -> Text:
     return Text(verdict_of(held_out), "caution" if is_beaten else "good")
 
 
+def with_shortfall(verdict: Block, size: Text | None) -> Text:
+    """A verdict on too small a sample says so, and is no longer good news."""
+    assert isinstance(verdict, Text)
+    if not size or size.tone != "caution":
+        return verdict
+    return Text(f"{verdict.text} {size.text}", "bad" if verdict.tone == "bad" else "caution")
+
+
 def splitting(held_out: HeldOut) -> str:
     """How the quality was measured, to follow "by"."""
     by, repeats = quote(held_out.scheme.by, longest=200), len(held_out.folds)
@@ -100,7 +108,7 @@ def splitting(held_out: HeldOut) -> str:
 
 def interval_methods(held_out: HeldOut, widened: str = "the scores and their differences") -> str:
     luck = (
-        f" Those of {widened} are widened for the luck of training, by how much the folds' models "
+        f" Those of {widened} are widened for chance in training, by how much the folds' models "
         "disagree."
         if held_out.luck.probed
         else ""
@@ -132,8 +140,8 @@ def models_compared(held_out: HeldOut, notes: Sequence[Text] = ()) -> list[Block
         Listing(
             "Differences from the other models",
             differences_table(held_out),
-            "The model less each of the others, on the same patients. One model beats another "
-            f"only if the whole interval of the difference in {loss} is on its side.",
+            "The model minus each of the others, on the same patients. A difference is clear only "
+            f"if the interval for {loss} leaves out zero.",
         ),
     ]
 

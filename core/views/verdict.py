@@ -16,7 +16,8 @@ def verdict(
     """The bad news first. The estimates are the model's loss less each yardstick's."""
     base = f"{base} ({figures})" if figures else base
     if not against_base.is_below_zero:
-        return f"{subject} is no better than {base}. {advice}"
+        fails = "does worse" if against_base.is_above_zero else "is not shown to be better"
+        return f"{subject} {fails} than {base}. {advice}"
     if against_linear is None:
         return f"{subject} beats {base}."
     return f"{subject} beats {base}. {standing(against_linear, linear)}"

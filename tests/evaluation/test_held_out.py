@@ -142,7 +142,8 @@ def test_a_model_never_sees_its_held_out_rows(compare):
         (0, 172)
     ] * 15
     assert sorted(row for rows in tested for row in rows) == sorted(list(range(2, 174)) * 3)
-    assert "no better than the base rate" in verdict_of(held_out)
+    assert "than the base rate" in verdict_of(held_out)
+    assert "should not be used" in verdict_of(held_out)
 
 
 def test_no_fit_is_done_twice(compare):

@@ -104,8 +104,9 @@ def _divergence(result: Result) -> str:
     if model.value is None:
         return ""
     return (
-        f"The mean Jensen–Shannon divergence, in nats, was {with_interval(model, '.3f')} for the "
-        f"model and {with_interval(paper, '.3f')} for the published ensemble."
+        "The mean Jensen–Shannon divergence (0 for a perfect match, at most 0.693) was "
+        f"{with_interval(model, '.3f')} for the model and {with_interval(paper, '.3f')} for the "
+        "published ensemble."
     )
 
 

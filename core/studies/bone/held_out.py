@@ -128,7 +128,7 @@ class BoneHeldOut(HeldOut):
             against_mean,
             "always answering the mean",
             f"r² {self.model.r2:.2f}".replace(" (", ", 95% interval ").removesuffix(")"),
-            advice="Do not use it to choose a material.",
+            advice="It should not be used to choose a material.",
             against_linear=self.difference(MODEL, LINEAR),
             linear=f"ridge regression (r² {self.agreements[LINEAR].r2.value:.2f})",
         )

@@ -189,8 +189,8 @@ def sd_verdict(result: Result) -> str:
     if result.held_out.sd_against_pooling().is_below_zero:
         return "The predicted SDs fit held-out replicates better than one pooled SD does."
     return (
-        "The predicted SDs do no better than one pooled SD: the table does not show which "
-        "materials are stable."
+        "The predicted SDs are not shown to be better than one pooled SD: the table does not show "
+        "which materials are stable."
     )
 
 
@@ -201,7 +201,7 @@ def rectangles(result: Result, selected: int | None = None) -> list[Block]:
 
     def chart(title: str, agreement: Agreement, height: str) -> Chart:
         figure = figures.rectangle_figure(agreement, limits, cohort.names, selected, outcome)
-        figures_of = f"r² {agreement.r2.value:.2f}; mean divergence in nats {agreement.js:.3f}."
+        figures_of = f"r² {agreement.r2.value:.2f}; mean divergence {agreement.js:.3f}, ideally 0."
         return Chart(title, figure, f"Height: ±1 SD {height}. {figures_of}")
 
     return [
@@ -229,7 +229,7 @@ def _materials(result: Result, start: int) -> list[Block]:
             Chart(
                 "Divergence of each of the paper's rectangles",
                 draw.bar_chart(
-                    names, divergences, "Jensen–Shannon divergence (nats)", range=[0, 0.7]
+                    names, divergences, "Divergence (0 is a perfect match)", range=[0, 0.7]
                 ),
             )
         )

@@ -45,9 +45,9 @@ def scores_table(result: Result) -> pd.DataFrame:
         {
             "Model": held_out.labels[name],
             "r²": agreement.r2.cell(".2f"),
-            "Divergence (nats)": "" if agreement.sds is None else agreement.js.cell(".3f"),
+            "Divergence": "" if agreement.sds is None else agreement.js.cell(".3f"),
             "Mean squared error": held_out.score(name, "mse").cell(".3g"),
-            "The first row's error less this": ""
+            "The model's error minus this one's": ""
             if name == MODEL
             else held_out.difference(MODEL, name).cell("+.3g"),
         }
@@ -80,7 +80,7 @@ def combinations_table(combinations: dict[str, Agreement]) -> pd.DataFrame:
             "Variables": name,
             "Number": a.data.X.shape[1],
             "r²": a.r2.cell(".2f"),
-            "Divergence (nats)": a.js.cell(".3f"),
+            "Divergence": a.js.cell(".3f"),
         }
         for name, a in combinations.items()
     )

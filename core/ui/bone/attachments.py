@@ -189,7 +189,7 @@ def edit_peaks(page: StudyPage) -> None:
         try:
             positions = [float(word) for word in text.replace(";", " ").replace(", ", " ").split()]
         except ValueError:
-            st.toast("Positions are numbers with a decimal point, parted by spaces.")
+            st.toast("Positions are numbers with a decimal point, separated by spaces.")
             return
         others = tuple(peak for peak in peaks if peak[:2] != (technique, phase))
         page.desk.choices["peaks"] = others + tuple(

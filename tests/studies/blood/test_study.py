@@ -60,7 +60,7 @@ def test_a_table_with_no_signal_says_so(shared):
         "blood", read_table((shared / "data/blood/nhanes_cbc_men_4_systems.csv").read_bytes())
     )
     assert len(result.values) == 8
-    assert "no better than the base rate" in sections_of(result).headline()[0].text
+    assert "should not be used for a patient" in sections_of(result).headline()[0].text
 
 
 @pytest.mark.slow
@@ -124,8 +124,8 @@ def test_a_saved_model_predicts_as_before_and_holds_no_rows(result, model):
 @pytest.mark.parametrize(
     ("changes", "refusal"),
     [
-        ({"HGB": "13.5"}, "is it in g/dL?"),
-        ({"WBC": "7000"}, "is it in /µL?"),
+        ({"HGB": "13.5"}, "did you mean 13.5 g/dL?"),
+        ({"WBC": "7000"}, "did you mean 7000 /µL?"),
         ({"Lymphocyte count": "4"}, "the other values make it 1.75"),
         ({"Granulocyte %": "80"}, "more than 100%"),
         ({"PLT": "1500"}, "far outside the training range"),

@@ -47,7 +47,7 @@ def test_shuffled_outcomes_do_not_beat_the_mean():
         run("bone", shuffled(example(), RATE, seed), sub_datasets=10).held_out.verdict()
         for seed in range(20)
     ]
-    assert sum("no better than" not in verdict for verdict in verdicts) <= 2
+    assert sum("should not be used" not in verdict for verdict in verdicts) <= 2
 
 
 @pytest.mark.slow

@@ -46,7 +46,7 @@ def test_shuffled_outcomes_do_not_beat_the_base_rate(shared):
         )
         for seed in range(20)
     ]
-    assert sum("no better than the base rate" not in verdict for verdict in verdicts) <= 2
+    assert sum("should not be used" not in verdict for verdict in verdicts) <= 2
 
 
 def test_classes_of_one_patient_give_a_result_and_a_caution(shared):
