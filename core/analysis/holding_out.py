@@ -40,7 +40,7 @@ def notes_on_splits(splits: Splits) -> list[str]:
     if splits.straddling:
         notes.append(
             f"{count(splits.straddling, 'patient has', 'patients have')} rows on both sides of a "
-            "split. While one of a patient's rows is held out, none of them is learned from."
+            "split. While one of a patient's rows is held out, the model learns from none of them."
         )
     return notes
 

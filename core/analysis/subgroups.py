@@ -3,6 +3,8 @@
 import numpy as np
 
 from core.data import Cohort
+from core.data.labels import readable_levels
+from core.data.sexes import sexes_behind
 from core.data.words import loose
 from core.evaluation.held_out import HeldOut
 from core.evaluation.splits import NOT_KNOWN
@@ -34,8 +36,10 @@ def subgroups(held_out: HeldOut, cohort: Cohort, name: str) -> dict[str, np.ndar
             rows = (third == at) & is_known
             groups[f"{rounded(values[rows].min())} to {rounded(values[rows].max())}"] = rows
     else:
-        for level in values.dropna().sort_values().unique():
-            title = rounded(level) if isinstance(level, float) else level
+        levels = values.dropna().sort_values().unique()
+        titles = {} if values.dtype == float else readable_levels(levels) | sexes_behind(name)
+        for level in levels:
+            title = titles.get(level) or rounded(level)
             groups[title] = (values == level).to_numpy()
     if not is_known.all():
         groups[f"({NOT_KNOWN})"] = ~is_known

@@ -14,7 +14,7 @@ LONGEST = 60  # a file's label that is longer is a question or a definition
 # Not within eGFR, HbA1c, SpO2, proBNP or McBurney.
 _GAP = re.compile(
     r"_+|(?<=[a-z]{2})\.(?=[A-Za-z]{2})|(?<=[a-z]{2})(?<!pro)(?=[A-Z])"
-    r"|(?<=[A-Za-z\d])(?<!Mc)(?!Tpro)(?=[A-Z][a-z]{2})"
+    r"|(?<=[A-Za-z\d])(?<!Mc)(?!Tpro)(?=[A-Z][a-z]{2}|(?:At|By|I[fn]|No|O[fnr]|To|Up)[A-Z])"
 )
 _PLAIN_WORD = re.compile(r"[A-Z][a-z]{2,}|A[st]|By|I[fns]|No|O[fnr]|To|Up")
 _ABBREVIATION = re.compile(
@@ -23,6 +23,7 @@ _ABBREVIATION = re.compile(
 )
 _MAY_BE_SHORT_FOR = re.compile(r"(?!age|sex|day|arm)[a-z]{1,3}\d*")
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
+_JOINED = re.compile(r"(?<=[^\W_])_+(?=[^\W\d_])|(?<=[^\W\d_])_+(?=\d)")  # not as in 50_59
 _CODING = re.compile(r"\s*[(\[][^()\[\]]*\d\s*=[^()\[\]]*[)\]]")
 
 
@@ -39,6 +40,18 @@ def readable(name: str) -> str:
     if words and words[0].islower() and not _MAY_BE_SHORT_FOR.fullmatch(" ".join(words)):
         words[0] = words[0][0].upper() + words[0][1:]
     return " ".join(words)
+
+
+def readable_levels(levels: Iterable[str]) -> dict[str, str]:
+    """Level -> what a reader sees: "atyp angina" for "atyp_angina". No two become alike."""
+    shown = {level: _JOINED.sub(" ", level) for level in levels}
+    uses = Counter(shown.values())
+    return {level: text if uses[text] == 1 else level for level, text in shown.items()}
+
+
+def is_a_code(level: str) -> bool:
+    """Such as "yes", "2" or "B", which means nothing without its column."""
+    return level in ("yes", "no") or not any(letter.isalpha() for letter in level[1:])
 
 
 def label_of(column: Column) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from core.data.labels import is_a_code, readable, readable_levels
 from core.data.resamples import Resamples
 from core.data.table import Column
 from core.data.variable import Variable, describe_variable
@@ -54,7 +55,7 @@ class Outcome(Variable):
     counts_luck: ClassVar[bool] = False  # whether it has ``luck_scores``
 
     # Its words in a verdict, and in a refusal of rows that are too few or too alike.
-    advice: ClassVar[str] = "Do not use its predictions for a patient."
+    advice: ClassVar[str] = "Its predictions should not be used for a patient."
     alike: ClassVar[str] = "all of one value"
     enough: ClassVar[str] = ""
 
@@ -90,6 +91,16 @@ class Outcome(Variable):
     def classes(self) -> tuple[str, ...]:
         """What a prediction gives the probabilities of, if it does."""
         return self.levels
+
+    @property
+    def class_labels(self) -> dict[str, str]:
+        """Each of ``classes`` -> what it is called where it stands alone."""
+        subject = self.label or readable(self.name)
+        labels = {
+            name: f"{subject}: {name}" if is_a_code(name) else shown
+            for name, shown in readable_levels(self.classes).items()
+        }
+        return labels | ({"yes": subject} if set(labels) == {"no", "yes"} else {})
 
     @property
     def definition(self) -> dict[str, str]:

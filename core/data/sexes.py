@@ -27,6 +27,13 @@ def sex_legend(heading: str) -> dict[str, str]:
     return codes
 
 
+def sexes_behind(heading: str) -> dict[str, str]:
+    """What no and yes stand for, under a heading such as "is_male" that says nothing else."""
+    codes = sex_legend(heading)
+    says_more = set(re.findall(r"[a-z]+", fold(heading))) - {*_WORDS, "is", "sex", "gender"}
+    return {} if says_more or set(codes) != {"0", "1"} else {"no": codes["0"], "yes": codes["1"]}
+
+
 def sex_of(level: str, codes: dict[str, str]) -> str | None:
     level = fold(level)
     if level in codes:

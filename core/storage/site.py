@@ -36,9 +36,10 @@ class Site(Record):
         return bool(np.abs(gaps).max() > np.log(_MUCH))
 
 
-def in_words(shares: Shares, asked: list[str]) -> str:
+def in_words(shares: Shares, asked: Mapping[str, str]) -> str:
+    """``asked`` has the classes to name, with their labels."""
     return listing(
-        [f"{quote(name)} {as_percent(shares[name]):g}%" for name in asked], most=len(asked)
+        [f"{quote(asked[name])} {as_percent(shares[name]):g}%" for name in asked], most=len(asked)
     )
 
 

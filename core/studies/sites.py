@@ -32,10 +32,11 @@ def as_in_use(model: SavedModel, forms: Iterable[Publication]) -> SavedModel:
     return as_published(model, next((own for own in forms if own.model_id == model.id), None))
 
 
-def asked_shares(model: SavedModel) -> list[str]:
-    """Of two classes, one says it all."""
+def asked_shares(model: SavedModel) -> dict[str, str]:
+    """Class -> its label. Of two classes, one says it all."""
     classes = list(model.table_shares)
-    return [model.outcome.event or classes[-1]] if len(classes) == 2 else classes
+    asked = [model.outcome.event or classes[-1]] if len(classes) == 2 else classes
+    return {name: model.outcome.class_labels[name] for name in asked}
 
 
 def site_note(model: SavedModel, site: Site | None) -> str:

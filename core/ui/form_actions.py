@@ -49,7 +49,7 @@ def ask_actions(
         for key in (key for key in offered if may_act_on(model, key)):
             old, name, at = (
                 by_key.get(key),
-                form.conditions.get(key, key),
+                _name(form, key),
                 list(model.thresholds or offered).index(key),
             )
             text = st.text_input(
@@ -70,6 +70,10 @@ def ask_actions(
             is_confirmed = not (replaced and old) or _confirm(model, replaced, old, name)
             typed[key] = Typed(text, percent, is_confirmed)
     return typed
+
+
+def _name(form: Form, key: str) -> str:
+    return {**{own.key: own.name for own in form.possibilities}, **form.conditions}[key]
 
 
 def _confirm(model: SavedModel, replaced: SavedModel, action: Action, name: str) -> bool:
@@ -102,7 +106,7 @@ def as_actions(typed: Mapping[str, Typed], form: Form) -> list[Action]:
     for key, (text, percent, is_confirmed) in typed.items():
         if not text:
             continue
-        name = form.conditions.get(key, key)
+        name = _name(form, key)
         if percent is None:
             raise InputError(f"Choose a threshold for the action for {quote(name)}.")
         if not is_confirmed:

@@ -34,7 +34,7 @@ def ask_site(
     with st.container(horizontal=True):
         percents = {
             name: st.number_input(
-                escaped(f"Share with {quote(name)} (%)"),
+                escaped(f"Share with {quote(asked[name])} (%)"),
                 0.0,
                 100.0,
                 round(100 * earlier.shares[name], 6) if earlier else None,
@@ -53,7 +53,7 @@ def ask_site(
         key=f"{key}.case_control",
     )
     if len(asked) == 1:
-        percents = dict.fromkeys(table, 100 - (percents[asked[0]] or 0)) | percents
+        percents = dict.fromkeys(table, 100 - sum(filter(None, percents.values()))) | percents
     try:
         site = Site.as_typed(percents, is_case_control)
     except InputError as error:
@@ -63,8 +63,8 @@ def ask_site(
     elif site.differs_much(table):
         say(
             "That is far from the table, so the chances may be wrong there, and the form says so. "
-            "A cohort's patients differ in more than this share, so they are not shifted. Use "
-            "Score a file to validate the model on patients from there, and recalibrate it.",
+            "They are not adjusted, since the patients may differ in other ways too. Use Score a "
+            "file to validate and recalibrate the model on patients from there.",
             "caution",
         )
     return site

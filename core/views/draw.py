@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from plotly.basedatatypes import BaseTraceType as Trace
 from plotly.subplots import make_subplots
 
+from core.data.labels import readable_levels
 from core.data.outcome import IN_UNIT
 from core.evaluation.estimate import Band, Estimate
 from core.views.plotting import ACCENT, NEUTRAL, label, symbol_of, translucent
@@ -181,7 +182,8 @@ def effect(
     """The traces and the horizontal axis of ``band`` over a variable's numbers or levels."""
     if isinstance(values[0], str):
         marks = points(np.arange(len(values)), band.value, "", colour, hover=hover)
-        return [marks.update(error_y=whiskers(band))], category_axis(list(values), 15)
+        names = list(readable_levels(values).values())
+        return [marks.update(error_y=whiskers(band))], category_axis(names, 15)
     curve = line(values, band.value, "", colour, hover="%{x:.4~g}: " + hover)
     curve.update(mode="lines+markers" if is_marked else "lines")
     return [curve] if np.isnan(band.low).all() else [shade(values, band, colour), curve], {}

@@ -71,7 +71,7 @@ def test_a_comparator_is_no_predictor_and_keeps_its_own_auc(compared):
     assert summary["score"]["model_less_this"]["intervals"]["auc"][0] > 0
     assert "It also beats “Score” alone." in sections_of(compared).headline()[0].text
     charts = {b.title: b.figure for b in everything_shown(compared) if hasattr(b, "figure")}
-    for title in ("ROC curve for “ill: yes”", "Decision curve"):
+    for title in ("ROC curve for “ill”", "Decision curve"):
         assert any("Score" in (trace.name or "") for trace in charts[title].data)
 
 

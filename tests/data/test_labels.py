@@ -1,7 +1,7 @@
 import pytest
 
 from core.data import make_cohort, suggest_roles
-from core.data.labels import labels_of, readable, titles_of
+from core.data.labels import labels_of, readable, readable_levels, titles_of
 from core.outcomes.classes.outcome import Classes
 from tests.helpers import read
 
@@ -13,6 +13,9 @@ from tests.helpers import read
         ("on_insulin", "On insulin"),
         ("AppendixOnSono", "Appendix on sono"),
         ("WBCCount", "WBC count"),
+        ("WBCInUrine", "WBC in urine"),
+        ("HbA1cAtEntry", "HbA1c at entry"),
+        ("PPIsTaken", "PPIs taken"),
         ("blood.pressure", "Blood pressure"),
         ("Serum_Na", "Serum Na"),
         ("BaselineHbA1c", "Baseline HbA1c"),
@@ -27,6 +30,18 @@ from tests.helpers import read
 )
 def test_names_become_readable(name, label):
     assert readable(name) == label
+
+
+@pytest.mark.parametrize(
+    ("levels", "shown"),
+    [
+        (["atyp_angina", "stage_2", "T1a"], ["atyp angina", "stage 2", "T1a"]),
+        (["50_59", "_", "a_"], ["50_59", "_", "a_"]),
+        (["a_b", "a b", "a__b", "c_d"], ["a_b", "a b", "a__b", "c d"]),
+    ],
+)
+def test_levels_become_readable_and_stay_apart(levels, shown):
+    assert list(readable_levels(levels).values()) == shown
 
 
 def test_columns_never_share_a_label():

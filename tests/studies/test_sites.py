@@ -74,7 +74,7 @@ def test_a_link_gives_shifted_chances_once_its_table_is_called_case_control(stor
     assert (plain["standing"], same) == ([], chance)
     assert "do not allow for that" in cohort["standing"][0]
     assert less == pytest.approx(expit(logit(chance) - np.log(19)))
-    assert "(“yes” 5%) from that of a case-control table (“yes” 50%)" in shifted["standing"][0]
+    assert "(“Shock” 5%) from that of a case-control table (“Shock” 50%)" in shifted["standing"][0]
     assert plain["stamp"] == cohort["stamp"] != shifted["stamp"]  # an open form starts afresh
 
 
@@ -109,7 +109,7 @@ def test_publishing_asks_advises_and_has_thresholds_confirmed_after_a_shift(stor
     assert "Say how common" in page.error[0].value
     page.number_input[0].set_value(5)
     in_dialog()
-    assert "validate the model on patients from there, and recalibrate" in warnings_on(page)
+    assert "validate and recalibrate the model on patients from there" in warnings_on(page)
     page.checkbox[0].check()
     in_dialog("Save the changes")
     assert "Confirm the threshold" in page.error[0].value
@@ -139,10 +139,10 @@ def test_what_is_no_fair_test_or_tells_of_a_few_is_not_recorded(store):
     fair = validation(ALIKE)
     simulated = replace(fair.external.cohort, simulated=True)
     refused = {
-        "learned from is no test": validation(patients([0, 1] * 600, 0)),
+        "learned from cannot test it": validation(patients([0, 1] * 600, 0)),
         "seems to overlap": external_sections(replace(fair.external, overlap="of this")),
         "simulated": external_sections(replace(fair.external, cohort=simulated)),
-        "takes 5 patients": validation(patients([1] * 4 + [0] * 60, 7)),
+        "needs 5 patients": validation(patients([1] * 4 + [0] * 60, 7)),
     }
     for reason, content in refused.items():
         with pytest.raises(InputError, match=reason):

@@ -13,6 +13,7 @@ from core.analysis.models.by_hand import FOR_A_BLANK, usable_for
 from core.analysis.models.picking import picked_caution, picked_from
 from core.analysis.models.splines import curve_chart, written_curve
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.data.outcome import IN_UNIT
 from core.evaluation.estimate import Band, Cell, Estimate
 from core.learners.base import Learner
@@ -51,8 +52,8 @@ class Effects:
             Chart(
                 title,
                 self._forest(cohort, colour),
-                f"{opening} other predictors held equal. A level is set against the one that the "
-                "table names. A number is given per a round step of about one SD.",
+                f"{opening} other predictors held equal. Each level is compared with the one "
+                "named beside it. A number's effect is for a round step of about one SD.",
             ),
             Listing(
                 heading,
@@ -131,7 +132,7 @@ class Effects:
     def _row(self, one: Coefficient, cohort: Cohort) -> dict[str, object]:
         name, one = per_step(one, cohort)
         if one.term.level is not None:
-            name += f" against {one.term.reference}"
+            name += f" against {readable_levels(one.term.source.levels)[str(one.term.reference)]}"
         cell = self._estimate(one).cell(self._spec(one))
         if not self.has_intervals:
             return {"Predictor": name, self.name: cell}
@@ -264,7 +265,8 @@ def term_name(term: Covariate, cohort: Cohort) -> str:
     label = cohort.label(term.source.name)
     if term.is_bend:
         return f"{label}: a term of its curve"
-    return label if term.level is None else f"{label}: {term.level}"
+    levels = readable_levels(term.source.levels)
+    return label if term.level is None else f"{label}: {levels[term.level]}"
 
 
 def p_text(p: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.cohort import Cohort
-from core.data.labels import titles_of
+from core.data.labels import readable_levels, titles_of
 from core.data.options import Kind
 from core.data.rules import Exclusion
 from core.data.sizes import absurd_size
@@ -47,7 +47,7 @@ class Explored:
                 columns[name] = table[name].values.loc[cohort.X.index]
         return replace(
             cls.of_outcome(cohort),
-            frame=_as_frame(columns),
+            frame=readable_frame(columns),
             predictors=tuple(predictors),
             labels=titles_of(table.columns) | labels,
             joins=table.joins,
@@ -57,7 +57,7 @@ class Explored:
     def of_outcome(cls, cohort: Cohort) -> "Explored":
         """Without any other variable."""
         return cls(
-            frame=_as_frame({cohort.y.name: cohort.y}),
+            frame=readable_frame({cohort.y.name: cohort.y}),
             rows=cohort.X.index,
             patients=cohort.patients,
             outcome=cohort.y.name,
@@ -77,7 +77,7 @@ class Explored:
             return None
         outcome = find_name(outcome, names) or names[-1]
         return cls(
-            frame=_as_frame({name: table[name].values for name in [outcome, *names]}),
+            frame=readable_frame({name: table[name].values for name in [outcome, *names]}),
             rows=table.columns[0].values.index,
             patients=np.arange(len(table)),
             outcome=outcome,
@@ -95,7 +95,7 @@ class Explored:
             return ""
         return (
             f"{quote(self.labels[self.outcome])} is as it was when each patient's follow-up ended, "
-            "however soon, so its shares are no risks. The curves allow for that."
+            "however soon, so its shares are not risks. The curves allow for that."
         )
 
     def is_number(self, name: str) -> bool:
@@ -136,5 +136,10 @@ def _described(table: Table) -> list[str]:
     return [column.name for column in described if not absurd_size(column)]
 
 
-def _as_frame(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
-    return pd.DataFrame({name: values.array for name, values in columns.items()}, copy=False)
+def readable_frame(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    def shown(values: pd.Series) -> pd.Series:
+        if not isinstance(values.dtype, pd.CategoricalDtype):
+            return values
+        return values.cat.rename_categories(readable_levels(values.cat.categories))
+
+    return pd.DataFrame({name: shown(own).array for name, own in columns.items()}, copy=False)

@@ -1,6 +1,7 @@
 """What a class is called in a sentence."""
 
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.data.outcome import Outcome
 from core.messages.wording import quote
 from core.outcomes.classes.outcome import Classes
@@ -14,16 +15,13 @@ def words_for(outcome: Outcome) -> Words:
 
 
 def class_name(cohort: Cohort, event: int) -> str:
-    """In quotation marks. A class such as "yes" or "1" means nothing without its outcome."""
-    name = cohort.outcome.classes[event]
-    if name in ("yes", "no") or not any(letter.isalpha() for letter in name[1:]):
-        name = f"{cohort.label(cohort.y.name, unit=False)}: {name}"
-    return quote(name)
+    """In quotation marks."""
+    return quote(cohort.outcome.class_labels[cohort.outcome.classes[event]])
 
 
 def class_choice(cohort: Cohort) -> Choice:
     """Of two classes there is only the event to choose."""
-    classes = list(cohort.outcome.classes)
+    classes = list(readable_levels(cohort.outcome.classes).values())
     event = cohort.outcome.event_class
     event = len(classes) - 1 if event is None else event
     options = range(len(classes)) if len(classes) > 2 else [event]

@@ -36,7 +36,7 @@ class Classes(Outcome):
         "auc": Measure(
             "AUC",
             SHARE,
-            meaning="How often a patient of a class is ranked above one who is not of it. The "
+            meaning="How often a patient in a class is ranked above one outside it. The "
             "lines are 95% intervals.",
             is_of_ranks=True,
         ),
@@ -51,7 +51,7 @@ class Classes(Outcome):
     loss = "log_loss"
     has_levels = True
     counts_luck = True
-    advice = "Do not use its probabilities for a patient."
+    advice = "Its probabilities should not be used for a patient."
     alike = "all of one class"
     enough = f", with {FOLDS} or more in one class"
 

@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 
 from core.data.cells.names import words_of
 from core.data.follow_up import CENSORED, COMPETING, EVENT, censoring_weights, follow_up, had_event
-from core.data.labels import readable
+from core.data.labels import is_a_code, readable
 from core.data.outcome import POSITIVE, SHARE, Measure, Response
 from core.data.resamples import Resamples
 from core.messages.wording import count, listing, quote
@@ -49,7 +49,7 @@ class TimeToEvent(Classes):
             meaning="At the horizon, weighted for censoring. The verdict rests on it.",
         ),
     }
-    advice = "Do not use its risks for a patient."
+    advice = "Its risks should not be used for a patient."
     alike = "all without the event by the horizon, or all with it"
     enough = ""
 
@@ -61,7 +61,7 @@ class TimeToEvent(Classes):
     def event_name(self) -> str:
         """A level such as "yes" or "2" means nothing, so its column speaks, if that says more."""
         level, column = self.event or "", self.label or self.name
-        if not _is_a_code(level):
+        if not is_a_code(level):
             return readable(level)
         if level == "no" or _SAYS_NOTHING & set(words_of(column)):
             return "Event"
@@ -71,7 +71,7 @@ class TimeToEvent(Classes):
     def competing_names(self) -> str:
         column = quote(self.label or self.name)
         return listing(
-            f"code {level} of {column}" if _is_a_code(level) else quote(level)
+            f"code {level} of {column}" if is_a_code(level) else quote(level)
             for level in self.competing
         )
 
@@ -185,7 +185,3 @@ class TimeToEvent(Classes):
             "brier": resamples.means(squares[:, None])[:, 0],
             "c_index": mean_of_known(np.array(by_fold)),
         }
-
-
-def _is_a_code(level: str) -> bool:
-    return level in ("yes", "no") or not any(letter.isalpha() for letter in level[1:])

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from core.data.labels import readable_levels
 from core.data.quantities.units import Conversion
 from core.learners.fitted import Explanation
 from core.scoring.model import SavedModel
@@ -43,7 +44,8 @@ def waterfall(
     variables = {variable.name: variable for variable in model.variables}
 
     def named(name: str) -> str:
-        shown = units[name].show(float(values[name])) if name in units else values[name]
+        value, levels = values[name], readable_levels(variables[name].levels)
+        shown = units[name].show(float(value)) if name in units else levels.get(str(value), value)
         return f"{field_label(model, variables[name])} {shown}"
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))

@@ -54,7 +54,8 @@ def values_by_class(
             ]
             text = outward_text(*unit.undo(percentiles[[0, -1]]))
             pointer = float((value - low) / width)
-            rows.append(Detail(name=model.classes[k], text=text, bands=bands, pointer=pointer))
+            name = model.outcome.class_labels[model.classes[k]]
+            rows.append(Detail(name=name, text=text, bands=bands, pointer=pointer))
     return {
         "title": "This patient's values against each class",
         "caption": (

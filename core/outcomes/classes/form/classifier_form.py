@@ -36,16 +36,19 @@ def classifier_form(model: SavedClassifier, text: FormText) -> Form:
     if (networks := _for_the_browser(model)) and not model.is_pooled:
         lean, networks = fit_to_hand_out(model, networks)
         model = lean.with_shift(model.shift)
+    names = tuple(model.outcome.class_labels.values())
+    if model.outcome.title in names:
+        text = replace(text, outcome=text.outcome or "Outcome")
     questions = signs_of(model, networks, text) if networks else questions_of(model)
     limits = (*text.limits, *range_meaning(model))
     if not (networks or model.profiles):
         limits += (REASONS_ARE_NO_CAUSES,)
     counted = counted_though_not_safe(model, questions, text)
     if (event := _lone_event(model)) is None or networks or model.never_suggest or counted:
-        found = found_lines(model, text.short_names or model.classes)
+        found = found_lines(model, text.short_names or names)
         quality = (how_it_was_measured(model, counted), *found)
     else:
-        quality = _quality_of_a_risk(model, event)
+        quality = _quality_of_a_risk(model, event, names[event])
     form = Form(
         text=replace(text, limits=limits),
         questions=questions,
@@ -76,7 +79,9 @@ def with_chances(
         answer["notes"].append(
             "Only the classes in doubt are counted: the others are taken as ruled out."
         )
-    if len(known := known_in(X)) < X.shape[1] / 2:
+    if not (known := known_in(X)):
+        answer["notes"].append("None of the model's values is known: this is no estimate.")
+    elif len(known) < X.shape[1] / 2:
         verb, them = ("is", "it") if len(known) == 1 else ("are", "these")
         answer["notes"].append(
             f"Only {len(known)} of {X.shape[1]} values {verb} known. "
@@ -107,7 +112,8 @@ def with_chances(
         shown = max(answer["chances"], key=lambda own: own["chance"])["index"]
         explanation = without_stand_ins(model.on_form.explain(X, shown), model, X)
         is_risk = shown == model.outcome.event_class
-        what = "risk" if is_risk else f"probability of {quote(model.classes[shown])}"
+        name = model.outcome.class_labels[model.classes[shown]]
+        what = "risk" if is_risk else f"probability of {quote(name)}"
         steps = partial(waterfall, model, known, explanation, units)
         answer["details"] = {
             "title": f"What raised and lowered the {what}",
@@ -142,7 +148,7 @@ def _possibilities(model: SavedClassifier, text: FormText) -> tuple[Possibility,
             colour=class_colour(k),
             base_rate=model.base_rates_on_form[k],
         )
-        for k, name in enumerate(text.class_names or model.classes)
+        for k, name in enumerate(text.class_names or model.outcome.class_labels.values())
     )
 
 
@@ -157,13 +163,12 @@ def _grounds(
     return [{"before": float(chance / before.sum()), **counts} for chance in before]
 
 
-def _quality_of_a_risk(model: SavedClassifier, event: int) -> tuple[str, ...]:
+def _quality_of_a_risk(model: SavedClassifier, event: int, name: str) -> tuple[str, ...]:
     events = model.class_patients[event]
     scores = model.held_out
     linear = scores["linear"]["auc"].value if "linear" in scores else None
     beside = "" if linear is None else f" Logistic regression: {linear:.2f}."
     return (
-        f"{model.trained_on()} Of these, {events:,} were in the class “{model.classes[event]}”. On "
-        "held-out patients:",
+        f"{model.trained_on()} Of these, {events:,} had “{name}”. On held-out patients:",
         f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance.{beside}",
     )

@@ -22,7 +22,7 @@ def entered_form(model: SavedClassifier, text: FormText) -> Form:
     event = Possibility(
         key=model.classes[_EVENT],
         takes_action=True,
-        name=_risk_of(model),
+        name=model.outcome.class_labels[model.classes[_EVENT]],
         colour=class_colour(_EVENT),
         base_rate=_base_rate(model),
     )
@@ -64,8 +64,3 @@ def _held_out(model: SavedClassifier) -> list[str]:
         f"Of the patients that it was recalibrated to, {model.class_patients[_EVENT]:,} had the "
         f"outcome. Held out among them: {model.quality()}."
     ]
-
-
-def _risk_of(model: SavedClassifier) -> str:
-    event = model.classes[_EVENT]
-    return model.outcome.title if event == "yes" else event

@@ -12,6 +12,7 @@ from core.analysis.models.by_hand import FOR_A_BLANK, usable_for
 from core.analysis.models.coefficients import values_as_given
 from core.analysis.models.splines import stretches
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.learners.logistic import Coefficient
 from core.messages.ranges import round_values
 from core.messages.wording import rounded
@@ -74,7 +75,8 @@ def scales(
     for source, (first, *rest) in groupby(coefficients, key=lambda one: one.term.source):
         if source.levels:
             by_level = {one.term.level: one.value for one in (first, *rest)}
-            effects[source.name] = {level: by_level.get(level, 0) for level in source.levels}
+            levels = readable_levels(source.levels).items()
+            effects[source.name] = {shown: by_level.get(level, 0) for level, shown in levels}
             continue
         ticks = _ticks(values_as_given(cohort, source.name))
         if first.curve:

@@ -99,8 +99,9 @@ def _ratio_blocks(learner: ReportedLogistic, cohort: Cohort, found: list[Equatio
     blocks = fitting_notes(learner, cohort)
     classes = list(cohort.outcome.classes)
     for one in found:
-        title = f"Odds of {class_name(cohort, classes.index(one.of))} against {quote(one.against)}"
-        heading = "Odds ratios" if len(found) == 1 else f"Odds ratios of {quote(one.of)}"
+        of, against = (class_name(cohort, classes.index(own)) for own in (one.of, one.against))
+        title = f"Odds of {of}" + f" against {against}" * (set(classes) != {"no", "yes"})
+        heading = "Odds ratios" if len(found) == 1 else f"Odds ratios of {of}"
         blocks += one.ratios.blocks(cohort, title, heading, class_colour(classes.index(one.of)))
     return blocks
 
@@ -109,17 +110,18 @@ def _equation_blocks(cohort: Cohort, found: list[Equation]) -> list[Block]:
     def written(equation: Equation, name: str) -> Text:
         return written_sum(name, equation.intercept, equation.coefficients, cohort)
 
+    names = {name: quote(label) for name, label in cohort.outcome.class_labels.items()}
     if len(found) == 1:
-        rule = f"The risk of {quote(found[0].of)} is 1 / (1 + exp(−L)), where"
+        rule = f"The risk of {names[found[0].of]} is 1 / (1 + exp(−L)), where"
         lines = [written(found[0], "L")]
     else:
         rule = (
             "A class's probability is its exp(L) over the sum of every class's exp(L). For "
-            f"{quote(found[0].against)} L is 0, and"
+            f"{names[found[0].against]} L is 0, and"
         )
-        lines = [written(one, f"L of {quote(one.of)}") for one in found]
+        lines = [written(one, f"L of {names[one.of]}") for one in found]
     columns = {
-        f"Log-odds of {quote(one.of)}": [
+        f"Log-odds of {names[one.of]}": [
             ("Intercept", one.intercept),
             *equation_terms(one.coefficients, cohort),
         ]

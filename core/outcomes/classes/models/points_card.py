@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.analysis.models.by_hand import usable_for
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.data.outcome import Outcome
 from core.data.quantities.units import Conversion
 from core.learners.points.card import Card, Item
@@ -81,7 +82,7 @@ def patients_points(
         highest += high
     caption = "As on the points card."
     if lowest < highest:
-        caption = "With an item unknown, the figure is the mean over what the item might be."
+        caption = "With an item unknown, the figure is an average over its possible answers."
     return {
         "title": "This patient's points",
         "caption": caption,
@@ -100,7 +101,8 @@ def _towards_event(card: Card, outcome: Outcome) -> Card:
 
 def _band_names(item: Item, unit: Conversion, suffix: str = "") -> list[str]:
     if item.levels:
-        names = [", ".join(levels) for levels in item.levels]
+        shown = readable_levels(level for levels in item.levels for level in levels)
+        names = [", ".join(shown[level] for level in levels) for levels in item.levels]
         fullest = max(item.levels, key=len)
         if len(fullest) > _MOST_LEVELS_NAMED:
             names[item.levels.index(fullest)] = "any other"

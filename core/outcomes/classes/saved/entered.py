@@ -129,7 +129,7 @@ class EnteredClassifier(SavedClassifier):
         self, X: pd.DataFrame, cases: NewCases, rows: RowNotes
     ) -> tuple[pd.DataFrame, list[str]]:
         taken = [
-            f"{quote(cases.columns[v.name])} in {unit.unit}"
+            f"{quote(cases.columns[v.name])} ({unit.unit})"
             for v in self.variables
             if (unit := cases.units.get(v.name)) and unit.unit and unit.factor == 1
             if not stated_unit(cases.table[cases.columns[v.name]])

@@ -124,7 +124,7 @@ class SavedClassifier(StoredClassifier, LearnedModel):
         return super().asking_only(kept).changed(class_means=means)
 
     def why_not_publishable(self) -> str | None:
-        by_class = zip(self.classes, self.class_patients, strict=True)
+        by_class = zip(self.outcome.class_labels.values(), self.class_patients, strict=True)
         rare = [f"{quote(name)} ({size})" for name, size in by_class if size < FEWEST_ALIKE]
         if self.simulated or not rare:
             return super().why_not_publishable()

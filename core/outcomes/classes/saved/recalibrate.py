@@ -21,10 +21,11 @@ def why_not_recalibrate(external: External[SavedClassifier]) -> str:
     model = external.model
     if reason := external.why_not_new():
         return reason
-    sizes = zip(model.classes, patients_known_by_class(external.cohort), strict=True)
+    names = model.outcome.class_labels.values()
+    sizes = zip(names, patients_known_by_class(external.cohort), strict=True)
     if few := [quote(name) for name, patients in sizes if patients < FEWEST_ALIKE]:
         return (
-            f"Recalibration takes {FEWEST_ALIKE} patients of each class, and this file "
+            f"Recalibration needs {FEWEST_ALIKE} patients of each class, and this file "
             f"has fewer of {listing(few)}."
         )
     # Else the new model would pass for publishable, and its parts describe those few.
