@@ -59,7 +59,7 @@ class ComparatorColumn:
     def meaning(self) -> Meaning:
         if self.said and self.said not in self.possible:
             raise InputError(
-                f"The comparator {quote(self.name)} cannot be {MEANINGS[self.said]}. That takes "
+                f"The comparator {quote(self.name)} cannot be {MEANINGS[self.said]}. That needs "
                 f"{self.requirement}."
             )
         return self.said or self.guess
@@ -107,7 +107,7 @@ def _values(table: Table, cohort: Cohort, name: str) -> pd.Series:
     is_words = values.dtype != float
     if is_words and (table[name].kind is Kind.DATE or values.nunique() > MAX_LEVELS):
         raise InputError(
-            f"{quote(name)} cannot be a comparator. That takes numbers, or at most "
+            f"{quote(name)} cannot be a comparator. That needs numbers, or at most "
             f"{MAX_LEVELS} levels."
         )
     return values

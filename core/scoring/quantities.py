@@ -142,7 +142,8 @@ class Quantity:
         return found
 
     def doubt(self, value: float, given: Conversion, other: str) -> str:
-        return f"{self.label} {value:.6g} {given.unit} would be unusual: is it in {other}?"
+        said = f"{self.label} {value:.6g} {given.unit}"
+        return f"{said} would be unusual: did you mean {value:.6g} {other}?"
 
     @cached_property
     def _stated_unit(self) -> str:
@@ -178,5 +179,5 @@ class Quantity:
         said = f"{self.label} cannot be {value:.6g} {given.unit}".strip()
         term = self.term
         if fitting := [u.unit for u in self.rivals if term and is_possible(term, u.apply(value))]:
-            return f"{said}: is it in {' or '.join(fitting)}?"
+            return f"{said}: did you mean {value:.6g} {' or '.join(fitting)}?"
         return f"{said}: {self.what_is_possible(given)}"

@@ -51,8 +51,8 @@ def show_external(scores: Scores, file_name: str, view: dict[str, object], scope
 
 def _offer_recalibration(content: ExternalSections, scope: str, simulated: bool) -> None:
     say(
-        "Recalibration shifts and stretches the model's predictions to suit these patients, and "
-        "makes a new model of it. What the model learned from each variable stays as it is."
+        "Recalibration adjusts the model's predictions to suit these patients, and makes a new "
+        "model. It does not change how the variables are weighed against each other."
     )
     if obstacle := content.why_not_recalibrate():
         say(obstacle, "caution")

@@ -34,7 +34,7 @@ def show_follow_up(page: StudyPage, settings: FollowUpSettings, cohort: Cohort |
         _choose_horizon(page, settings)
         _choose_unit(page, settings)
     if page.lacks_time_unit:
-        text = f"What unit is {quote(settings.time)} in? Results and forms say by when the risk is."
+        text = f"What unit is {quote(settings.time)} in? Results and forms name the horizon in it."
         say(text, "caution")
     if cohort is None or not cohort.is_event_a_guess:
         _other_statuses(page, settings, cohort)

@@ -12,8 +12,8 @@ from core.ui.session import workspace
 from core.ui.user import study_store
 
 _HELP = (
-    "Keeps your choices, each run's figures and its report on this server, and adds each change. "
-    "It keeps no patient's row, nor a rule's identifier: give those again to go on working."
+    "Keeps your choices, results and reports on this server, and saves each later change. It "
+    "keeps no patient's row or identifier: upload the table again to go on working."
 )
 
 

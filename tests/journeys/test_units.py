@@ -30,7 +30,7 @@ def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):
     unit, risk = page.get_by_label("Unit of LDL cholesterol"), page.locator("td.chance")
     unit.select_option("mg/dL")
     ldl.fill("4.5")
-    expect(page.locator("#figures")).to_contain_text("is it in mmol/L?")
+    expect(page.locator("#figures")).to_contain_text("did you mean 4.5 mmol/L?")
     expect(risk).to_have_count(0)
     page.get_by_role("button", name="4.5 mg/dL is right").click()
     expect(risk).to_have_count(1)

@@ -51,7 +51,7 @@ def test_a_trial_against_its_risk_score(server, new_page, shared):
     assert all(flag in command for flag in ("--compare-with=risk", "--ignore=gibleed", "=mspep"))
     predictions = pd.read_csv(io.BytesIO(download(page, "Predictions, CSV")))
     assert len(predictions) == 602
-    assert "A comparator was no predictor" in download(page, "Download the report").decode()
+    assert "A comparator was not a predictor" in download(page, "Download the report").decode()
 
 
 def test_two_hospitals_held_out_in_turn(server, new_page, shared):

@@ -1,5 +1,6 @@
 """Every known measurement, in every study, is converted, queried or refused."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,7 @@ def test_bilirubin_and_creatinine_in_mg_dl_give_the_same_cirrhosis(shared):
         assert [row["chance"] for row in chosen] == pytest.approx([row["chance"] for row in si])
         slipped = answer(model, rest | {"BIL": 2.5, "CREA": 1.2})
         assert "chances" not in slipped
-        assert "is it in mg/dL?" in slipped["refusal"]
+        assert re.search(r"did you mean [\d.]+ mg/dL\?", slipped["refusal"])
         assert answer(model, rest | {"BIL": 2.5})["query"]["unit"] == "mg/dL"
         frame = scored(model, "ALB,AST,CHE,BIL,CREA\n32,90,3,2.5,1.2\n", BIL="mg/dL", CREA="mg/dL")
         assert frame.frame.filter(like="p_").iloc[0].tolist() == pytest.approx(

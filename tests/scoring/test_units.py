@@ -205,7 +205,7 @@ def test_a_slip_in_one_row_goes_unscored_until_the_user_states_the_unit(model):
     text = b"Hb (g/L)\n" + b"130\n" * 8 + b"22\n13.5\n"
     frame = score(model, read_cases(model, text, ReadOptions())).frame
     assert frame["p_yes"].notna().tolist() == [True] * 9 + [False]
-    assert ["is it in g/dL?" in note for note in frame["note"][-2:]] == [False, True]
+    assert ["did you mean 13.5 g/dL?" in note for note in frame["note"][-2:]] == [False, True]
     sure = ReadOptions(columns={"Hb (g/L)": ColumnOptions(unit="g/L")})
     assert score(model, read_cases(model, text, sure)).scored == 10
 

@@ -91,7 +91,7 @@ class RatioCurves(Curves):
     def opening(self, of: str) -> str:
         return (
             f"How many times each predictor multiplies the {self.ratio} of {of}, the other "
-            "predictors held equal. At 1 it does as much as in the average patient."
+            "predictors held equal. The average patient is at 1."
         )
 
     def shown(self, effects: np.ndarray) -> np.ndarray:

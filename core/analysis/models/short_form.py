@@ -102,7 +102,8 @@ def _curve_blocks(size: int, curve: SizeCurve) -> list[Block]:
         )
     caption = (
         "With 95% intervals, from one round of the folds, each picking its own predictors. The "
-        f"dotted line is {base_rate}. A size chosen from this curve is slightly flattered."
+        f"dotted line is {base_rate}. A size chosen from this curve looks slightly better than it "
+        "is."
     )
     charts = [_chart(curve, size, key) for key, own in outcome.measures.items() if own.meaning]
     return [Text(advice), Row(charts), Text(caption, "aside")]

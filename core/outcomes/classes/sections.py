@@ -107,7 +107,9 @@ class ClassSections(AnalysisSections[R]):
         def blocks(found: Influence) -> list[Block]:
             clear = [name for name, own in found.importance.items() if own.is_above_zero]
             names = listing(map(result.cohort.label, clear)) or "no predictor"
-            text = Text(f"The held-out loss rose clearly with the shuffling of {names}.")
+            text = Text(
+                f"Held-out predictions clearly depended on {names}, as shuffling each showed."
+            )
             return [text, importance_chart(found.importance, result.cohort)]
 
         return [_when_influence_is_known(result, blocks)]

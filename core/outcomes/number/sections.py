@@ -100,7 +100,7 @@ class NumberSections(AnalysisSections[Regression]):
         ]
         if held_out.comparators:
             quality.append(
-                "A comparator was no predictor, and was compared with the model on the patients "
+                "A comparator was not a predictor, and was compared with the model on the patients "
                 "who have it. An estimate was judged as stated, with quantiles from its errors in "
                 "each training fold. There, a score (and an estimate too, where it is called "
                 "rescaled) was mapped to the outcome by a smooth curve."

@@ -92,8 +92,8 @@ def _node_table(result: Result, node: int) -> None:
         say("To change it, open the expert's network under Data.", "aside")
     else:
         say(
-            "From the patients in whom this node and its parents are known, with one pseudo-count "
-            "for each state.",
+            "From the patients in whom this node and its parents are known, with 1 added to each "
+            "count.",
             "aside",
         )
     title = f"Table of {result.network.names[node]}"

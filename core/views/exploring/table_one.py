@@ -18,7 +18,7 @@ _AT_HORIZON = {
     CENSORED: "Censored before the horizon",
 }
 _UNTESTED = (
-    "Whether the censored would have had the event is not known, so the groups' sizes are no "
+    "Whether the censored would have had the event is not known, so the groups' sizes are not "
     "risks, and no test compares them."
 )
 
@@ -98,7 +98,7 @@ def _p_value(p: float) -> str:
 def _comparisons(lines: list[Characteristic], levels: list[str]) -> list[str]:
     compared = "the largest between two groups"
     if len(levels) == 2:
-        compared = " less ".join(map(quote, reversed(levels)))
+        compared = " minus ".join(map(quote, reversed(levels)))
     tests = {line.test for line in lines if line.test and not line.test.startswith("Fisher")}
     if any(line.test.startswith("Fisher") for line in lines):
         tests.add("†Fisher's")

@@ -83,7 +83,7 @@ def test_a_file_of_one_class_or_one_row(model):
     frame = site(1)
     well = scored(model, frame[frame["ill"] == "no"])
     report = as_html(validation_paper(external_sections(well.external), well, "well.csv"), Runner())
-    assert "This takes patients with" in report
+    assert "This needs patients with" in report
     for name in ("S1-0000", "007"):
         one = scored(model, frame[:1].assign(**{"patient id": name}))
         assert one.frame["patient id"].tolist() == [name]
@@ -132,7 +132,7 @@ def test_the_training_table_is_no_external_test(model):
 def test_recalibration_takes_patients_of_each_class(model):
     frame = site(1)
     few = pd.concat([frame[frame["ill"] == "no"], frame[frame["ill"] == "yes"][:3]])
-    with pytest.raises(InputError, match="fewer of “yes”"):
+    with pytest.raises(InputError, match="fewer of “ill”"):
         recalibrate(scored(model, few).external, Runner())
 
 

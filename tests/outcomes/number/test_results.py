@@ -103,7 +103,7 @@ def test_a_patient_with_several_measurements_can_have_a_rectangle():
     assert [trace.name for trace in by_ward if trace.showlegend] == ["east", "north", "west"]
     table, held = content.comparison()[1].download.set_index("Held out"), result.held_out_frame()
     west = held[held["ward"] == "west"]
-    bias = table.loc["west", "Estimated less measured"]
+    bias = table.loc["west", "Estimated minus measured"]
     assert bias == pytest.approx((west["mean"] - west[STAY]).mean())
     assert bias < -4
 

@@ -45,7 +45,7 @@ def test_framinghams_examples_hold_in_either_unit(rows, unit):
 def test_a_form_queries_the_wrong_unit_and_names_the_papers_range():
     X, answer = typed(SI[0], "mg/dL")
     assert X is None
-    assert "is it in mmol/L" in answer["refusal"]
+    assert "did you mean 4.655 mmol/L" in answer["refusal"]
     _, answer = typed(US[0].replace("61", "80"), "mg/dL")
     assert answer["notes"] == ["Age 80 years is outside the paper's range, 30 to 74 years."]
 

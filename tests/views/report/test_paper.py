@@ -125,7 +125,7 @@ def test_rows_that_may_be_double_entries_are_a_limit():
 def test_a_model_that_cannot_be_read_is_shown_by_what_mattered():
     document = report_of(study(ward(100), model="penalised"))
     contents = document.contents(Runner())
-    assert "with the shuffling of Marker." in prose(contents, "Results")
+    assert "clearly depended on Marker," in prose(contents, "Results")
     exhibits = list(document.exhibits(Runner()))
     assert "Figure 2. Which variables matter" in [own.title for own in exhibits]
     tables = "".join(own.frame.to_csv() for own in exhibits if isinstance(own, Listing))

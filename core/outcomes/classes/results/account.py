@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.evaluation.held_out import MODEL, HeldOut
 from core.evaluation.splits import Way
 from core.messages.wording import count, listing, quote, rounded
@@ -46,8 +47,8 @@ def class_account(
         aim=outcome,
         outcome=(
             f"The outcome was {outcome}, in {len(classes)} classes: "
-            f"{listing(map(quote, classes), most=20)}. Calibration and thresholds are reported "
-            f"for {name}{' against the rest' * (len(classes) > 2)}."
+            f"{listing(map(quote, readable_levels(classes).values()), most=20)}. Calibration and "
+            f"thresholds are reported for {name}{' against the rest' * (len(classes) > 2)}."
         ),
         analysis=analysis,
         observed=_observed(cohort),

@@ -112,7 +112,7 @@ class ClassExternalSections(ExternalSections[SavedClassifier]):
     def why_not_record(self) -> str:
         sizes = [size for size in patients_known_by_class(self.external.cohort) if size]
         too_few = (
-            f"A record takes {FEWEST_ALIKE} patients with each outcome in the file, and two "
+            f"A record needs {FEWEST_ALIKE} patients with each outcome in the file, and two "
             "outcomes. With fewer, its figures could give a patient away."
         )
         return super().why_not_record() or too_few * (len(sizes) < 2 or min(sizes) < FEWEST_ALIKE)

@@ -82,13 +82,12 @@ def _first_choice(held_out: HeldOut) -> KeyFigure:
 
 def _found_by_class(held_out: HeldOut) -> KeyFigure:
     found = np.array([recall.value for recall in recalls(held_out, MODEL)], float)
-    worst, best = (
-        held_out.outcome.classes[at] for at in (np.nanargmin(found), np.nanargmax(found))
-    )
+    names = list(held_out.outcome.class_labels.values())
+    worst, best = names[np.nanargmin(found)], names[np.nanargmax(found)]
     return KeyFigure(
         "Found, of 100 in a class",
         f"{100 * np.nanmin(found):.0f} to {100 * np.nanmax(found):.0f}",
-        f"By first choice: fewest of {quote(worst)}, most of {quote(best)}.",
+        f"By first choice: lowest for {quote(worst)}, highest for {quote(best)}.",
     )
 
 

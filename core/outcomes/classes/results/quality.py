@@ -28,7 +28,8 @@ CURVE_METHODS = (
 
 
 def cautions(held_out: HeldOut) -> list[Text]:
-    sizes = dict(zip(held_out.outcome.classes, patients_by_class(held_out), strict=True))
+    names = held_out.outcome.class_labels.values()
+    sizes = dict(zip(names, patients_by_class(held_out), strict=True))
     small = [f"{quote(name)} ({n})" for name, n in sizes.items() if n < SMALL_CLASS]
     tiny = [quote(name) for name, n in sizes.items() if n < FOLDS]
     found = []
@@ -47,7 +48,7 @@ def cautions(held_out: HeldOut) -> list[Text]:
 def comparator_methods(how: str) -> str:
     """``how`` follows "a score was turned into"."""
     return (
-        "A comparator was no predictor, and was compared with the model on the patients who "
+        "A comparator was not a predictor, and was compared with the model on the patients who "
         "have it. A risk was judged as stated. In each training fold, a score (and a risk too, "
         f"where it is called recalibrated) was turned into {how}, on whichever of a linear, a log "
         "and a log-odds scale fitted best there."
@@ -82,7 +83,7 @@ def recall_table(held_out: HeldOut) -> pd.DataFrame:
     }
     return pd.DataFrame(
         {"Class": name, **held_out.size_columns(held_out.y == k)}
-        for k, name in enumerate(held_out.outcome.classes)
+        for k, name in enumerate(held_out.outcome.class_labels.values())
     ).assign(**by_model)
 
 

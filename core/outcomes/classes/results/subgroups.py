@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.analysis.subgroups import subgroups
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.messages.wording import listing, quote
@@ -52,7 +53,7 @@ def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[B
 def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     """A forest plot of the levels that were held out in turn."""
     by, parts = held_out.scheme.by, [*held_out.by_level().values(), held_out]
-    names = [*held_out.scheme.levels, "Overall"]
+    names = [*readable_levels(held_out.scheme.levels).values(), "Overall"]
     titles = {MODEL: "The model"} | {
         key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
     }
@@ -103,8 +104,8 @@ def not_judged(held_out: HeldOut, by: str, groups: Mapping[str, np.ndarray]) -> 
 
 def _excess_title(held_out: HeldOut) -> str:
     if held_out.scheme.is_against_training:
-        return "Log-loss less the training base rate's"
-    return f"Log-loss less {words_for(held_out.outcome).base_rate}'s"
+        return "Log-loss minus the training base rate's"
+    return f"Log-loss minus {words_for(held_out.outcome).base_rate}'s"
 
 
 def _ratio_chart(names: list[str], ratios: list[Estimate], heading: str) -> Chart:

@@ -102,7 +102,7 @@ def _charts(curves: list[Validation], threshold: float) -> Row:
             Chart(
                 "Decision curve",
                 decision_figure(curves, threshold),
-                "Patients found, less false alarms at the price that the threshold puts on them. "
+                "Net benefit: patients found, minus false alarms weighted by the threshold. "
                 "A model helps where it lies above both treating all and treating none.",
             ),
         ]

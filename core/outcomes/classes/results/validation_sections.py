@@ -99,7 +99,7 @@ def _with_curves(
 ) -> list[Block]:
     name = class_name(cohort, event)
     if not has_both_sides(held_out, event):
-        return [Text(f"This takes patients with {name} and patients without.", "caution")]
+        return [Text(f"This needs patients with {name} and patients without.", "caution")]
 
     def work(runner: Runner) -> list[Validation]:
         curves = figures.compared(held_out, event)
@@ -163,6 +163,6 @@ def _scores_table(validations: list[Validation]) -> pd.DataFrame:
     chosen, *others = validations
     rows = [row(each.held_out.labels[each.model], each.score, ".3f") for each in validations]
     for other in others:
-        title = f"The model less {in_a_sentence(other.held_out.labels[other.model])}"
+        title = f"The model minus {in_a_sentence(other.held_out.labels[other.model])}"
         rows.append(row(title, partial(chosen.difference, other), "+.3f"))
     return pd.DataFrame(rows)

@@ -38,8 +38,8 @@ class AddedCurves(Curves):
 
     def opening(self, of: str) -> str:
         text = (
-            f"How much each predictor adds to {of}, the other predictors held equal. At 0 it does "
-            "as much as in the average patient."
+            f"How much each predictor adds to {of}, the other predictors held equal. The average "
+            "patient is at 0."
         )
         if not self.target.softening:
             return text

@@ -110,7 +110,7 @@ def _agreement(held_out: HeldOut) -> str:
     limits = agreement.limits_of_agreement(held_out)
     low, bias, high = (amount(value, limits[2] - limits[0]) for value in limits)
     return (
-        f"The estimate less the measurement was {agreement.with_its_unit(bias, held_out.outcome)} "
+        f"The estimate minus the measurement was {agreement.with_its_unit(bias, held_out.outcome)} "
         f"on average, with 95% limits of agreement of {low} to "
         f"{agreement.with_its_unit(high, held_out.outcome)}."
     )

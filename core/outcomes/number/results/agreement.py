@@ -181,7 +181,7 @@ def bland_altman_chart(held_out: HeldOut) -> Chart:
     x = draw.axis(f"Mean of the two: {outcome.title}")
     return Chart(
         "Bland–Altman plot",
-        draw.figure(traces, x, draw.axis("Estimated less measured")),
+        draw.figure(traces, x, draw.axis("Estimated minus measured")),
         f"The mean difference is {with_its_unit(amount(bias, high - low), outcome)}, and the 95% "
         f"limits of agreement are {amount(low, high - low)} to {amount(high, high - low)}. Nearby "
         "measurements share a larger dot. Estimates vary less than measurements, so a downward "

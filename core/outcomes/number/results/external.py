@@ -43,7 +43,7 @@ class NumberExternalSections(ExternalSections[SavedRegression]):
         held_out = self.external.held_out
         bias, slope = calibration(held_out)
         text = (
-            f"Bias, the estimate less the measurement: "
+            f"Bias, the estimate minus the measurement: "
             f"{self.external.model.with_unit(f'{bias:+{IN_UNIT}}')}, ideally 0. Calibration slope: "
             f"{slope:.2f}, ideally 1, and lower when the estimates are too extreme."
         )

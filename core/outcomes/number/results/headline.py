@@ -36,8 +36,8 @@ def _verdict(held_out: HeldOut) -> Text:
     of = "" if quantity.unit else f" of {quote(outcome.title)}"  # its name may hold the unit
     inferred = " The unit is inferred from the values." if quantity.is_inferred else ""
     errors = (
-        f"Its estimates{of} are off by {_error(held_out, MODEL)} on average, and the mean is off "
-        f"by {_error(held_out, BASE_RATE)}."
+        f"Its estimates{of} are off by {_error(held_out, MODEL)} on average. Always answering the "
+        f"mean is off by {_error(held_out, BASE_RATE)}."
     )
     return replace(verdict, text=f"{verdict.text} {errors}{inferred}")
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from core.analysis.subgroups import subgroup_choice, subgroups
 from core.data import Cohort
+from core.data.labels import readable_levels
 from core.data.outcome import IN_UNIT
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
@@ -14,7 +15,7 @@ from core.views.blocks import Block, Chart, Later, Listing, Row, Section
 from core.views.plotting import ACCENT
 from core.views.quality import among_whom, model_colour
 
-_BIAS = "Estimated less measured"
+_BIAS = "Estimated minus measured"
 
 
 def subgroups_section(held_out: HeldOut, cohort: Cohort) -> Section:
@@ -29,7 +30,8 @@ def subgroups_section(held_out: HeldOut, cohort: Cohort) -> Section:
 
 
 def levels_held_out(held_out: HeldOut) -> Groups:
-    return {name: held_out.folds[0] == k for k, name in enumerate(held_out.scheme.levels)}
+    names = readable_levels(held_out.scheme.levels).values()
+    return {name: held_out.folds[0] == k for k, name in enumerate(names)}
 
 
 def level_blocks(held_out: HeldOut) -> list[Block]:
@@ -55,7 +57,7 @@ def _blocks(held_out: HeldOut, groups: Groups, how: str, heading: str) -> list[B
         table[error if key == MODEL else f"{error}, {title}"] = cells
     table[_BIAS] = [bias.cell(f"+{IN_UNIT}") for bias in biases]
     table["In the 90% interval"] = [coverage(held_out, own).cell(".0%") for own in groups.values()]
-    table["Quantile loss less the mean's"] = [
+    table["Quantile loss minus the mean's"] = [
         part.difference(MODEL, BASE_RATE).cell(f"+{IN_UNIT}") for part in parts
     ]
     series = [(titles[key], model_colour(held_out, key), errors[key]) for key in titles]

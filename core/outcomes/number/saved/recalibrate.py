@@ -19,7 +19,7 @@ def why_not_recalibrate(external: External[SavedRegression]) -> str:
     if reason := external.why_not_new():
         return reason
     if (patients := external.held_out.patients()) < _FEWEST:
-        return f"Recalibration takes {_FEWEST} patients, and this file has {patients}."
+        return f"Recalibration needs {_FEWEST} patients, and this file has {patients}."
     return why_not_saveable(external.cohort)
 
 

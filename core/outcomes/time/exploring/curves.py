@@ -118,7 +118,7 @@ class _Curves:
         texts = [Text(f"{text} It allows for no other variable.")]
         if by not in self.explored.predictors:
             caution = "Groups are fair only if they were known when follow-up began."
-            texts.append(Text(f"This column is no predictor. {caution}", "caution"))
+            texts.append(Text(f"This column is not a predictor. {caution}", "caution"))
         return texts
 
     def _caption(self, curves: int, blank: int) -> str:

@@ -63,5 +63,5 @@ def _telling_the_time(cohort: Cohort) -> list[Doubt]:
         pair = pd.concat([numbers.iloc[:, late] - numbers.iloc[:, early], times], axis=1)
         if pair.corr(min_periods=_FEWEST_ROWS).iloc[0, 1] > _THE_SAME:
             name, other = numbers.columns[[late, early]]
-            findings[name] = f"{quote(name)} less {quote(other)} is the follow-up time."
+            findings[name] = f"{quote(name)} minus {quote(other)} is the follow-up time."
     return [Doubt.of_hindsight(name, finding) for name, finding in findings.items()]

@@ -56,7 +56,10 @@ def check_horizon(outcome: TimeToEvent, y: np.ndarray, *, knows_event: bool) -> 
             raise InputError(f"{found} Check which value is the event, or add more patients.")
         raise InputError(f"{found} Choose a later horizon{instead}.", flag)
     if sensible < outcome.horizon and followed < max(_FEW_FOLLOWED, _SMALL_SHARE * len(y)):
-        text = f"{reach}, so the figures rest on few. An earlier one is surer{instead}."
+        text = (
+            f"{reach}, so the figures rest on few patients. An earlier horizon is more "
+            f"reliable{instead}."
+        )
         return [Note(Topic.DECISION, text)]
     return []
 

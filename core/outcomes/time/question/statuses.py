@@ -75,8 +75,8 @@ class Statuses:
             return []
         text = (
             f"Counted as censored: {listing(map(quote, doubtful), most=12)}. The risk is then as "
-            f"if those patients could still go on to {quote(self.event)}. What rules that out "
-            "should be named as a competing event, or the risk is overstated."
+            f"if those patients could still go on to {quote(self.event)}. A status that rules it "
+            "out should be a competing event, or the risk is overstated."
         )
         return [Note(Topic.DECISION, text)]
 

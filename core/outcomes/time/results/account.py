@@ -40,7 +40,7 @@ def with_follow_up(account: Account, cohort: Cohort) -> Account:
     )
     heavy = (
         f"Censoring was heavy: {censored.mean():.0%} of the {unit}s left follow-up before "
-        f"{outcome.by_when}, so the figures lean on the weights that stand in for them."
+        f"{outcome.by_when}, so the figures depend heavily on the weighting for censoring."
     )
     return replace(
         account,

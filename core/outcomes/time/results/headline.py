@@ -1,6 +1,7 @@
 """What a result for a time opens with: a verdict, the follow-up, and a few figures."""
 
 from core.data.follow_up import CENSORED, COMPETING, LifeTable, had_event
+from core.data.labels import readable_levels
 from core.evaluation.held_out import MODEL, HeldOut
 from core.messages.wording import count, listing, percent
 from core.outcomes.classes.measures.by_class import SMALL_CLASS, has_both_sides
@@ -84,7 +85,8 @@ def _cautions(held_out: HeldOut, outcome: TimeToEvent) -> list[Text]:
             "is overstated, and the figures with it."
         )
         cautions.append(Text(text, "caution"))
-    levels = {name: held_out.folds[0] == k for k, name in enumerate(held_out.scheme.levels)}
+    names = readable_levels(held_out.scheme.levels).values()
+    levels = {name: held_out.folds[0] == k for k, name in enumerate(names)}
     rest = "The verdict, the AUC, the curves and the thresholds leave those patients out."
     unjudged = not_judged(held_out, held_out.scheme.by, levels)
     return [*(Text(f"{one.text} {rest}", "caution") for one in unjudged), *cautions]
