@@ -40,7 +40,7 @@ def with_informative_blanks(cohort: AnyCohort, names: Iterable[str]) -> AnyCohor
     if not flags:
         return cohort
     note = (
-        f"As you chose, the models may draw on whether {listing(map(quote, flags.values()))} was "
+        f"As chosen, the models may use whether {listing(map(quote, flags.values()))} was "
         "recorded. That holds only where tests are ordered as they were here."
     )
     return replace(
@@ -69,7 +69,7 @@ def notes_on_blanks(cohort: Cohort) -> list[Note]:
                 most, least = f"class {quote(most)}", quote(least)
             text = (
                 f"{quote(name)} is blank in {percent(shares.max())} of the {most}, but in "
-                f"{percent(shares.min())} of {least}. The default models do not draw on that, "
+                f"{percent(shares.min())} of {least}. The default models do not use that, "
                 "since another clinic may order it differently."
             )
             notes.append(Note(Topic.MISSING, text))

@@ -59,7 +59,8 @@ class Learner(Estimator, Generic[F]):
             ge=0,
             le=MOST_KEPT,
             title="Predictors to keep, for a short form",
-            description="0 keeps them all. They are chosen anew inside every fold.",
+            description="They are chosen anew inside every fold.",
+            json_schema_extra={"labels": {"0": "all"}},
         ),
     ] = 0
     never_kept: tuple[str, ...] = ()  # predictors that a short form must not ask for

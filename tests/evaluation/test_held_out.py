@@ -175,7 +175,9 @@ def test_several_visits_do_not_pass_for_several_patients():
     visits["pulse"] = np.random.default_rng(0).uniform(60, 120, len(visits)).round(1)
     result = run("pelvic", visits, "Tile type", networks=3)
 
-    assert cautions(result.held_out)[0].text.startswith("Fewer than 20 patients in “A” (9)")
+    assert cautions(result.held_out)[0].text.startswith(
+        "Fewer than 20 patients in “Tile type: A” (9)"
+    )
     sizes = recall_table(result.held_out)[["Patients", "Rows"]]
     assert sizes.to_numpy().tolist() == [[9, 27], [118, 354], [45, 135]]
     trained, type_a, type_b, _ = form_of(result.to_model("m")).quality[:4]

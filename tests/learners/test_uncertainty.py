@@ -34,6 +34,18 @@ def width(X, y, groups, patient):
     return logit(high[1]) - logit(low[1])
 
 
+def test_an_answer_far_from_a_trusted_reference_is_not_an_end_of_its_range():
+    random = np.random.default_rng(0)
+    X, y = Values(random).sample(300, random)
+    _, uncertainty = with_uncertainty(LEARNERS["penalised"](), X, y, np.arange(300))
+    trusting, chances = uncertainty.model_copy(update={"trust": 1.0}), np.array([0.95, 0.05])
+    low, high = trusting.bounds(X[:1] * np.nan, chances, [0, 1])
+    share = (y == "yes").mean()
+    error = 1 / np.sqrt(300 * share * (1 - share))
+    assert logit(0.05) - logit(low[1]) == pytest.approx(0.674 * error, rel=0.1)
+    assert high[1] > share
+
+
 def test_with_nothing_entered_it_is_the_interval_of_a_proportion():
     random = np.random.default_rng(0)
     X, y = Values(random).sample(600, random)

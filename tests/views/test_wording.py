@@ -88,7 +88,7 @@ def test_a_report_shows_no_stored_level_but_the_json_does(result):
     text = " ".join(page.xpath("//body//text()[not(ancestor::script)]"))
     assert "Pain: atyp angina" in text
     assert "ROC curve for “Heart disease”" in text
-    assert ["female", "male"] == list(subgroups(result.held_out, result.cohort, "male"))
+    assert list(subgroups(result.held_out, result.cohort, "male")) == ["female", "male"]
 
 
 def test_a_verdict_tells_an_open_question_from_a_loss():

@@ -110,4 +110,5 @@ def _as_typed(values: pd.Series, width: int) -> pd.Series:
 
 def _absent_note(name: str, absent: Mapping[object, str]) -> Note:
     named = listing(f"{stored_as_text(code)} ({quote(label)})" for code, label in absent.items())
-    return Note(Topic.MISSING, f"{quote(name)}: labelled as missing, and read so: {named}.")
+    text = f"{quote(name)}: labelled as missing, and read so: {named}."
+    return Note(Topic.MISSING, text, routine=True)

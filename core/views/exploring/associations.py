@@ -82,7 +82,7 @@ def with_outcome_chart(explored: Explored, found: Associations) -> Chart:
     return Chart(
         f"What goes with {quote(explored.labels[explored.outcome])}",
         draw.bar_chart(names, strengths, "Strength of association", range=[0, 1]),
-        "Each variable by itself, from 0 to 1. It is no sign of a cause. "
+        "Each variable by itself, from 0 to 1. It does not show a cause. "
         f"{explored.caveat(explored.outcome)}".strip(),
     )
 
@@ -102,7 +102,7 @@ def _matrix(explored: Explored, found: Associations, pairs: pd.Series) -> Chart:
         strength.to_numpy(), labels, labels, texts=texts, is_written=False, tickangle=-60
     )
     figure.update_layout(height=200 + 22 * len(names))
-    caption = "More colour is stronger, and like variables stand together."
+    caption = "Stronger links have more colour, and related variables stand together."
     if len(in_pairs) > len(names):
         caption += f" These are the {len(names)} with the strongest ties."
     return Chart("Every pair", figure, caption)
