@@ -123,6 +123,7 @@ USUAL_PROXY = (
 
 
 def launch_chromium(playwright):
-    """The Chromium on the PATH, or else Playwright's own."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    """The Chromium on the PATH, or else Playwright's own. The shell spares a window's work."""
+    names = "chromium-headless-shell", "chromium", "chromium-browser"
+    path = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
