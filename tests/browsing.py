@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from core import ASSETS
 from core.views.templates import linked
+from tests.serving import wait_for
 
 LONG = 150_000
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
@@ -18,7 +19,8 @@ def with_imports(imports, function):
 
 def settle(page):
     page.wait_for_timeout(300)
-    page.locator('[data-test-script-state="notRunning"]').wait_for(timeout=LONG)
+    # Playwright's own waiting soon looks only twice a second.
+    wait_for(page.locator('[data-test-script-state="notRunning"]').count, LONG / 1000)
     expect(page.get_by_text("fault in Bedside")).to_have_count(0)
 
 
@@ -45,8 +47,11 @@ def upload(page, file, nth=0):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label).first
+    box.wait_for()
+    # A list closes while its expander is still opening, and when the page scrolls.
+    expect(page.locator('details[style*="overflow"]')).to_have_count(0)
     box.scroll_into_view_if_needed()
-    page.wait_for_timeout(700)  # a list closes while its expander is still opening
+    page.wait_for_timeout(100)
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
