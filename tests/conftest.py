@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,11 +16,13 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 collect_garbage_rarely()
 
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.slow)
+# A server or command that a test starts gets one worker, since each spends seconds on imports.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+# Container images often forbid this, and each of those processes would compile Bedside afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "nice"):
+    os.nice(19)  # as low as a server's workers, which would starve beside the other test processes
 
 
 def require(is_there, reason):

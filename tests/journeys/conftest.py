@@ -50,7 +50,7 @@ def new_page(browser):
 
 @pytest.fixture(scope="session")
 def _running_server(tmp_path_factory):
-    with bedside(tmp_path_factory.mktemp("server")) as running:
+    with bedside(tmp_path_factory.mktemp("server"), LOKY_MAX_CPU_COUNT="2") as running:
         yield running
 
 
