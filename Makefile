@@ -4,7 +4,7 @@ DENO := DENO_NO_UPDATE_CHECK=1 ../$(BIN)/deno --quiet
 # A file's tests stay in one process, since they share fitted results.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run quick test lint bench screenshots
+.PHONY: run quick test lint types style bench screenshots
 
 run: .venv/.runtime
 	$(BIN)/bedside $(ARGS)
@@ -16,10 +16,15 @@ test: lint
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 lint: .venv/.development
+	$(MAKE) --jobs 2 --no-print-directory types style
+
+types: .venv/.development
+	$(BIN)/mypy
+
+style: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo --no-cache
-	$(BIN)/mypy
 	cd assets && $(DENO) lint && $(DENO) fmt --check && $(DENO) check
 
 bench: .venv/.development
