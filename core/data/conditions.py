@@ -142,7 +142,7 @@ class Rule:
         for value in self.values:
             if not re.fullmatch(_NUMBER, plain(value), re.ASCII):
                 raise InputError(
-                    f"In the rule {quote(str(self))}, {quote(value)} is no number. Write one "
+                    f"In the rule {quote(str(self))}, {quote(value)} is not a number. Write one "
                     "such as 2.5, in the column's own unit."
                 )
         return list(map(plain, self.values))
@@ -179,7 +179,7 @@ def parse_condition(text: str, names: Sequence[str]) -> Rule:
     splits = [(text[: sign.start()].strip(), sign) for sign in _RELATION.finditer(text)]
     if not splits:
         raise InputError(
-            f"{quote(text)} is no rule. Write one such as “Age >= 5”, “sex = female”, "
+            f"{quote(text)} is not a rule. Write one such as “Age >= 5”, “sex = female”, "
             "“site in A, B” or “CRP is known”."
         )
     exact = {fold(name) for name in names}
@@ -199,7 +199,7 @@ def rows_meeting(formula: Formula, table: Table) -> tuple[np.ndarray, np.ndarray
     table.require_answers(formula.names)
     result = worked_out(formula, parts_of(table, formula), table)
     if result.kind is not Kind.YES_NO:
-        raise InputError(f"{quote(formula.text)} is no rule, since it is not yes or no.")
+        raise InputError(f"{quote(formula.text)} is not a rule, since it is not yes or no.")
     codes = pd.Categorical(result.values).codes
     return codes == 1, codes < 0
 

@@ -83,7 +83,7 @@ def stand_in_sentence(cohort: Cohort, name: str, rule: Inapplicable) -> str:
 def _predictor(wanted: str, cohort: Cohort) -> str:
     if (name := find_name(wanted, cohort.X)) is None:
         raise InputError(
-            f"The blanks of {quote(wanted)} cannot mean “does not apply”: it is no predictor."
+            f"The blanks of {quote(wanted)} cannot mean “does not apply”: it is not a predictor."
         )
     return name
 

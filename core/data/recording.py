@@ -30,7 +30,7 @@ def with_informative_blanks(cohort: AnyCohort, names: Iterable[str]) -> AnyCohor
     for wanted in names:
         name = find_name(wanted, cohort.X)
         if name is None:
-            raise InputError(f"The blanks of {quote(wanted)} cannot count: it is no predictor.")
+            raise InputError(f"The blanks of {quote(wanted)} cannot count: it is not a predictor.")
         flag = was_recorded(cohort.X[name])
         if flag.name in cohort.X:
             raise InputError(f"The table already has a column {quote(flag.name)}.")

@@ -99,7 +99,7 @@ def _lengths(column: Column) -> pd.Series:
     if numbers is None or numbers.isna().all():
         raise InputError(
             f"{name} does not hold numbers, so it cannot be the time. Choose the column with each "
-            "patient's length of follow-up, or correct the cells that are no numbers."
+            "patient's length of follow-up, or correct the cells that are not numbers."
         )
     return numbers
 

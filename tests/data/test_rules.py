@@ -73,13 +73,13 @@ def test_a_rule_keeps_the_rows_that_meet_it(rule, expected):
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [
-        ("Age", "is no rule"),
+        ("Age", "is not a rule"),
         ("__import__('os').getcwd()", "not expected"),
         ("Weight > 3", "names no column"),
         ("Age >", "lacks a value"),
-        ("Age > 2,5", "is no number"),
-        ("Age > nan", "is no number"),
-        ("Age > 2 and < 9", "is no number"),
+        ("Age > 2,5", "is not a number"),
+        ("Age > nan", "is not a number"),
+        ("Age > 2 and < 9", "is not a number"),
         ("[Age] / [Wt] > 2", "no column “Wt”"),
         ("site = York or site = Bath", "Its levels are"),
         ("site > York", "does not hold numbers"),

@@ -245,7 +245,7 @@ def test_values_come_back_in_the_unit_that_they_were_typed_in(model):
 
 
 def test_an_unknown_unit_is_refused_and_not_taken_for_the_usual_one(model):
-    assert "is no unit of" in answer(model, {"Haemoglobin": ("130", "cm")})["refusal"]
+    assert "is not a unit of" in answer(model, {"Haemoglobin": ("130", "cm")})["refusal"]
 
 
 def test_the_effect_curves_are_in_the_tables_units(result):

@@ -48,7 +48,7 @@ def test_no_line_is_passed_over(line):
 
 @pytest.mark.parametrize("step", ["SD", "1 SD", "doubling", "decade", "10 mmHg decrease"])
 def test_a_step_that_is_not_understood_is_not_taken_for_one_unit(step):
-    with pytest.raises(InputError, match="no known unit"):
+    with pytest.raises(InputError, match="not a known unit"):
         read_rows(f"Marker (per {step})\t1.5")
 
 

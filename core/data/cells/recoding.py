@@ -102,7 +102,7 @@ def parse_cuts(text: str) -> tuple[float, ...]:
     parts = text.replace(",", ".").split(";") if ";" in text else re.split(r"[, ]", text)
     parts = [part.strip() for part in parts if part.strip()]
     if not all(re.fullmatch(r"-?(\d{1,12}\.?\d*|\.\d+)", part) for part in parts):
-        raise InputError(f"{quote(text)} is no list of cut-points. Write numbers, as in 30, 60.")
+        raise InputError(f"{quote(text)} is not a list of cut-points. Write numbers, as in 30, 60.")
     cuts = tuple(float(written(float(part))) for part in parts)
     if any(low >= high for low, high in pairwise(cuts)):
         raise InputError(

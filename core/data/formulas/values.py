@@ -91,11 +91,11 @@ class Values:
             if read.notna().all():
                 return Values.exactly(self.looked_up(Values.of(read).known), kind)
         if kind is Kind.DATE:
-            raise InputError(f"{self.called} is no date. Write a day as in 2021-03-31.")
+            raise InputError(f"{self.called} is not a date. Write a day as in 2021-03-31.")
         if self.kind is Kind.DATE:
             raise InputError(f"{self.called} is a date. Use days(from, to) or years(from, to).")
         example = "" if self.is_quoted else f' Compare it with a level: = "{self.levels[0]}".'
-        raise InputError(f"{self.called} is no number.{example}")
+        raise InputError(f"{self.called} is not a number.{example}")
 
     def looked_up(self, by_level: Sequence[float] | np.ndarray) -> np.ndarray:
         """Each row's entry, or NaN."""

@@ -52,7 +52,7 @@ def _xrdml_range(points: ElementTree.Element) -> Range:
     seconds = field("countingTimes", points.findtext("{*}commonCountingTime", "1"))
     axis = "positions[@axis='2Theta']/{*}"
     if len(field(axis + "commonPosition")):
-        raise InputError("The scan keeps 2θ fixed, so it is no powder pattern.")
+        raise InputError("The scan keeps 2θ fixed, so it is not a powder pattern.")
     angles = field(axis + "listPositions")
     if not len(angles):
         [start], [end] = field(axis + "startPosition"), field(axis + "endPosition")

@@ -49,7 +49,7 @@ def _row(term: str, weight: float) -> Row:
     unit = as_unit(words) or ""
     if not unit and words.casefold() not in name.casefold():  # as in "Nodes, per node"
         raise InputError(
-            f"The step of {quote(name)} is {quote(text)}, which is no known unit. Give it as a "
+            f"The step of {quote(name)} is {quote(text)}, which is not a known unit. Give it as a "
             "number, as in “per 12.5”, or write the term as a formula."
         )
     may_be_a_rate = not size and "/" not in unit  # as in "Cigarettes (per day)"

@@ -59,7 +59,9 @@ class Band:
             return cls(float(found[1] or found[2]), None, percent)
         if found := re.fullmatch(rf"(?:<=|≤) ?{number}|{number} or (?:less|fewer)", text):
             return cls(None, float(found[1] or found[2]), percent)
-        raise InputError(f"{quote(totals)} is no total. Write 3, 2 to 4, 5 or more, or 1 or less.")
+        raise InputError(
+            f"{quote(totals)} is not a total. Write 3, 2 to 4, 5 or more, or 1 or less."
+        )
 
     @property
     def ends(self) -> tuple[float, float]:

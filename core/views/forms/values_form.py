@@ -97,7 +97,7 @@ def read_entries(model: SavedModel, entries: Entries) -> tuple[pd.DataFrame | No
             written, unit = np.array([typed_number(text, rows)]), rows.units[name]
             if (chosen := entries.get(f"{key}.unit")) and chosen != unit.unit:
                 label = field_label(model, variable)
-                rows.refuse(0, f"{quote(str(chosen))} is no unit of the field {quote(label)}")
+                rows.refuse(0, f"{quote(str(chosen))} is not a unit of the field {quote(label)}")
             columns[name] = model.convert(name, written, unit, _ROW, rows)
             query = _query(key, text, model.quantities[name], written, unit)
             if query and entries.get(f"{key}.sure") != query["sure"]:
