@@ -102,8 +102,12 @@ _TEN = re.compile(
     r"|(?P<plain>10+)(?!\d|_\d)|10_?(?P<run_on>[2-9]|12)(?!\d))[ _x*]*"
 )
 _GAP = re.compile(r"(?<=[\w%#)\]])[\s_,(\[（，]+|(?<=\w)(?=%)")
-# After these a time is not the column's unit: "at 120 min", "drinks a week", "pack years".
-_BEFORE_A_TIME = re.compile(r"(?i)(\d|[ _](an?|each)|(^|[ _])(pack|person))$")
+# After these a time is not the column's unit: "at 120 min", "at one year", "drinks a week".
+_BEFORE_A_TIME = re.compile(
+    r"(?i)(\d|[ _](an?|each|first|last|past|next)|(^|[ _-])(pack|person"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|[a-z]+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty))$"
+)
 # Molar, siemens, picoamperes and millipascals, which would be printed as mm, s, Pa and MPa.
 _ANOTHER_BY_ITS_CASE = re.compile(r"\b(?:[mµμunp]M|[mµμun]S|S(?=/c?m\b)|pA|mPa)\b")
 # At the end of a name these are more often a side, a stage or a word: "CIMT L", "vitamin D".

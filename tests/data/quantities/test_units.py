@@ -83,6 +83,13 @@ def test_an_ordinary_word_is_no_unit(name):
     assert split_unit(name) == (name, None)
 
 
+@pytest.mark.parametrize(
+    "name", ["progression at one year", "eGFR_after_thirty_days", "falls in the last month"]
+)
+def test_when_it_was_measured_is_no_unit(name):
+    assert split_unit(name) == (name, None)
+
+
 @pytest.mark.parametrize("name", ["Pack years", "smoking_pack_yrs", "person years"])
 def test_a_product_with_time_is_not_a_time(name):
     assert split_unit(name) == (name, None)
