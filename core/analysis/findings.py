@@ -47,6 +47,7 @@ class Findings(Generic[S, C]):
 def describe_test(cohort: Cohort, held_out: HeldOut) -> dict[str, Any]:
     """The fields of a saved model that tell of its patients and its held-out results."""
     return {
+        "credit": cohort.credit,
         "table_sha256": cohort.sha256,
         "rows": len(cohort.y),
         "patients": len(np.unique(cohort.patients)),

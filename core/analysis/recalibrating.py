@@ -62,4 +62,5 @@ def describe_recalibrated(external: External[SavedModel], held_out: HeldOut) -> 
         "name": f"{shorten(external.model.name, 100)}, recalibrated",
         "created": date.today(),
         "simulated": external.is_simulated,
+        "credit": external.model.credit or external.cohort.credit,
     }

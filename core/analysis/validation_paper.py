@@ -52,6 +52,7 @@ def validation_paper(content: ExternalSections, scores: Scores, file_name: str) 
         title=f"External validation of {model.name}",
         file_name=file_name,
         simulated=external.is_simulated,
+        credit=external.cohort.credit,
         account=account,
         objective=f"The aim was to validate {name}, an existing model of {account.aim}.",
         design=f"The model was applied, without refitting, to {patients}.",
@@ -91,7 +92,7 @@ def _model(model: SavedModel) -> list[str | ToWrite]:
     made = (
         f"The model, {quote(model.name, longest=120)} (id {model.id}), was saved on "
         f"{model.created.day} {model.created:%B %Y}, with Bedside {model.bedside}. "
-        f"{model.trained_on()}"
+        f"{model.trained_on()} {model.whose_data}".rstrip()
     )
     cite = ToWrite("cite the model's own paper, and say whom it was made for.")
     if not (literature := model.literature):

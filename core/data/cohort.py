@@ -46,6 +46,7 @@ class Cohort:
     rows_read: int
     simulated: bool
     notes: tuple[Note, ...]
+    credit: str = ""  # of a real example
     exclusions: tuple[Exclusion, ...] = ()  # the steps from the rows read to these rows
     labels: Mapping[str, str] = field(default_factory=dict)  # of the table's columns, less units
     terms: Mapping[str, str] = field(default_factory=dict)  # column -> the paper's variable
@@ -231,6 +232,7 @@ def make_cohort(
         sources={c.name: c for c in [*predictors, target]},
         rows_read=len(table),
         simulated=table.simulated,
+        credit=table.credit,
         notes=tuple(notes),
         exclusions=selection.exclusions,
         labels=labels_of(table.columns),

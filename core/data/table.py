@@ -8,6 +8,7 @@ from typing import Literal
 
 import pandas as pd
 
+from core.data.credits import Credit
 from core.data.options import ColumnOptions, Kind
 from core.data.words import find_name as find_name
 from core.data.words import loose
@@ -176,6 +177,21 @@ class Table:
             if column.kind is not Kind.NUMBER
             and (column.kind is Kind.CONSTANT or loose(column.name) in _SOURCE_COLUMNS)
         )
+
+    @property
+    def credit(self) -> str:
+        """Whose data a real example is. That too is in a column."""
+        cells = {
+            cell
+            for column in self.columns
+            if column.kind is Kind.CONSTANT
+            for cell in column.values.cat.categories
+        }
+        return next((credit.value for credit in Credit if credit in cells), "")
+
+    @property
+    def is_example(self) -> bool:
+        return self.simulated or bool(self.credit)
 
     def require_answers(self, names: Iterable[str]) -> None:
         """Refuse to go on while a question about one of these columns is open."""

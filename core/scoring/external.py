@@ -78,6 +78,7 @@ def cohort_of_file(model: StoredModel, cases: NewCases, y: pd.Series) -> Cohort:
         sources={column.name: column for column in [*columns, outcome]},
         rows_read=len(table),
         simulated=table.simulated,
+        credit=table.credit,
         notes=(),
         labels=labels_of(table.columns),
     )

@@ -40,6 +40,7 @@ class StoredModel(Record):
     created: date = Field(default_factory=date.today)
     bedside: str = __version__
     simulated: bool
+    credit: str = Field(default="", exclude_if=lambda credit: not credit)  # of a real example
     table_sha256: str
     rows: int
     patients: int  # or materials
@@ -76,6 +77,10 @@ class StoredModel(Record):
     def id(self) -> str:
         """From the content, so that one model has one link on every server."""
         return str(self.file["sha256"][:16])
+
+    @property
+    def whose_data(self) -> str:
+        return self.credit and f"This model rests on a public example: {self.credit}"
 
     def changed(self, **changes: object) -> Self:
         """Another model, with an id of its own."""

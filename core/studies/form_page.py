@@ -105,6 +105,7 @@ def form_page(
 
     names = {own.key: worded(own.name) for own in form.possibilities}
     names |= {key: worded(name) for key, name in form.conditions.items()}
+    standing = model.whose_data, site_note(model, site), where_tested(model, validations)
     data = {
         "id": publication.id if publication and is_published else f"draft-{model.id}",
         "version": version,
@@ -114,9 +115,7 @@ def form_page(
         "source": imprint.citation or (model.literature.citation if model.literature else ""),
         "banner": _banner(model, is_published),
         "warning": f"{worded(caveat(model, validations))} {worded(form.text.warning)}".strip(),
-        "standing": [
-            line for line in (site_note(model, site), where_tested(model, validations)) if line
-        ],
+        "standing": [line for line in standing if line],
         "outcome": worded(form.text.outcome or model.outcome.title),
         "wording": wording,
         "questions": list(map(reworded, form.questions)),

@@ -67,6 +67,7 @@ def report_of(run: Run, name: str = "", tried: int | None = None) -> Document:
         file_name=run.file_name,
         run_name=name,
         simulated=run.simulated,
+        credit=cohort.credit,
         account=account,
         objective=f"The aim was to develop and test a model of {account.aim}.",
         design=f"The study had {_patients(run)} and {predictors}. {content.design()}",

@@ -1,4 +1,4 @@
-"""What the card of a model from the literature says in place of how it was trained."""
+"""What a model's card says of its source: a paper, or a public example."""
 
 import streamlit as st
 
@@ -7,6 +7,8 @@ from core.ui.text import say
 
 
 def show_source(model: SavedModel) -> None:
+    if model.credit:
+        say(model.whose_data, "aside")
     if not (literature := model.literature):
         return
     if literature.citation:

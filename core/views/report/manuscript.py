@@ -30,6 +30,7 @@ class Manuscript:
     file_name: str
     run_name: str = ""
     simulated: bool
+    credit: str  # of a real example
     account: Account
     objective: str
     design: str  # for the abstract
@@ -66,8 +67,9 @@ class Manuscript:
         software = f"The analysis was made with Bedside {__version__}."
         if self.checklist is not None:
             software += " The supplement has the TRIPOD+AI checklist (Collins et al., 2024)."
+        credit = [f"The data are a public example: {self.credit}"] if self.credit else []
         methods = [
-            Passage("Source of data", [_SETTING]),
+            Passage("Source of data", [*credit, _SETTING]),
             Passage("Outcome", [account.outcome, ToWrite("how and when it was assessed.")]),
             *self.methods,
             *account.analysis,
