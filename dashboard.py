@@ -10,18 +10,25 @@ from core.server.gate import Gate
 from core.server.libraries import await_libraries
 from core.server.routes import routes
 from core.server.state import lifespan
-from core.studies import STUDIES
+from core.studies import PAPERS, STUDIES
 from core.ui.frame import admit, dress_page, greet, show_fault
 
 
 def main() -> None:
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
-    pages = [
-        st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
-        *(st.Page(f"pages/{s.key}.py", title=s.title, icon=s.icon) for s in STUDIES.values()),
-        st.Page("pages/models.py", title="Saved models", icon=":material/inventory_2:"),
-        st.Page("pages/forms.py", title="Forms", icon=":material/smartphone:"),
-    ]
+    studies = {
+        key: st.Page(f"pages/{key}.py", title=study.title, icon=study.icon)
+        for key, study in STUDIES.items()
+    }
+    pages = {
+        "": [
+            st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
+            st.Page("pages/forms.py", title="Forms", icon=":material/smartphone:"),
+            studies["own"],
+            st.Page("pages/models.py", title="Saved models", icon=":material/inventory_2:"),
+        ],
+        "The papers": [studies[paper.key] for paper in PAPERS],
+    }
     page = st.navigation(pages, position="top")
     dress_page(page.title)
     admit()

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from core import ASSETS
 from core.data import read_table
 from core.execution.runner import Runner
-from core.studies import STUDIES, Study
+from core.studies import PAPERS, Study
 from core.studies.run import sections_of
 from core.views.blocks import Chart, Drawing, flat
 from core.views.downloads import as_csv_file
@@ -47,7 +47,7 @@ def home_picture(study: Study) -> Image.Image:
 
 
 def retake_home() -> None:
-    for study in STUDIES.values():
+    for study in PAPERS:
         home_picture(study).save(ASSETS / "home" / f"{study.key}.webp", quality=80)
 
 

@@ -1,28 +1,26 @@
-"""The published forms, for whoever has a patient in front of them."""
+"""The forms, for whoever has a patient in front of them."""
 
 import streamlit as st
 
-from core.storage.publication import title_of
-from core.studies.model_store import ModelStore
+from core.studies.literature.shipped import shipped_models
 from core.ui.embedding import embed_form
+from core.ui.forms import offer_to_save, published_forms
 
 st.title("Forms", anchor=False)
-# The list goes by these labels, so the id keeps two forms of one name and date apart.
-names = {
-    form.id: f"{title_of(model, form)}, {model.created:%d %b %Y} ({form.id[:8]})"
-    for model, form in ModelStore().published()
-}
-if not names:
-    st.info("No model has been published yet. A researcher publishes one under Saved models.")
-    chosen = "practice" if st.toggle("Practise with a simulated model") else None
-else:
-    names["practice"] = "Practice form (simulated, not for patients)"
-    chosen = st.selectbox("Form", names, format_func=names.__getitem__)
-if chosen:
-    st.link_button(
-        "Open it on a page of its own",
-        f"/form/{chosen}/",
-        type="tertiary",
-        icon=":material/open_in_new:",
+published = published_forms()
+shipped = {f"/draft/{model.id}/": model for model in shipped_models()}
+titles = (
+    published
+    | {address: f"{model.name}, from the literature" for address, model in shipped.items()}
+    | {"/form/practice/": "Practice form (simulated, not for patients)"}
+)
+if not published:
+    st.caption("No model has been published yet. A researcher publishes one under Saved models.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    chosen = st.selectbox(
+        "Form", titles, format_func=titles.__getitem__, width=640, label_visibility="collapsed"
     )
-    embed_form(f"/form/{chosen}/")
+    st.link_button("Open on its own", chosen, type="tertiary", icon=":material/open_in_new:")
+    if chosen in shipped:
+        offer_to_save(shipped[chosen])
+embed_form(chosen)

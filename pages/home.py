@@ -1,76 +1,88 @@
-"""What each study is for, and the shortest way to a result."""
+"""What people come to do, and below it the four papers."""
 
 import base64
 import tomllib
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import ASSETS
 from core.server.libraries import await_libraries
-from core.studies import STUDIES, Study
+from core.studies import PAPERS, SIMULATED_EXAMPLE, STUDIES, Study
 from core.ui.session import desk_of
 from core.views.templates import asset, render
 
 _CARDS = tomllib.loads((ASSETS / "home" / "cards.toml").read_text("utf-8"))
-_IN_A_ROW = 3
 
 
-def study_card(study: Study) -> None:
-    st.header(study.title, icon=study.icon, anchor=False)
-    if card := _CARDS.get(study.key):
-        image = base64.b64encode((ASSETS / "home" / f"{study.key}.webp").read_bytes()).decode()
-        st.html(render("home/picture.html", image=image, shows=card["picture"]))
+def card(place: DeltaGenerator, key: str, title: str, icon: str) -> DeltaGenerator:
+    box = place.container(border=True, height="stretch", gap="xsmall", key=key)
+    box.header(title, icon=icon, anchor=False)
+    return box
+
+
+def example_button(study: Study, name: str, label: str) -> None:
+    if st.button(label, key=f"example.{study.key}.{name}"):
+        desk_of(study.key).view["try_example"] = name
+        st.switch_page(f"pages/{study.key}.py")
+
+
+def continuing(study: Study) -> bool:
+    """Whether there is a table to go back to."""
+    if is_open := bool(desk_of(study.key).file_name):
+        label, icon = "Continue with your table", ":material/arrow_forward:"
+        st.page_link(f"pages/{study.key}.py", label=label, icon=icon)
+    return is_open
+
+
+def own_table(study: Study) -> None:
     st.write(study.purpose)
-    st.caption(card["paper"] if card else study.table)
-    desk, page = desk_of(study.key), f"pages/{study.key}.py"
-    st.space("stretch")
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        # The example would replace a table that is loaded.
-        if desk.upload or desk.awaited:
-            st.page_link(page, label="Continue with your table", icon=":material/arrow_forward:")
+    if continuing(study):
+        upload = desk_of(study.key).upload
+        if not (upload and upload.table.credit):  # an example would take its place
             return
-        if st.button("See it on an example", key=f"example.{study.key}", type="primary"):
-            desk.view["try_example"] = True
-            st.switch_page(page)
-        st.page_link(page, label="Use your own table")
+    elif st.button("Upload a table", type="primary", icon=":material/upload:"):
+        st.switch_page(f"pages/{study.key}.py")
+    st.caption("Or see a result on real, public data")
+    for name, label in study.real_examples.items():
+        example_button(study, name, label)
 
 
-def forms_card() -> None:
-    st.header("With a patient?", icon=":material/smartphone:", anchor=False)
-    st.write("A published model is a form for a phone or a desk: enter a patient, and read it.")
-    st.page_link("pages/forms.py", label="Open a published form", icon=":material/arrow_forward:")
-    st.link_button(
-        "Practise on a simulated form", "/form/practice/", type="tertiary", icon=":material/school:"
-    )
+def paper(study: Study) -> None:
+    image = base64.b64encode((ASSETS / "home" / f"{study.key}.webp").read_bytes()).decode()
+    st.html(render("home/picture.html", image=image, shows=_CARDS[study.key]["picture"]))
+    st.write(study.purpose)
+    st.caption(_CARDS[study.key]["paper"])
+    st.space("stretch")
+    if not continuing(study):
+        example_button(study, SIMULATED_EXAMPLE, "See it on an example")
+        st.page_link(f"pages/{study.key}.py", label="Use your own table")
 
 
 st.title("Bedside", anchor=False)
-st.write(
-    "Published clinical methods, run on your own table and tested on cases that the model has "
-    "not seen. The pictures show simulated data."
-)
-
+st.write("Clinical prediction from your own table, tested on patients the model has not seen.")
 st.html(f"<style>{asset('home/home.css')}</style>")
-with st.container(key="bedside-cards"):
-    rows = range(len(STUDIES) // _IN_A_ROW + 1)
-    places = [column for _ in rows for column in st.columns(_IN_A_ROW)]
-for study, place in zip(STUDIES.values(), places, strict=False):
-    with place.container(border=True, height="stretch", gap="xsmall", key=f"study-{study.key}"):
-        study_card(study)
-with places[len(STUDIES)].container(border=True, height="stretch", gap="xsmall"):
-    forms_card()
-    published = st.container(gap="xsmall")
+left, middle, right = st.container(key="bedside-cards-first").columns(3)
+forms = card(left, "home-forms", "A patient in front of me", ":material/smartphone:")
+with card(middle, "study-own", "A table of my own", STUDIES["own"].icon):
+    own_table(STUDIES["own"])
+saved = card(right, "home-saved", "My saved studies", ":material/folder_open:")
 
-# Imported late, so that all above is on screen before the numerical libraries have loaded.
-await_libraries()
-from core.ui.home import list_published, list_saved_studies  # noqa: E402
-from core.ui.literature.shipped import list_shipped  # noqa: E402
-
-with published:
-    list_published()
-list_shipped()
-list_saved_studies()
+st.markdown("**Four published methods**, to run on your table. Their examples are simulated.")
+places = st.container(key="bedside-cards-papers").columns(len(PAPERS))
+for study, place in zip(PAPERS, places, strict=True):
+    with card(place, f"study-{study.key}", study.title, study.icon):
+        paper(study)
 st.caption(
     "Tables stay in the server's memory and are never written to disk. Bedside is a research "
     "tool, not a certified medical device."
 )
+
+# Imported late, so that all above is on screen before the numerical libraries have loaded.
+await_libraries()
+from core.ui.home import list_forms, list_saved_studies  # noqa: E402
+
+with forms:
+    list_forms()
+with saved:
+    list_saved_studies()

@@ -11,14 +11,14 @@ from core.ui.study_page import study_page
 
 
 def data(page: StudyPage) -> None:
-    st.text_input(
-        "Title of the study", max_chars=100, placeholder=page.study.title, **page.setting("title")
-    )
     unticked = Settings.model_validate(dict(page.settings()) | {"safe_signs": ()})
     tick_safe_columns(page, lambda cohort: safety_of(cohort, page.upload.table, unticked))
 
 
 def settings(page: StudyPage) -> None:
+    st.text_input(
+        "Title of the study", max_chars=100, placeholder=page.study.title, **page.setting("title")
+    )
     model_settings(page)
     if (
         page.settings().kind == "classes"

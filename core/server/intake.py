@@ -92,7 +92,7 @@ def _earlier(desk: Desk) -> Earlier | None:
     """Nothing carries over from an example, least of all its simulated files."""
     if desk.awaited:
         return Earlier(gathering.reading_of(desk), desk.awaited.columns)
-    if desk.upload and not desk.upload.table.simulated:
+    if desk.upload and not desk.upload.table.is_example:
         return Earlier(desk.upload.options, desk.upload.table.names)
     return None
 
@@ -163,8 +163,9 @@ def _carry_on(desk: Desk, earlier: Earlier, new: Upload) -> None:
     told += f", but for {listing(carried.lost)}." if carried.lost else "."
     if saved:
         desk.awaited = desk.written = None
-        if saved.attached:
-            told += f" Attach its files again: {listing(map(quote, saved.attached))}."
+        at_hand = desk.choices.get("attachments", ())
+        if lacking := [name for name in saved.attached if name not in at_hand]:
+            told += f" Attach its files again: {listing(map(quote, lacking))}."
         elif _is_of(saved, new):  # so its result comes back, and no new run is made
             runs = [
                 run for run in desk.records.values() if run.specification == saved.specification

@@ -1,12 +1,14 @@
 """The list of studies. A study's code is imported only when it is used."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from core.studies.contract import Example, Method, Words
+    from core.studies.contract import Example, Method, RealExample, Words
+
+SIMULATED_EXAMPLE = "simulated"  # the name of the one that every study has
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,7 @@ class Study:
     kind: str = ""  # the ``OutcomeKind`` that makes its form, likewise
     takes_entered_models: bool = False  # from the literature
     practice_form: str = ""  # its title, if one is served from the example
+    real_examples: Mapping[str, str] = field(default_factory=dict, hash=False)  # name -> label
 
     @property
     def method(self) -> "Method":
@@ -36,6 +39,9 @@ class Study:
     @property
     def example(self) -> "Example":
         return import_module(f"core.studies.{self.key}.example")
+
+    def real_example(self, name: str) -> "RealExample":
+        return getattr(import_module(f"core.studies.{self.key}.real_examples"), name)()
 
     def example_files(self) -> dict[str, bytes]:
         return dict(getattr(self.example, "attachments", dict)())
@@ -96,8 +102,13 @@ STUDIES: Mapping[str, Study] = {
             takes_entered_models=True,
             title="Your own study",
             icon=":material/table_chart:",
-            purpose="Model classes, a number or a time to an event, beside the score in use.",
+            purpose="Predict a class, a number or a time to an event, and publish a form.",
             table="One row for each patient, with the predictors and a column with the outcome.",
+            real_examples={
+                "breast_masses": "Is a breast mass malignant?",
+                "diabetes": "How far will diabetes progress?",
+            },
         ),
     ]
 }
+PAPERS = tuple(study for study in STUDIES.values() if study.key != "own")

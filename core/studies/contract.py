@@ -1,6 +1,7 @@
 """The contract of a study: what the modules of its folder provide."""
 
-from typing import Protocol
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 
@@ -44,3 +45,10 @@ class Example(Protocol):
 
     def example(self) -> pd.DataFrame:
         """Simulated, and marked as such."""
+
+
+class RealExample(NamedTuple):
+    """What each function of ``real_examples.py`` gives, if the study has that module."""
+
+    table: pd.DataFrame  # with its ``Credit`` in a column
+    question: Mapping[str, object]  # the settings that it starts with

@@ -8,10 +8,10 @@ from core.messages.errors import InputError
 from core.messages.notes import Note
 from core.messages.wording import count
 from core.server.adding import ADDITION
-from core.server.state import jobs
 from core.ui import loading, upload
 from core.ui.doubts import ask_doubts
 from core.ui.downloads import download, table_downloads
+from core.ui.examples import offer_examples
 from core.ui.formulas.editor import formulas
 from core.ui.joins import ask_for_files, study_files
 from core.ui.notes import show_decisions, show_notes
@@ -24,19 +24,12 @@ from core.ui.widgets import close_button
 
 
 def data_step(page: StudyPage, parts: Parts) -> None:
-    with st.container():
-        _offer_files(page)
-    if page.desk.upload is None:
-        study_files(page.desk)
+    desk = page.desk
+    with st.container(gap="xsmall" if desk.upload else "small"):
+        (_show_file if desk.upload else _offer_files)(page)
+        study_files(desk)
+    if desk.upload is None:
         return
-    desk, file, table = page.desk, page.upload, page.upload.table
-    st.subheader(escaped(file.name), anchor=False)
-    say(
-        f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}, read as "
-        f"{table.source}.",
-        "aside",
-    )
-    study_files(desk)
     roles: Roles = {}
     cohort, problem = None, None
     try:
@@ -55,6 +48,12 @@ def data_step(page: StudyPage, parts: Parts) -> None:
     if parts.data:
         with st.container():
             parts.data(page)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_open = (is_asking and bool(problem)) or page.has_open_questions
+        is_open = is_open or ADDITION in desk.view or ADDITION in desk.jobs
+        page.run_button(disabled=bool(problem) or is_open or "read" in desk.jobs)
+        if is_open:
+            say("First answer what is asked above.", "aside")
     with st.expander("Add a variable by a formula"):
         formulas(page)
     with st.expander("Rows to include"):
@@ -69,13 +68,7 @@ def data_step(page: StudyPage, parts: Parts) -> None:
             help="The same table, settings and seed give the same result.",
             **page.setting("seed"),
         )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        is_open = (is_asking and bool(problem)) or page.has_open_questions
-        is_open = is_open or ADDITION in desk.view or ADDITION in desk.jobs
-        page.run_button(disabled=bool(problem) or is_open or "read" in desk.jobs)
-        place = f"Work runs {jobs().workers.place}."
-        say("First answer what is asked above." if is_open else place, "aside")
-    _show_reading(page, [*(cohort.notes if cohort else ()), *table.all_notes], problem)
+    _show_reading(page, [*(cohort.notes if cohort else ()), *page.upload.table.all_notes], problem)
 
 
 def _ask(page: StudyPage, roles: Roles, problem: InputError | None) -> bool:
@@ -91,34 +84,44 @@ def _ask(page: StudyPage, roles: Roles, problem: InputError | None) -> bool:
 
 
 def _offer_files(page: StudyPage) -> None:
-    study, desk = page.study, page.desk
-    example = study.example
+    study, desk, example = page.study, page.desk, page.study.example
+    _table_input(page, "Upload a table")
+    ask_for_files(desk)
+    upload.show_reading(desk, study.key)
+    say(f"{study.table} {example.TEMPLATE_HELP}", "aside")
+    table_downloads(
+        example.template(),
+        f"{study.key} template",
+        key=f"{study.key}.template",
+        prefix="Template, ",
+    )
+    offer_examples(desk)
+
+
+def _show_file(page: StudyPage) -> None:
+    file, table = page.upload, page.upload.table
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(escaped(file.name), anchor=False, width="content")
+        close_button("Close this table", page.desk.close)
+        if table.is_example:
+            download("Download it", file.data, file.name, type="tertiary")
+    size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
+    say(f"{size}, read as {table.source}.", "aside")
+    with st.expander("Upload another table", type="compact"):
+        _table_input(page, "A corrected table, or a new one")
+    upload.show_reading(page.desk, page.study.key)
+
+
+def _table_input(page: StudyPage, label: str) -> None:
     upload.file_input(
-        "Upload a table" if desk.upload is None else "Upload another table",
-        f"{study.key}.file",
-        lambda files: loading.receive(desk, *files.popitem()),
+        label,
+        f"{page.study.key}.file",
+        lambda files: loading.receive(page.desk, *files.popitem()),
         help=(
             "CSV, text, Excel, OpenDocument, SPSS, Stata, SAS, Parquet or ARFF. It stays in the "
             "server's memory and is never written to disk."
         ),
     )
-    ask_for_files(desk)
-    upload.show_reading(desk, study.key)
-    if desk.upload is None:
-        say(f"{study.table} {example.TEMPLATE_HELP}", "aside")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if desk.upload is None:
-            st.button("Use the simulated example", on_click=page.load_example)
-        else:
-            close_button("Close this table", desk.close)
-        table_downloads(
-            example.template(),
-            f"{study.key} template",
-            key=f"{study.key}.template",
-            prefix="Template, ",
-        )
-        if desk.upload and desk.upload.table.simulated:
-            download("This table", desk.upload.data, desk.upload.name, type="tertiary")
 
 
 def _show_reading(page: StudyPage, notes: list[Note], problem: InputError | None) -> None:

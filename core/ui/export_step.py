@@ -58,11 +58,11 @@ def _held_out(run: Run, frame: pd.DataFrame) -> None:
 def _repeating(page: StudyPage, run: Run) -> None:
     st.subheader("Repeat this run", anchor=False)
     upload, example_files = page.desk.upload, page.study.example_files
-    if run.simulated and upload and upload.name == run.file_name:
+    if run.table.is_example and upload and upload.name == run.file_name:
         download(
             "The example's files",
             lambda: packed({upload.name: upload.data} | example_files()),
-            f"simulated-{page.study.key}.zip",
+            file_stem(upload.name.rpartition(".")[0], simulated=run.simulated) + ".zip",
             help="Unpack them, and give the command in their folder.",
             icon="folder_zip",
         )

@@ -124,7 +124,9 @@ def _offer(joining: Joining, file: File, table: Table) -> None:
         joining.attempt(Addition(file, len(file.options.joins), join))
 
     key = f"{joining.scope}.join"
-    folded = st.expander("Add another file or sheet", key=f"{key}.fold", on_change="rerun")
+    folded = st.expander(
+        "Add another file or sheet", key=f"{key}.fold", on_change="rerun", type="compact"
+    )
     if not folded.open:
         return
     with folded:

@@ -15,7 +15,7 @@ from core.data.doubts import Doubt
 from core.data.reader import redescribed
 from core.data.times import time_unit
 from core.messages.errors import InputError
-from core.server import intake, keeping, running
+from core.server import keeping, running
 from core.server.desk import Change, Desk, Upload
 from core.server.intake import NEW_COLUMNS
 from core.storage.studies import RunRecord
@@ -29,7 +29,6 @@ from core.ui.session import desk_of
 from core.ui.show import show
 from core.ui.widgets import Binding, bound, kept, tabs
 from core.views.blocks import Block
-from core.views.downloads import as_csv_file
 
 _OF_A_TIME = ("start", "horizon", "competing", "model")
 _OUTLAST_A_RUN = ("step", "section", "cohort", "explore", "variables")  # of a desk's view
@@ -195,14 +194,6 @@ class StudyPage:
         reading = with_files_of(run.specification.reading, self.upload.options)
         self.adopt(run.specification.model_copy(update={"reading": reading}))
         self.desk.change = Change("The settings, labels and rules are this run's again.", before)
-
-    def load_example(self) -> None:
-        data = as_csv_file(self.study.example.example())
-        self.desk.turn_to(Desk(self.desk.page))
-        read = intake.reading(self.desk, f"simulated-{self.study.key}.csv", data)
-        intake.take_in(self.desk, read())
-        if files := self.study.example_files():
-            self.desk.choices["attachments"] = files
 
     @property
     def is_simulated(self) -> bool:

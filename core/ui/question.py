@@ -62,7 +62,7 @@ def _choose_outcome(page: StudyPage) -> None:
         page.choose(outcome=outcome, roles=roles)
         desk.view[OUTCOME_IS_CHOSEN] = True
 
-    is_settled = desk.view.get(OUTCOME_IS_CHOSEN) or desk.records or table.simulated
+    is_settled = desk.view.get(OUTCOME_IS_CHOSEN) or desk.records or table.is_example
     is_a_guess = settings.outcome == suggested and not is_settled
     st.selectbox(
         "Outcome: the column to predict" + " (a guess)" * is_a_guess,

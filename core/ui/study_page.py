@@ -17,6 +17,7 @@ from core.studies.run import Run, first_blocks
 from core.ui import loading, progress, runs, saving
 from core.ui.data_step import data_step
 from core.ui.doubts import ask_again
+from core.ui.examples import give_awaited_example, load_example
 from core.ui.explore_step import explore_step
 from core.ui.export_step import export_step
 from core.ui.history import history
@@ -29,6 +30,7 @@ from core.ui.user import study_store
 from core.views.blocks import Section
 
 STEPS = ("Data", "Explore", "Results", "Predict", "Export")
+_BEFORE_A_RUN = STEPS[:2]
 
 
 def study_page(key: str, parts: Parts) -> None:
@@ -41,7 +43,7 @@ def study_page(key: str, parts: Parts) -> None:
         binding = page.viewing("step", "Data")
         st.segmented_control("Step", STEPS, required=True, label_visibility="collapsed", **binding)
         step = desk.view.get("step", "Data")
-        if desk.records and step not in ("Data", "Explore"):
+        if desk.records and step not in _BEFORE_A_RUN:
             runs.choose_run(page)
         saving.save_button(desk, problem)
         history(desk)
@@ -49,6 +51,9 @@ def study_page(key: str, parts: Parts) -> None:
             st.badge("Simulated data, not real cases", icon=":material/science:", color="orange")
     with st.container():  # always there, so that what is below keeps its place and state
         name_tab(f"{key}.tab", study=desk.saved_as and f"{desk.saved_as}-{desk.state_id or ''}")
+        shown = desk.run if desk.run and step not in _BEFORE_A_RUN else desk.upload
+        if shown and shown.table.credit:
+            say(f"Real data: {shown.table.credit}", "aside")
         if problem:
             say(problem, "bad")
         _show_news(page, parts, step)
@@ -79,8 +84,8 @@ def _show_step(page: StudyPage, parts: Parts, step: str) -> None:
 def _catch_up(page: StudyPage) -> None:
     """Take in whatever happened since the page was last drawn."""
     desk = page.desk
-    if desk.view.pop("try_example", False):
-        page.load_example()
+    if example := desk.view.pop("try_example", None):
+        load_example(desk, example)
         page.start_run()
     elif not st.session_state.get(f"warmed.{page.study.key}"):
         st.session_state[f"warmed.{page.study.key}"] = True
@@ -89,6 +94,7 @@ def _catch_up(page: StudyPage) -> None:
         study_id, _, state_id = lost.partition("-")
         with suppress(InputError):  # it was deleted, or is someone else's
             reopen(desk, study_store(), study_id, state_id)
+    give_awaited_example(desk)
     progress.collect(desk, "read", partial(take_in, desk))
     if "read" not in desk.jobs and desk.view.pop("runs_when_read", False):
         page.start_run()

@@ -4,7 +4,7 @@ import sys
 from playwright.sync_api import expect
 
 from tests.accessibility import faults
-from tests.browsing import LONG, PHONE, await_result, download, go_to, press, settle, tap
+from tests.browsing import LONG, PHONE, await_result, choose, download, go_to, press, settle, tap
 from tests.serving import free_port, started
 
 
@@ -17,15 +17,16 @@ def test_the_check_finds_a_fault(new_page):
 def test_a_study_from_home_to_its_report(server, new_page, tmp_path):
     page = new_page(color_scheme="dark")
     page.goto(server.url)
-    page.get_by_text("No model has been published").wait_for(timeout=LONG)
+    page.get_by_role("button", name="Import a saved study").wait_for(timeout=LONG)
     pictures = page.get_by_role("img", name="from simulated data")
-    expect(pictures).to_have_count(5)
+    expect(pictures).to_have_count(4)
     settle(page)
-    assert pictures.evaluate_all("all => all.map(one => one.naturalWidth > 0)") == [True] * 5
+    assert pictures.evaluate_all("all => all.map(one => one.naturalWidth > 0)") == [True] * 4
     assert faults(page) == []
 
     page.locator(".st-key-study-blood").get_by_role("button").click()
     await_result(page)
+    expect(page.get_by_text("Simulated data, not real cases")).to_be_visible()
     for tab in page.get_by_role("tab").all_inner_texts():
         press(page, tab, "tab")
         assert faults(page) == [], tab
@@ -53,7 +54,7 @@ def test_a_study_from_home_to_its_report(server, new_page, tmp_path):
 def test_an_embedded_form_scrolls_with_the_page_and_keeps_its_result_in_sight(server, new_page):
     page = new_page(**PHONE)
     page.goto(f"{server.url}/forms")
-    page.get_by_text("Practise with a simulated model").click()
+    choose(page, "Form", "Practice form (simulated, not for patients)")
     form = page.frame_locator("iframe")
     tap(form, "Tender abdomen", "Present")
     page.wait_for_timeout(300)

@@ -56,7 +56,7 @@ def test_the_rotterdam_model_is_entered_and_validated(server, new_page, shared):
 def test_framingham_opens_from_home_and_is_not_served_to_others(server, new_page):
     page = new_page()
     page.goto(server.url)
-    link = page.get_by_role("link", name="Open its form").first.get_attribute("href", timeout=LONG)
+    link = page.get_by_role("link", name="Framingham").get_attribute("href", timeout=LONG)
     assert page.request.get(server.url + link.replace("draft", "form")).status == 410
 
     form = new_page(**PHONE)
@@ -74,5 +74,6 @@ def test_framingham_opens_from_home_and_is_not_served_to_others(server, new_page
     assert "base rate" not in form.locator("body").inner_text()
     assert faults(form) == []
 
+    press(page, "All forms", "link")
     press(page, "Add to Saved models")
     expect(page.get_by_role("heading", name="Framingham")).to_be_visible()

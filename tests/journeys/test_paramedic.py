@@ -11,7 +11,18 @@ from core.storage.publication import Action, Publication
 from core.studies.form_page import form_page
 from core.studies.model_store import ModelStore
 from core.views.downloads import as_csv_file
-from tests.browsing import PHONE, download, fit, go_to, press, settle, tap, upload, with_imports
+from tests.browsing import (
+    PHONE,
+    choose,
+    download,
+    fit,
+    go_to,
+    press,
+    settle,
+    tap,
+    upload,
+    with_imports,
+)
 from tests.helpers import as_if_real, run
 from tests.serving import bedside, free_port
 
@@ -21,7 +32,7 @@ def test_from_upload_to_the_handover(new_page, tmp_path):
     with bedside(tmp_path, port=port) as server:
         researcher.goto(f"{server.url}/forms")
         expect(researcher.get_by_text("No model has been published yet")).to_be_visible()
-        researcher.get_by_text("Practise with a simulated model").click()
+        choose(researcher, "Form", "Practice form (simulated, not for patients)")
         expect(researcher.frame_locator("iframe").locator("#handover")).to_contain_text(
             "PRACTICE ONLY"
         )

@@ -5,7 +5,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import expect
 
-from core.studies import STUDIES
+from core.studies import PAPERS, STUDIES
 from core.views.downloads import as_csv_file
 from tests.browsing import LONG, await_result, download, go_to, press, settle, upload
 from tests.helpers import as_if_real
@@ -41,7 +41,9 @@ def test_every_page_with_nothing_leaving_the_servers_memory(needs, new_page, tmp
         try:
             page.goto(server.url)
             for key, study in STUDIES.items():
-                press(page, study.title, "link")
+                if study in PAPERS:
+                    press(page, "The papers")
+                press(page, study.title, "menuitem" if study in PAPERS else "link")
                 upload(page, ("registry.csv", data := marked_table(key)))
                 assert key != "pelvic" or len(data) > 5 * 2**20
                 expect(page.get_by_text(MARK).first).to_be_visible(timeout=LONG)

@@ -60,6 +60,7 @@ def test_a_saved_study_outlives_the_server(new_page, tmp_path):
 
         home = new_page()
         home.goto(server.url)
+        press(home, "More")
         with home.expect_popup() as opened:
             home.get_by_role("link", name="Latest report").click()
         expect(opened.value.locator(".plot .main-svg").first).to_be_visible()

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from core.views.downloads import as_csv_file
 from tests.browsing import (
     LONG,
-    await_result,
     download,
     fit,
     go_to,
@@ -51,7 +50,7 @@ def test_work_survives_clicks_and_reloads_and_stays_in_its_browser(server, new_p
     press(page, "Paper: all 13", "radio")
     press(page, "Run the study")
     press(page, "Home", "link")
-    press(page, "Artificial bone", "link")
+    press(page, "Continue with your table", "link")
     page.reload()
     expect(page.get_by_text("Measured against estimated, so far")).to_be_visible(timeout=LONG)
     stranger.goto(f"{server.url}/bone")
@@ -185,12 +184,3 @@ def test_names_stay_text_on_every_view_and_in_the_report(server, new_page, tmp_p
     assert download(page, "Log-loss of each model as PNG").startswith(b"\x89PNG")
     check(page)
     assert fetched == []
-
-
-def test_a_newcomer_has_a_result_in_one_click_that_fits_a_phone(server, new_page):
-    page = new_page(viewport={"width": 390, "height": 844}, color_scheme="dark")
-    page.goto(server.url)
-    press(page, "See it on an example")
-    await_result(page)
-    expect(page.get_by_text("Simulated data, not real cases")).to_be_visible()
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

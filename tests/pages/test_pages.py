@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from core.data import ReadOptions, read_table
 from core.server.desk import Upload
 from core.server.state import jobs
-from core.studies import STUDIES
+from core.studies import PAPERS, STUDIES
 from core.studies.model_store import ModelStore
 from core.ui.text import escaped
 from core.views.downloads import as_csv_file
@@ -38,13 +38,13 @@ def test_the_home_page_opens_without_the_heavy_libraries():
         "page = AppTest.from_file('pages/home.py', default_timeout=60)\n"
         "import streamlit; streamlit.page_link = lambda *_, **__: None\n"
         "page.run(); import core.server.forms\n"
-        "print([s.value for s in page.header][:-1], list(page.exception), "
+        "print([s.value for s in page.header][3:], list(page.exception), "
         "{'torch', 'pgmpy'} & set(sys.modules))"
     )
     out = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
     ).stdout
-    assert out.strip() == f"{[study.title for study in STUDIES.values()]} [] set()"
+    assert out.strip() == f"{[study.title for study in PAPERS]} [] set()"
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -63,8 +63,8 @@ def test_a_changed_setting_marks_the_result_as_outdated():
     press(page, "Run the study")
     desk = page.session_state["tab"].desks["blood"]
     assert desk.jobs["run"].finished.wait(120)
-    assert "beats the base rate" in page.run().success[0].value
-    assert not page.warning
+    [verdict] = page.run().warning  # the sample is too small
+    assert "beats the base rate" in verdict.value
     desk.choices["degree"] = 2
     assert "have changed" in page.run().warning[0].value
 
