@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn import config_context
 
 from core.data.folds import splits
 from core.studies.bone.model.filling import MixtureFiller
@@ -43,6 +44,7 @@ def of_winners(by_method: np.ndarray, winners: np.ndarray) -> np.ndarray:
     return by_method[winners, :, np.arange(len(winners))].T
 
 
+@config_context(assume_finite=True, skip_parameter_validation=True)
 def try_methods(
     design: np.ndarray,
     Y: np.ndarray,

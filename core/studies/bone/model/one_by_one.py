@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import enet_path
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from core.execution.imports import import_in_turn
 from core.messages.errors import InputError
+from core.studies.bone.model.boosting import boosted
 
 Predict = Callable[[np.ndarray], np.ndarray]
 Point = TypeVar("Point")  # of a grid of settings
@@ -67,12 +67,8 @@ def tree(X: np.ndarray, Y: np.ndarray, depths: Sequence[int]) -> Predict:
 
 
 def boosting(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
-    settings = {"n_estimators": max(stages), "max_depth": BOOSTING_DEPTH, "random_state": 0}
-    models = [GradientBoostingRegressor(**settings).fit(X, y) for y in Y.T]
-    wanted = np.array(stages) - 1
-    return lambda new: np.stack(
-        [np.array(list(m.staged_predict(new)))[wanted] for m in models], axis=-1
-    )
+    models = [boosted(X, y, trees=max(stages), depth=BOOSTING_DEPTH) for y in Y.T]
+    return lambda new: np.stack([staged(new)[list(stages)] for staged in models], axis=-1)
 
 
 def forest(X: np.ndarray, Y: np.ndarray, feature_shares: Sequence[float]) -> Predict:
@@ -100,9 +96,9 @@ def lightgbm(X: np.ndarray, Y: np.ndarray, stages: Sequence[int]) -> Predict:
         "force_col_wise": True,
     }
     data = library.Dataset(X, Y[:, 0], params=settings).construct()  # binned once for all
-    models = [
-        library.train(settings, data.set_label(np.ascontiguousarray(y)), max(stages)) for y in Y.T
-    ]
+    # Otherwise each model is written out as text and read back.
+    train = partial(library.train, num_boost_round=max(stages), keep_training_booster=True)
+    models = [train(settings, data.set_label(np.ascontiguousarray(y))) for y in Y.T]
 
     def predict(new: np.ndarray) -> np.ndarray:
         each = [[m.predict(new, num_iteration=it, num_threads=1) for m in models] for it in stages]
@@ -117,7 +113,10 @@ def _xgboost(
     """With one output to a tree, a single call fits an independent model to each column."""
     library = load_library("xgboost")
     shared = {"multi_strategy": "one_output_per_tree", "base_score": 0, "nthread": 1, "seed": 0}
-    model = library.train({**settings, **shared}, library.DMatrix(X, Y, nthread=1), max(stages))
+    data = library.DMatrix(X, Y, nthread=1)
+    model = library.Booster({**settings, **shared}, [data])
+    for stage in range(max(stages)):  # as ``train`` does, less its copy of the whole model
+        model.update(data, stage)
 
     def predict(new: np.ndarray) -> np.ndarray:
         each = [model.inplace_predict(new, iteration_range=(0, stage)) for stage in stages]

@@ -10,6 +10,7 @@ from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from xgboost import XGBRegressor
 
 from core.studies.bone.divergence import jensen_shannon
+from core.studies.bone.model.boosting import boosted
 from core.studies.bone.model.filling import MixtureFiller
 from core.studies.bone.model.methods import METHODS
 
@@ -76,6 +77,15 @@ def test_batched_solvers_equal_one_fit_at_a_time(name, width):
             assert found[at, :, column] == pytest.approx(
                 expected, abs={"lasso": 0.05, "xgboost": 1e-4}.get(name, 1e-7)
             )
+
+
+def test_boosting_settles_ties_between_splits_as_scikit_learn_does():
+    random = np.random.default_rng(0)
+    X, y = random.integers(0, 3, (12, 30)) * 1.0, random.normal(size=12)
+    new = random.uniform(0, 2, (20, 30))
+    peer = GradientBoostingRegressor(n_estimators=40, max_depth=2, random_state=0).fit(X, y)
+    found = boosted(X, y, trees=40, depth=2)(new)
+    assert found[1:] == pytest.approx(np.array(list(peer.staged_predict(new))), abs=1e-12)
 
 
 @pytest.mark.parametrize("name", METHODS)
