@@ -7,12 +7,15 @@ from itertools import combinations
 from typing import Any
 
 import matplotlib
+import numpy as np
 import plotly.graph_objects as go
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from core.views.stills import styles
 from core.views.stills.panels import Panels, add_legend, finish_panels, make_panels, names_of
+from core.views.stills.png import as_png
 from core.views.stills.traces import draw_traces
 
 MM_PER_INCH = 25.4
@@ -42,16 +45,24 @@ def chart_files(figure: go.Figure, width: float, formats: Sequence[str], dpi: in
     """One file for each of ``formats``, ``width`` millimetres wide."""
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS | {"font.family": styles.families()}):
         page = redrawn(figure, width)
-        files = [io.BytesIO() for _ in formats]
-        for file, kind in zip(files, formats, strict=True):
-            page.savefig(file, format=kind, dpi=dpi, facecolor="white")
-    return [file.getvalue() for file in files]
+        return [_png(page, dpi) if kind == "png" else _saved(page, kind) for kind in formats]
+
+
+def _saved(page: Figure, kind: str) -> bytes:
+    page.savefig(file := io.BytesIO(), format=kind)
+    return file.getvalue()
+
+
+def _png(page: Figure, dpi: int) -> bytes:
+    page.set_dpi(dpi)
+    (canvas := FigureCanvasAgg(page)).draw()
+    return as_png(np.asarray(canvas.buffer_rgba()), dpi)
 
 
 def redrawn(figure: go.Figure, width: float) -> Figure:
     layout = figure.layout
     height = styles.points(layout.height, 450) / 72
-    page = Figure((width / MM_PER_INCH, height), layout="constrained")
+    page = Figure((width / MM_PER_INCH, height), facecolor="white", layout="none")
     FigureCanvasAgg(page)
     panels = make_panels(page, figure)
     for names, axes in panels.items():
@@ -62,10 +73,10 @@ def redrawn(figure: go.Figure, width: float) -> Figure:
         add_legend(page, layout.legend)
     if layout.title.text:
         page.supxlabel(styles.text(layout.title.text), x=0.99, ha="right", size="small")
-    page.draw_without_rendering()
+    engine = ConstrainedLayoutEngine()  # not the page's own, or each saving would draw it twice
+    engine.execute(page)
     if _turn_crowded_labels(panels):
-        page.draw_without_rendering()
-    page.set_layout_engine("none")  # settled, so that saving does not lay it out again
+        engine.execute(page)
     return page
 
 

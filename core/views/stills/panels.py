@@ -110,8 +110,10 @@ def _limits(axis: go.layout.XAxis, drawn: tuple[float, float]) -> tuple[float, f
 
 
 def _mark(drawn: XAxis | YAxis, axis: go.layout.XAxis) -> None:
+    pattern = axis.tickformat or ",.10g"
+
     def written(value: float, _place: int) -> str:
-        return format(round(value, 12) + 0, axis.tickformat or ",.10g").replace("-", "−")
+        return format(round(value, 12) + 0, pattern).replace("-", "−")
 
     drawn.set_visible(axis.visible is not False)
     drawn.set_label_text(styles.text(axis.title.text), wrap=True)
