@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.analysis.external import ExternalSections
-from core.data.exploring.explored import Explored
+from core.data.exploring.explored import Explored, readable_frame
 from core.data.rules import Exclusion
 from core.messages.wording import count, listing, quote
 from core.scoring.external import External
@@ -56,7 +56,7 @@ def validation_paper(content: ExternalSections, scores: Scores, file_name: str) 
         account=account,
         objective=f"The aim was to validate {name}, an existing model of {account.aim}.",
         design=f"The model was applied, without refitting, to {patients}.",
-        conclusion=replace(verdict, text=f"{verdict.text} {shortfall}".rstrip()),
+        conclusion=verdict,
         methods=[
             Passage("The model", [*_model(model), _OVERLAP]),
             Passage("Predictors", _predictors(model, explored)),
@@ -131,7 +131,7 @@ def _as_the_model_read_them(external: External[SavedModel], scores: Scores) -> E
     ]
     return replace(
         Explored.of_outcome(cohort),
-        frame=frame.assign(**{str(outcome): cohort.y}).reset_index(drop=True),
+        frame=readable_frame({**frame, outcome: cohort.y}),
         predictors=tuple(frame),
         labels={own.name: own.title for own in variables} | {outcome: cohort.label(outcome)},
         exclusions=tuple(step for step in steps if step.rows),

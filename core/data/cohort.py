@@ -31,6 +31,7 @@ from core.messages.notes import Note, Topic
 from core.messages.wording import count, listing, quote, rows_named
 
 MOST_PREDICTORS = 500
+_NEVER_PREDICTORS = (Kind.IDENTIFIER, Kind.CONSTANT, Kind.EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -213,7 +214,7 @@ def make_cohort(
         )
         if unjoined := column.values[used].count() - np.count_nonzero(codes >= 0):
             text += f" The value that {unjoined:,} rows share is taken for none, and joins no one."
-        notes.append(Note(Topic.PATIENTS, text))
+        notes.append(Note(Topic.PATIENTS, text, routine=not unjoined))
     groups = join_rows(ties, len(X))
     if patients and groups.max() + 1 < FEWEST_PATIENTS <= len(X):
         raise InputError(
@@ -283,7 +284,11 @@ def set_aside_notes(table: Table, roles: Roles, has_outcome: np.ndarray) -> list
     by_reason: dict[str, list[str]] = {}
     for column in having(table, roles, Role.LEFT_OUT):
         by_reason.setdefault(roles[column.name][1], []).append(column.name)
-    notes = [left_out_note(reason, names) for reason, names in by_reason.items()]
+    unusable = {c.name for c in table.columns if c.kind in _NEVER_PREDICTORS}
+    notes = [
+        replace(left_out_note(reason, names), routine=unusable.issuperset(names))
+        for reason, names in by_reason.items()
+    ]
     if len(lacking := table.columns[0].values.index[~has_outcome]):
         text = f"Set aside {count(len(lacking), 'row')} without an outcome: {rows_named(lacking)}."
         notes.append(Note(Topic.PATIENTS, text))

@@ -6,11 +6,12 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from core.data import Cohort, Role, suggest_roles
+from core.data import Cohort, Kind, Role, suggest_roles
 from core.data.cohort import join_rows
 from core.data.labels import labels_of
 from core.data.patients import FEWEST_PATIENTS, links
 from core.data.roles import having
+from core.data.sexes import sexes_behind
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut, assess
 from core.evaluation.splits import Scheme, Way
 from core.execution.runner import Runner
@@ -70,8 +71,13 @@ def cohort_of_file(model: StoredModel, cases: NewCases, y: pd.Series) -> Cohort:
     dates = (cases.columns.get(part.name) for part in model.parts if part.kind == "date")
     others = {outcome.name, *cases.beside_outcome, *cases.outcome_parts, *dates}
     columns = [table[name] for name in cases.columns.values() if name not in others]
+    X = pd.DataFrame({column.name: column.values.loc[y.index] for column in columns})
+    for name, own in cases.columns.items():
+        # A file's "sex" is read as the no and yes of a model's "male".
+        if own in X and table[own].kind is not Kind.NUMBER and (sexes := sexes_behind(name)):
+            X[own] = X[own].cat.rename_categories(sexes)
     return Cohort(
-        X=pd.DataFrame({column.name: column.values.loc[y.index] for column in columns}),
+        X=X,
         y=y,
         outcome=model.outcome,
         groups=join_rows(ties, len(y)),

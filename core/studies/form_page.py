@@ -5,6 +5,7 @@ from hashlib import sha256
 from pkgutil import resolve_name
 
 from core.analysis.kind import OutcomeKind
+from core.data.labels import readable_levels
 from core.outcomes import kind_of
 from core.scoring.model import SavedModel
 from core.storage.publication import NO_IMPRINT, Action, Publication, title_of
@@ -77,6 +78,19 @@ def phrases_of(model: SavedModel, form: Form, acted_on: Iterable[str] = ()) -> l
     return [phrase for phrase in dict.fromkeys([*phrases, text.warning, *text.limits]) if phrase]
 
 
+def wording_of(form: Form, publication: Publication | None) -> dict[str, str]:
+    """The publisher's words, and readable ones for the levels that have none."""
+    given = publication.wording if publication else {}
+    levels = readable_levels(level for question in form.questions for level in question.levels)
+    # Earlier forms showed a class as it is stored, and their publishers reworded that.
+    classes = {
+        own.name: given[own.key]
+        for own in form.possibilities
+        if own.key in given and own.key not in levels
+    }
+    return {level: shown for level, shown in levels.items() if shown != level} | given | classes
+
+
 def form_page(
     model: SavedModel,
     publication: Publication | None,
@@ -88,7 +102,7 @@ def form_page(
     site, model = site_of(model, publication), as_published(model, publication)
     form = form_of(model)
     title = title_of(model, publication)
-    wording = publication.wording if publication else {}
+    wording = wording_of(form, publication)
     is_published = publication is not None and not is_draft
     script = asset(form.script)
     imprint = publication.imprint if publication else NO_IMPRINT
@@ -183,7 +197,7 @@ def _banner(model: SavedModel, is_published: bool) -> str:
     if model.simulated:
         return "PRACTICE ONLY: simulated data"
     if model.patients and not model.use.loss_against_base_rate.is_below_zero:
-        return f"NOT FOR PATIENTS: no better than {model.yardstick}"
+        return f"NOT FOR PATIENTS: not shown to beat {model.yardstick}"
     return "" if is_published else "RESEARCH PREVIEW: not published"
 
 

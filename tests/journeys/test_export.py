@@ -35,6 +35,6 @@ def test_the_bone_examples_command_runs_on_its_files(server, new_page, tmp_path)
         check=True,
     )
     assert json.loads(again.stdout)["simulated"]
-    assert report.xpath("//p[@class='good' or @class='caution']/text()")[0] in again.stderr
+    assert report.xpath("//p[@class='good']/text()")[0] in again.stderr
     names = zipfile.ZipFile(tmp_path / "figures.zip").namelist()
     assert fnmatch.filter(names, "85mm/simulated-figure-*-the-paper-s-rectangles.pdf")

@@ -38,7 +38,7 @@ def test_pelvic_from_upload_to_probabilities(server, new_page, shared):
 def test_a_shuffled_outcome_is_no_better_than_the_base_rate(server, new_page, shared):
     frame, page = pd.read_csv(shared / "data/signs/primary_tumor_7_sites.csv"), new_page()
     fit(page, f"{server.url}/pelvic", ("shuffled.csv", as_csv_file(shuffled(frame, "class", 0))))
-    expect(page.get_by_role("alert").first).to_contain_text("no better than the base rate")
+    expect(page.get_by_role("alert").first).to_contain_text("should not be used for a patient")
     go_to(page, "Predict")
     expect(page.frame_locator("iframe").locator(".banner")).to_contain_text("NOT FOR PATIENTS")
 
@@ -72,7 +72,7 @@ def test_work_survives_clicks_and_reloads_and_stays_in_its_browser(server, new_p
 def test_blood_from_upload_to_probabilities(server, new_page, shared):
     page = new_page()
     fit(page, f"{server.url}/blood", shared / "data/blood/nhanes_cbc_men_4_systems.csv")
-    expect(page.get_by_role("alert").first).to_contain_text("no better than the base rate")
+    expect(page.get_by_role("alert").first).to_contain_text("should not be used for a patient")
     go_to(page, "Predict")
     form = page.frame_locator("iframe")
     result = form.locator("#result")
@@ -84,7 +84,7 @@ def test_blood_from_upload_to_probabilities(server, new_page, shared):
         "Lymphocyte %": "25",
     }.items():
         form.get_by_label(name, exact=True).fill(value)
-    expect(result).to_contain_text("is it in g/dL?")
+    expect(result).to_contain_text("did you mean 13.9 g/dL?")
     form.get_by_label("Unit of HGB").select_option("g/dL")
     expect(result.locator(".chance")).to_have_count(4)
     expect(result).to_contain_text("does not detect cancer")

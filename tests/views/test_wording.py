@@ -1,6 +1,7 @@
 """Classes, levels, verdicts and notes as a clinician reads them."""
 
 import json
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from lxml import html
 from scipy.special import expit
 
 from core.analysis.subgroups import subgroups
+from core.analysis.validation_paper import validation_paper
 from core.data import ReadOptions
 from core.evaluation.estimate import Estimate
 from core.execution.runner import Runner
@@ -16,12 +18,18 @@ from core.learners.catalogue import LEARNERS
 from core.learners.choosing import WHEN_TO_CHOOSE
 from core.learners.regression import catalogue as regression
 from core.learners.survival import catalogue as survival
+from core.outcomes import external_sections
+from core.outcomes.classes.form.classifier_form import with_chances
 from core.outcomes.classes.measures.diagnostic import TwoByTwo
-from core.studies.form_page import answer_to, form_of
+from core.scoring.matching import Matches
+from core.scoring.score import read_cases, score
+from core.storage.publication import Publication
+from core.studies.form_page import answer_to, form_of, form_page
 from core.studies.report import report_of
 from core.studies.run import Run, sections_of
 from core.studies.specification import Specification
 from core.views.blocks import Text
+from core.views.downloads import as_csv_file
 from core.views.quality import with_shortfall
 from core.views.report.html import as_html
 from core.views.setting_names import setting_name, setting_value
@@ -71,6 +79,42 @@ def test_a_form_names_the_outcome_and_keeps_the_stored_levels_for_the_server(mod
     [pain] = (own for own in form.questions if own.variable == "pain")
     reasons = answer_to(model, {pain.key: "atyp_angina"})["details"]["rows"]
     assert "Pain atyp angina" in [row["name"] for row in reasons]
+
+
+def test_a_form_shows_levels_as_words_and_keeps_what_a_publisher_called_a_class(model):
+    def data(model, **wording):
+        page = form_page(model, Publication(audience="Adults", wording=wording))
+        return json.loads(html.fromstring(page).get_element_by_id("data").text)
+
+    assert data(model)["wording"]["atyp_angina"] == "atyp angina"
+    assert data(model, atyp_angina="Atypical")["wording"]["atyp_angina"] == "Atypical"
+    # Here "yes" also answers a question, so its wording is no name for the outcome.
+    assert data(model, yes="ja")["possibilities"][1]["name"] == "Heart disease"
+    plain = run("own", clinic(0).drop(columns="male"), "heart_disease", model="penalised")
+    assert data(plain.to_model("m"), yes="A stenosis")["possibilities"][1]["name"] == "A stenosis"
+
+
+def test_a_validation_names_the_sexes_and_tells_once_of_too_small_a_sample(model):
+    frame = clinic(1)
+    frame["sex"] = frame.pop("male").map({0: "F", 1: "M"})
+    matches = Matches(columns={"male": "sex"})
+    scores = score(model, read_cases(model, as_csv_file(frame), ReadOptions(), {}, matches))
+    groups = subgroups(scores.validation, scores.external.cohort, "sex")
+    assert {name: rows.sum() for name, rows in groups.items()} == {
+        "female": (frame["sex"] == "F").sum(),
+        "male": (frame["sex"] == "M").sum(),
+    }
+    sections = external_sections(scores.external)
+    assert "too small" in sections.headline()[0].text
+    assert "too small" not in sections.as_record("Here", date(2024, 1, 1)).verdict
+    paper = as_html(validation_paper(sections, scores, "b.csv"), Runner())
+    assert "_angina" not in paper
+    assert paper.partition("Conclusions")[2].partition("Introduction")[0].count("too small") == 1
+
+
+def test_a_form_with_no_value_that_the_model_uses_says_so(model):
+    answer = with_chances({"notes": []}, model, model.blank_row(), {})
+    assert answer["notes"] == ["No value that the model uses is known yet."]
 
 
 def test_a_report_shows_no_stored_level_but_the_json_does(result):

@@ -140,7 +140,7 @@ def test_an_outcome_that_only_marks_a_few_patients_gives_no_saved_model(result):
 def test_nothing_speaks_of_classes_and_noise_is_not_published(model):
     noise = analysed(shuffled(ward(100), STAY, 0), "penalised").to_model("m")
     assert noise.why_not_publishable().endswith("does not beat the mean.")
-    assert "no better than the mean" in form_page(noise, None)
+    assert "not shown to beat the mean" in form_page(noise, None)
     assert model.why_not_publishable() is None
     form = form_of(model)
     phrases = phrases_of(model, form, [">7"])

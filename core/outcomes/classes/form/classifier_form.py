@@ -80,7 +80,7 @@ def with_chances(
             "Only the classes in doubt are counted: the others are taken as ruled out."
         )
     if not (known := known_in(X)):
-        answer["notes"].append("None of the model's values is known: this is no estimate.")
+        answer["notes"].append("No value that the model uses is known yet.")
     elif len(known) < X.shape[1] / 2:
         verb, them = ("is", "it") if len(known) == 1 else ("are", "these")
         answer["notes"].append(
