@@ -189,8 +189,8 @@ def _hold_out_rule(page: StudyPage, rule: str) -> None:
             st.markdown(f"Held out: **{escaped(rule)}**")
             st.button("Change the rule", type="tertiary", on_click=keep, args=("",))
         return
-    new = rule_builder(page.upload.table, f"{page.study.key}.hold_out", "Hold out the rows where")
-    st.button("Hold these out", disabled=not new, on_click=keep, args=(new,))
+    key = f"{page.study.key}.hold_out"
+    rule_builder(page.upload.table, key, "Hold out the rows where", {"Hold these out": keep})
     say("Until there is a rule, folds are used.", "aside")
 
 

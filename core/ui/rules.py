@@ -1,5 +1,6 @@
 """Rules by point and click."""
 
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 
 import streamlit as st
@@ -41,7 +42,6 @@ def inclusion_rules(page: StudyPage) -> None:
 
     def keep(kept: list[str]) -> None:
         page.desk.choices["where"] = tuple(kept)
-        st.session_state[f"{key}.column"] = None
 
     with st.container():
         for at, (rule, effect) in enumerate(zip(rules, _effects(page), strict=True)):
@@ -49,19 +49,28 @@ def inclusion_rules(page: StudyPage) -> None:
                 st.markdown(f"**{escaped(rule)}** {escaped(effect)}")
                 others = [*rules[:at], *rules[at + 1 :]]
                 close_button("Remove", partial(keep, others), f"{key}.remove.{at}")
-    new = rule_builder(table, key, "Keep the rows where" if not rules else "and where")
-    with st.container(horizontal=True):
-        st.button(
-            "Add the rule", disabled=not new or new in rules, on_click=keep, args=([*rules, new],)
-        )
-        if rules and new and new not in rules and not rules[-1].endswith(GAP):
-            either = [*rules[:-1], f"{rules[-1]} or {new}"]
-            st.button("Add it to the last rule, with “or”", on_click=keep, args=(either,))
+    buttons = {"Add the rule": lambda new: keep([*rules, new])}
+    if rules and not rules[-1].endswith(GAP) and st.session_state.get(f"{key}.column"):
+        either = "Add it to the last rule, with “or”"
+        buttons[either] = lambda new: keep([*rules[:-1], f"{rules[-1]} or {new}"])
+    rule_builder(table, key, "and where" if rules else "Keep the rows where", buttons, rules)
     say("A row whose value is blank fails a rule, and is counted apart.", "aside")
 
 
-def rule_builder(table: Table, key: str, label: str = "Column") -> str | None:
-    """Widgets for one rule. Returns it once it is whole and some row meets it."""
+def rule_builder(
+    table: Table,
+    key: str,
+    label: str,
+    buttons: Mapping[str, Callable[[str], object]],
+    taken: Container[str] = (),
+) -> None:
+    """Widgets for one rule. A button is handed it, if it is whole and new and some row meets it.
+
+    A value arrives only when its field is left. So that the click which leaves it counts, the
+    buttons are never disabled, and nothing appears above them.
+    """
+    if st.session_state.pop(f"{key}.is_taken", False):
+        st.session_state[f"{key}.column"] = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
             label,
@@ -72,12 +81,22 @@ def rule_builder(table: Table, key: str, label: str = "Column") -> str | None:
             key=f"{key}.column",
         )
         rule = _rule_about(table[name], f"{key}.{name}") if name in table.names else None
+    with st.container(horizontal=True):
+        pressed = [take for text, take in buttons.items() if st.button(text)]
     with st.container(), showing_refusal():
-        if rule:
+        if rule is None:
+            if pressed:
+                say("First choose a column, a condition and a value.", "caution")
+        elif str(rule) in taken:
+            say("That rule is there already.", "aside")
+        else:
             meets, _ = rule.check(table)
-            say(f"{meets.sum():,} of the file's {count(len(table), 'row')} meet this.", "aside")
-            return str(rule) if meets.any() else None
-    return None
+            if pressed and meets.any():
+                pressed[0](str(rule))
+                st.session_state[f"{key}.is_taken"] = True
+                st.rerun()
+            said = f"{meets.sum():,} of the file's {count(len(table), 'row')} meet this."
+            say(said, "caution" if pressed else "aside")
 
 
 def _rule_about(column: Column, key: str) -> Rule | None:
