@@ -1,6 +1,6 @@
-"""The work of a desk's run: with its choices, or with an earlier run's. Neither changes them."""
+"""The work of a desk's run: with its choices, or with an earlier run's."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.messages.wording import quote
 from core.server.desk import Desk, Upload
-from core.server.keeping import specification_of
+from core.server.keeping import settings_of, specification_of
 from core.storage.studies import RunRecord
 from core.studies.carrying import Earlier, read_like, with_files_of
 from core.studies.run import Run, run_study
@@ -31,6 +31,18 @@ def next_run(desk: Desk) -> Work:
 def earlier_run(desk: Desk, run_id: str) -> Work:
     """On the table that is loaded. If that has changed, this makes a new run."""
     return partial(_run_again, desk.records[run_id], desk.snapshot())
+
+
+def varied_run(desk: Desk, changes: Mapping[str, object]) -> Work:
+    """The run that is shown, with other settings. Choices that were its own change with it."""
+    assert desk.run
+    if desk.run.settings == settings_of(desk):
+        desk.choices.update(changes)
+        return next_run(desk)
+    record = desk.records[desk.run.id]
+    stored = record.specification
+    varied = {"specification": stored | {"settings": stored["settings"] | dict(changes)}}
+    return partial(_run_again, record.model_copy(update=varied), desk.snapshot())
 
 
 def _run_again(record: RunRecord, desk: Desk, runner: Runner) -> tuple[Run, RunRecord]:
