@@ -18,13 +18,16 @@ def choose_run(page: StudyPage) -> None:
     """Shown only once there is a choice."""
     desk = page.desk
     if len(desk.records) > 1:
+        names = {run_id: _distinct_name(page, own) for run_id, own in desk.records.items()}
+        opened = _opened(page).id
         st.selectbox(
             "Run",
-            list(desk.records),
-            format_func=lambda run_id: _distinct_name(page, desk.records[run_id]),
+            names,
+            format_func=names.__getitem__,
             label_visibility="collapsed",
             width=240,
-            **page.bound("run", _opened(page).id, page.open_run),
+            # Under the same key, the browser would go on showing an old name.
+            **page.bound(f"run.{names[opened]}", opened, page.open_run),
         )
 
 
