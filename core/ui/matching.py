@@ -15,7 +15,7 @@ from core.scoring.matching import Matches, wanted_by
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases, Spelling
 from core.ui.text import escaped, say
-from core.ui.widgets import bound
+from core.ui.widgets import bound, width_for
 
 _ROW_HEIGHT, _MOST_ROWS = 35, 12
 _COLUMN, _UNIT = "column", "unit"
@@ -95,15 +95,22 @@ def _columns(matching: Matching, variables: list[Variable], key: str) -> None:
                 options = options.with_column(column, unit=(cells[_UNIT] or "").strip() or None)
         matching.rescore(options, Matches(columns))
 
+    frame = pd.DataFrame(map(row, variables))
     st.data_editor(
-        pd.DataFrame(map(row, variables)),
+        frame,
         key=f"{key}.grid",
         on_change=change,
         column_config={
-            "variable": config.TextColumn("In the model", disabled=True, width=150),
-            _COLUMN: config.SelectboxColumn("In the file", options=["", *names], width=150),
+            "variable": config.TextColumn(
+                "In the model", disabled=True, width=width_for(frame["variable"], 150)
+            ),
+            _COLUMN: config.SelectboxColumn(
+                "In the file", options=["", *names], width=width_for(frame[_COLUMN], 150)
+            ),
             _UNIT: config.TextColumn("Unit", max_chars=40, width=70),
-            "read": config.TextColumn("Read as", disabled=True, width=400),
+            "read": config.TextColumn(
+                "Read as", disabled=True, width=width_for(frame["read"], 400, 900)
+            ),
         },
         hide_index=True,
         height=_ROW_HEIGHT * (min(len(variables), _MOST_ROWS) + 1) + 3,

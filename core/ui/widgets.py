@@ -1,6 +1,6 @@
 """Widgets whose values live outside Streamlit, and the few that many pages share."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import partial
 from typing import TypedDict, TypeVar
 
@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.ui.text import escaped
+from core.views.plotting import columns_taken
 
 T = TypeVar("T")
 
@@ -57,6 +58,12 @@ def line_with_control(lead: str, text: str, action: str) -> DeltaGenerator:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f"**{lead}** {escaped(text)}", width="content")
         return st.popover(action, type="tertiary")
+
+
+def width_for(cells: Iterable[object], least: int, most: int = 560) -> int:
+    """In pixels, for a grid's column to show these whole."""
+    longest = max((columns_taken(str(cell or "")) for cell in cells), default=0)
+    return min(max(least, 18 + 7 * longest), most)
 
 
 def close_button(label: str, on_click: Callable[[], None], key: str | None = None) -> None:

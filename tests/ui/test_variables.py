@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from core.data import ReadOptions, Role, read_table
@@ -92,3 +93,10 @@ def test_the_grid_and_the_rules_carry_over_to_a_corrected_table(page):
 def test_rows_are_searched_by_words_and_numbers(text, found):
     table = read("MRN,sex,site,hb\nA004,male,Leeds,4.5\nA017,female,York,14.5\n")
     assert rows_with(table, text).nonzero()[0].tolist() == found
+
+
+def test_a_numbers_values_are_brief_and_keep_their_whole_part():
+    frame = pd.DataFrame({"dose": [0.0355921, 11.3127, 17.8727], "cells": [1985, 20011, 123456]})
+    rows = rows_of(page_of("own", pd.concat([frame] * 10).assign(died=["yes", "no"] * 15)))
+    assert rows["dose"]["values"] == "0.0356 to 17.9, median 11.3"
+    assert rows["cells"]["values"] == "1985 to 123456, median 20011"

@@ -17,7 +17,7 @@ from core.data.labels import labels_of, unit_of
 from core.data.sizes import absurd_size
 from core.data.words import trim
 from core.messages.errors import InputError
-from core.messages.wording import count, listing, percent, quote, shorten
+from core.messages.wording import count, listing, percent, quote, rounded, shorten
 from core.ui.page import StudyPage
 
 CHOSEN_KINDS = (Kind.NUMBER, Kind.YES_NO, Kind.CATEGORY, Kind.IDENTIFIER, Kind.DATE, Kind.TEXT)
@@ -175,6 +175,11 @@ def _cells(column: Column) -> dict[str, str]:
     }
 
 
+def _brief(value: float) -> str:
+    """Three digits, or all of a whole part, such as a year's."""
+    return rounded(value, max(3, len(f"{abs(value):.0f}")))
+
+
 def _summary(column: Column) -> dict[str, object]:
     values = column.values.dropna()
     summary: dict[str, object] = {
@@ -188,7 +193,7 @@ def _summary(column: Column) -> dict[str, object]:
     if column.kind is Kind.NUMBER:
         low, median, high = np.percentile(values, [0, 50, 100])
         return summary | {
-            "values": f"{low:.6g} to {high:.6g}, median {median:.6g}",
+            "values": "{} to {}, median {}".format(*map(_brief, (low, high, median))),
             "bars": np.histogram((values - low) / ((high - low) or 1), 12, (0, 1))[0].tolist(),
             "has_levels": values.iloc[:1000].nunique() <= _FEW_NUMBERS,
         }

@@ -21,6 +21,7 @@ from core.ui.variables.edits import (
 )
 from core.ui.variables.levels import ask_for_names, show_naming
 from core.ui.variables.several import change_several
+from core.ui.widgets import width_for
 
 _ROW_HEIGHT, _MOST_ROWS = 35, 16
 
@@ -76,9 +77,14 @@ def _columns(page: StudyPage, frame: pd.DataFrame, names: list[str]) -> dict[str
     clicked = f"{study.key}.variables.levels"
     columns = {
         Aspect.USE: config.CheckboxColumn("Use", width=62, pinned=True),
-        "name": config.TextColumn("Column", width=130, pinned=True, disabled=True),
+        "name": config.TextColumn(
+            "Column", width=width_for(names, 100, 300), pinned=True, disabled=True
+        ),
         Aspect.LABEL: config.TextColumn(
-            "Label", width=160, max_chars=100, help="For every figure, report and form."
+            "Label",
+            width=width_for(frame[Aspect.LABEL], 100, 300),
+            max_chars=100,
+            help="For every figure, report and form.",
         ),
         Aspect.ROLE: config.SelectboxColumn(
             "Role",
@@ -91,10 +97,11 @@ def _columns(page: StudyPage, frame: pd.DataFrame, names: list[str]) -> dict[str
         Aspect.KIND: config.SelectboxColumn(
             "Kind", width=84, options=list(dict.fromkeys([*map(str, CHOSEN_KINDS), *frame["kind"]]))
         ),
-        Aspect.UNIT: config.TextColumn("Unit", width=70, max_chars=40),
+        Aspect.UNIT: config.TextColumn(
+            "Unit", width=width_for(frame[Aspect.UNIT], 66), max_chars=40
+        ),
         "blank": config.TextColumn("Blank", width=56, disabled=True, alignment="right"),
         "bars": config.BarChartColumn("Shape", width=70, y_min=0),
-        "values": config.TextColumn("Values", width=200, disabled=True),
         "levels": config.ButtonColumn(
             "Levels",
             width=72,
@@ -103,6 +110,7 @@ def _columns(page: StudyPage, frame: pd.DataFrame, names: list[str]) -> dict[str
             key=clicked,
             on_click=lambda: ask_for_names(page, names[st.session_state[clicked].row]),
         ),
+        "values": config.TextColumn("Values", width=width_for(frame["values"], 100), disabled=True),
         Aspect.CUTS: config.TextColumn(
             "Cut-points", width=104, help="30, 60 gives under 30, 30 to under 60, and 60 or over."
         ),
