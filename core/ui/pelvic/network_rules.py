@@ -6,11 +6,12 @@ from functools import partial
 import streamlit as st
 
 from core.learners.bayesian.rules import ArcRules
+from core.messages.errors import InputError
 from core.networks.network import Arc, Network, arcs_of
 from core.studies.pelvic.settings import Settings
 from core.studies.run import Run
 from core.ui.page import StudyPage
-from core.ui.text import say, show_refusal
+from core.ui.text import escaped, say
 from core.ui.widgets import bound
 
 _MOST_TIERS = 6
@@ -27,8 +28,6 @@ def edit_rules(page: StudyPage, scope: str) -> None:
     )
     _edit_tiers(page, nodes, scope)
     _edit_arcs(page, nodes, scope)
-    with st.container():
-        show_refusal(page.desk, "refused_rule")
 
 
 def change_arc(page: StudyPage, action: str, parent: str, child: str) -> None:
@@ -67,7 +66,6 @@ def unmet(page: StudyPage, network: Network) -> dict[str, list[Arc]]:
 
 
 def offer_run(page: StudyPage, run: Run) -> None:
-    show_refusal(page.desk, "refused_rule")
     assert isinstance(run.settings, Settings)
     if _rules(page) != run.settings.rules:
         st.button("Run with these rules", type="primary", on_click=page.start_run)
@@ -88,9 +86,14 @@ def _nodes(page: StudyPage) -> list[str]:
 def _adopt(page: StudyPage, rules: ArcRules) -> None:
     """Rules that contradict each other are refused now, and not when they are run."""
     names = rules.names
-    with page.desk.noting_refusal("refused_rule", "That change was not made."):
+    try:
         if names:
             rules.numbered(names).precedence(len(names))
+    except InputError as error:  # the drawing fills the screen, so no place on the page is in sight
+        st.toast(
+            escaped(f"That change was not made. {error}"), icon=":material/error:", duration="long"
+        )
+    else:
         page.desk.choices.update(asdict(rules))
 
 

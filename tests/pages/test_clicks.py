@@ -1,0 +1,73 @@
+"""One click does what its button says, to what is on the screen."""
+
+import pytest
+
+from core.server.state import jobs
+from tests.pages.test_pages import open_page, press
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _close_workers():
+    yield
+    jobs().close()
+    jobs.cache_clear()
+
+
+def with_table(study="own"):
+    page = open_page(study)
+    press(page, "Use the simulated example")
+    return page, page.session_state["tab"].desks[study]
+
+
+def named(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def finish(page, desk):
+    assert desk.jobs["run"].finished.wait(120)
+    assert not page.run().exception
+
+
+def test_a_value_and_the_click_that_leaves_its_field_make_a_rule():
+    page, desk = with_table()
+    named(page.selectbox, "Keep the rows where").select("age (years)").run()
+    assert not named(page.button, "Add the rule").disabled
+    press(page, "Add the rule")
+    assert "where" not in desk.choices
+    assert "First choose" in page.warning[-1].value
+    named(page.number_input, "Value").set_value(40)
+    press(page, "Add the rule")
+    assert desk.choices["where"] == ("age (years) >= 40",)
+    assert named(page.selectbox, "and where").value is None
+
+
+def test_a_refused_arc_is_told_over_the_page():
+    page, desk = with_table("pelvic")
+    names = named(page.selectbox, "To").options[:3]
+    for parent, child in zip(names, [*names[1:], names[0]], strict=True):
+        named(page.selectbox, "From").select(parent)
+        named(page.selectbox, "To").select(child).run()
+        press(page, "Require")
+    assert len(desk.choices["required"]) == 2
+    assert page.toast[0].value.startswith("That change was not made.")
+
+
+def test_the_run_on_screen_is_shortened_and_renamed():
+    page, desk = with_table()
+    desk.choices["model"] = "logistic"
+    press(page, "Run the study")
+    finish(page, desk)
+
+    desk.choices["model"] = "forest"
+    desk.view |= {"section": "The model", "open.The model": "Short form"}
+    press(page.run(), "Use 5 predictors")
+    finish(page, desk)
+    assert (desk.run.settings.model, desk.run.result.learner.keep) == ("logistic", 5)
+    assert desk.choices["model"] == "forest"
+    assert "keep" not in desk.choices
+
+    desk.view["section"] = "Runs"
+    before = named(page.run().selectbox, "Run").id
+    named(page.text_input, "Name of this run").input("Short").run()
+    assert named(page.selectbox, "Run").options == ["Run 1", "Short"]
+    assert named(page.selectbox, "Run").id != before  # or the browser keeps the old name
