@@ -67,7 +67,9 @@ def expert_panel(page: StudyPage) -> None:
             return
         node = show_workbench(svg, network, key="pelvic.expert", simulated=is_simulated)
     if node is not None:
-        st.dialog(escaped(network.names[node]), width="large")(_edit_table)(page, network, node)
+        # Without a rerun when it is closed, the editor would keep what was typed and not saved.
+        dialog = st.dialog(escaped(network.names[node]), width="large", on_dismiss="rerun")
+        dialog(_edit_table)(page, network, node)
     network_downloads(network, key="pelvic.expert.download", simulated=is_simulated)
 
 

@@ -25,7 +25,7 @@ def show_naming(page: StudyPage) -> None:
         _dialog(page, name)
 
 
-@st.dialog("Name and order the levels")
+@st.dialog("Name and order the levels", on_dismiss="rerun")
 def _dialog(page: StudyPage, name: str) -> None:
     column = page.upload.table[name]
     values = unnamed_levels(column.as_read or column)

@@ -18,7 +18,7 @@ _MOST_PILLS = 80
 _TYPED = {Aspect.UNIT: "Unit", Aspect.MISSING: "Missing codes", Aspect.GROUP: "Group on the form"}
 
 
-@st.dialog("Select several columns", width="large")
+@st.dialog("Select several columns", width="large", on_dismiss="rerun")
 def change_several(page: StudyPage) -> None:
     rows = rows_of(page)
     names = list(rows)
