@@ -4,6 +4,7 @@
 import { within } from "../page/dom.js";
 
 const READABLE = 0.8;
+const LEGIBLE = 0.62; // at which a name is 8 px high
 
 /** @param {number} share */
 export const percentOf = (share) => {
@@ -189,6 +190,14 @@ export function canvasFor(frame, live) {
     /** @param {number} node */
     has: (node) => Boolean(view.boxes[node]),
     fit: () => zoomTo(fitting()),
+    /**
+     * The whole if that can be read, and else the part around this node.
+     * @param {number} node
+     */
+    open(node) {
+      zoomTo(fitting());
+      if (scale < LEGIBLE) centre(node);
+    },
     /** @param {number} factor */
     zoomBy: (factor) => zoomTo(scale * factor),
   };

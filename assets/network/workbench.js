@@ -210,7 +210,7 @@ export function workbench(svg, kept = {}, host = {}) {
     nearOnly.checked = name === "near";
     canvas.show(name);
     canvas.sketch(pending);
-    canvas.fit();
+    canvas.open(target);
     makeTabStop(within(canvas.boxes[target], "[role=button]", SVGElement));
   }
 
@@ -307,10 +307,7 @@ export function workbench(svg, kept = {}, host = {}) {
   setEditing(Boolean(host.editArc && kept.isEditing));
   showView(kept.view && kept.view in live.views ? kept.view : live.opening);
   // It may be given its size only later, and the window may change.
-  new ResizeObserver(() => {
-    canvas.fit();
-    if (root.offsetWidth < 500) canvas.centre(target);
-  }).observe(part(".window"), { box: "border-box" });
+  new ResizeObserver(() => canvas.open(target)).observe(part(".window"), { box: "border-box" });
 
   return {
     /** @param {Pending} rules */

@@ -77,6 +77,10 @@ def test_the_browser_works_out_what_the_server_would(new_page, alarm):
     script = f'<script type="module">{asset("report/report.js")}</script>'
     page.set_content(f"{draw_network(alarm, target, safe=list(safe))}{script}")
     expect(page.locator(".node:visible")).to_have_count(9)
+    page.get_by_label("Only the class's neighbourhood").uncheck()
+    drawn = page.locator("svg.network")
+    assert drawn.bounding_box()["width"] > 0.75 * int(drawn.get_attribute("width"))
+    page.get_by_label("Only the class's neighbourhood").check()
     page.get_by_label("Find a node").select_option(label="SAO2")
     expect(page.locator(".node:visible")).to_have_count(37)
     expect(bar(page, "SAO2: LOW")).to_be_in_viewport()
@@ -185,6 +189,11 @@ def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, sh
 
     node(page, "HYPOVOLEMIA").click()
     grid = page.get_by_role("dialog").get_by_test_id("stDataFrame")
+    type_into(page, grid, 0, "90")
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    settle(page)
+    node(page, "HYPOVOLEMIA").click()
+    expect(grid.get_by_test_id("glide-cell-0-0")).to_have_text("20")
     type_into(page, grid, 0, "30")
     press(page, "Save the table")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("add up to")
@@ -207,7 +216,7 @@ def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, sh
     go_to(page, "Predict")
     form = page.frame_locator("iframe")
     tap(form, "CVP", "HIGH")
-    expect(form.locator("#figures")).to_contain_text(re.compile(r"(yes|TRUE)[6-8]\d%"))
+    expect(form.locator("#figures")).to_contain_text(re.compile(r"HYPOVOLEMIA[6-8]\d%"))
     for sign, state in (("FIO2", "LOW"), ("VENTALV", "ZERO"), ("PVSAT", "HIGH")):
         tap(form, sign, state)
     expect(form.locator("#figures")).to_contain_text("impossible together")
