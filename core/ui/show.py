@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.server import running
 from core.ui import progress
 from core.ui.downloads import table_downloads
 from core.ui.session import desk_of
@@ -88,8 +89,8 @@ def _chosen(choice: Choice, view: dict[str, object], scope: str) -> object:
 
 def _take_up(offer: Offer) -> None:
     desk = desk_of(offer.study)
-    desk.choices.update(offer.settings)
-    desk.view["runs_when_read"] = True
+    desk.view.pop("failure", None)
+    progress.start(desk, "run", running.varied_run(desk, offer.settings))
 
 
 def _show_row(row: Row, *, key: str, simulated: bool) -> None:
@@ -138,12 +139,14 @@ def show_chart(
     chart: Chart, *, key: str, simulated: bool, on_select: Callable[[], None] | None = None
 ) -> None:
     figure = stamp_simulated(chart.figure) if simulated else chart.figure
-    st.plotly_chart(
+    least_width = (figure.layout.meta or {}).get("least_width")
+    place = st.container(key=f"bedside-wide.{key}" if least_width else None)  # for the style sheet
+    place.plotly_chart(
         figure,
         key=key,
         config=_PLOT_CONFIG,
         alt=chart.title,
-        width=figure.layout.width or "stretch",
+        width=least_width or figure.layout.width or "stretch",
         on_select=on_select or "ignore",
         selection_mode="points",
     )

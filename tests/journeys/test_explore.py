@@ -5,7 +5,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
-from tests.browsing import PHONE, await_result, choose, download, go_to, press, settle, upload
+from core.views.tables import table_html
+from core.views.templates import asset
+from tests.browsing import PHONE, await_result, choose, download, go_to, press, upload
 from tests.journeys.grid import edit_cell, grid_cell
 
 
@@ -13,9 +15,7 @@ def add_rule(page, column, value):
     page.get_by_text("Rows to include").click()
     choose(page, "Keep the rows where", column)
     page.get_by_role("spinbutton", name="Value").fill(value)
-    page.keyboard.press("Enter")
-    settle(page)
-    press(page, "Add the rule")
+    press(page, "Add the rule")  # which is also what leaves the field
 
 
 def test_from_the_grid_and_a_rule_to_the_form_and_the_report(server, new_page, shared):
@@ -80,9 +80,25 @@ def test_every_view_fits_a_phone_and_a_leak_is_left_out_with_a_tap(server, new_p
         press(page, view, "tab")
         main = page.get_by_test_id("stMain")
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), view
+        if view == "Associations":
+            ticks = page.get_by_test_id("stPlotlyChart").last.locator("g.xtick")
+            expect(ticks).to_have_count(24)
+            first, last = (tick.bounding_box()["x"] for tick in (ticks.first, ticks.last))
+            assert last - first > 23 * 16  # a slanting line of text takes that many pixels
     headings = page.get_by_role("columnheader")
     expect(headings.last).to_have_text("P")
     for heading in (headings.nth(1), headings.last):  # the groups come first, and the table scrolls
         box = heading.bounding_box()
         assert box["x"] + box["width"] <= 390
         headings.last.scroll_into_view_if_needed()
+
+
+def test_a_table_of_ratios_shows_its_p_values_on_a_phone(new_page):
+    row = {
+        "Predictor": "Resting ECG: left ventricular hypertrophy against normal",
+        "Odds ratio (95% CI)": "4.16 (1.42 to 12.17)",
+    } | dict.fromkeys(["P", "Overall P", "Non-linear P"], "<0.001")
+    page = new_page(viewport=PHONE["viewport"])
+    table = table_html(pd.DataFrame([row]), "Odds ratios")
+    page.set_content(f"<style>body {{ margin: 16px }} {asset('page/blocks.css')}</style>{table}")
+    assert page.locator(".bedside-table").evaluate("box => box.scrollWidth <= box.clientWidth")

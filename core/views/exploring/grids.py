@@ -7,6 +7,7 @@ from core.views import draw
 from core.views.plotting import ACCENT, label, translucent
 
 _MOST_WRITTEN = 16  # columns: in more, the cells are too narrow for text
+_ON_A_PHONE, _FOR_ROW_NAMES = 360, 180  # pixels
 
 
 def grid_figure(
@@ -40,7 +41,12 @@ def grid_figure(
         xgap=2,
         ygap=2,
     )
-    figure = draw.rows([cells], rows, draw.category_axis(columns, 18, side="top") | xaxis)
+    x = draw.category_axis(columns, 18, side="top")
+    if not is_written:  # the columns may be only one line wide
+        x["ticktext"] = [label(name, 24, 1) for name in columns]
+    figure = draw.rows([cells], rows, x | xaxis)
+    if (width := _FOR_ROW_NAMES + (44 if is_written else 24) * len(columns)) > _ON_A_PHONE:
+        figure.update_layout(meta={"least_width": width})
     return figure.update_layout(height=(120 if len(columns) <= 5 else 190) + 30 * len(rows))
 
 
