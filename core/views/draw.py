@@ -19,6 +19,12 @@ from core.evaluation.estimate import Band, Estimate
 from core.views.plotting import ACCENT, NEUTRAL, label, symbol_of, translucent
 
 Options = dict[str, object]  # of an axis or a legend, by Plotly's names
+_FRAME = {
+    "template": "none",
+    "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+    "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
+    "hoverlabel": {"namelength": -1},
+}
 
 
 def line(
@@ -101,7 +107,10 @@ def log_axis(low: float, high: float) -> Options:
 def figure(
     traces: Sequence[Trace], x: Options, y: Options, height: int = 400, **layout: object
 ) -> go.Figure:
-    return _framed(go.Figure(traces, {"xaxis": x, "yaxis": y}), height).update_layout(**layout)
+    axes = {"xaxis": {**x, "automargin": True}, "yaxis": {**y, "automargin": True}}
+    # Plotly takes four times as long to update a layout as to make it.
+    made = go.Figure(traces, {**_FRAME, **axes, "height": height})
+    return made.update_layout(**layout) if layout else made
 
 
 def panels(
@@ -115,21 +124,10 @@ def panels(
     )
     for at, own in enumerate(traces):
         grid.add_traces(own, at // 2 + 1, at % 2 + 1)
-    grid.update_xaxes(x, title="").update_xaxes(x, row=rows)
-    grid.update_yaxes(y, title="").update_yaxes(y, col=1)
+    grid.update_xaxes(x, title="", automargin=True).update_xaxes(x, row=rows)
+    grid.update_yaxes(y, title="", automargin=True).update_yaxes(y, col=1)
     grid.update_annotations(font_size=13)
-    return _framed(grid, 80 + height * rows).update_layout(showlegend=False, margin_t=50)
-
-
-def _framed(figure: go.Figure, height: int) -> go.Figure:
-    figure.update_layout(
-        template="none",
-        height=height,
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "title": None},
-        hoverlabel={"namelength": -1},
-    )
-    return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    return grid.update_layout(_FRAME, height=80 + height * rows, showlegend=False, margin_t=50)
 
 
 def with_guide(figure: go.Figure, *, x: float | None = None, y: float | None = None) -> go.Figure:
