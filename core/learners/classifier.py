@@ -79,6 +79,7 @@ class Classifier(Learner[F]):
         return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.kept_first)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
+        self.n_features_in_: int
         sklearn.utils.validation.validate_data(self, X, y, skip_check_array=True)
         frame = self._as_frame(X)
         self.classes_, codes = as_classes(y)

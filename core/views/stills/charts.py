@@ -62,7 +62,7 @@ def _png(page: Figure, dpi: int) -> bytes:
 def redrawn(figure: go.Figure, width: float) -> Figure:
     layout = figure.layout
     height = styles.points(layout.height, 450) / 72
-    page = Figure((width / MM_PER_INCH, height), facecolor="white", layout="none")
+    page = Figure((width / MM_PER_INCH, height), facecolor="white")
     FigureCanvasAgg(page)
     panels = make_panels(page, figure)
     for names, axes in panels.items():
