@@ -52,6 +52,7 @@ def settings(page: StudyPage) -> None:
     left, right = st.columns(2)
     with left:
         page.select("Estimate for a new material", "predictor", PREDICTORS)
+        say("Choose the paper's ensemble only to reproduce the paper.", "aside")
         st.multiselect(
             "Spectra and images that the model uses",
             BLOCKS,

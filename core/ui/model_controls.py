@@ -10,6 +10,7 @@ from core.analysis.splines import obstacle_to_spline
 from core.data import Column, Kind
 from core.data.rare import FEWEST_ALIKE
 from core.evaluation.splits import MOST_LEVELS, Way
+from core.learners.choosing import WHEN_TO_CHOOSE
 from core.messages.wording import quote
 from core.outcomes import kind_named, kind_of
 from core.ui.compared_models import compared_models
@@ -31,7 +32,7 @@ def model_settings(page: StudyPage) -> None:
     settings = page.settings()
     assert isinstance(settings, ModelSettings)
     gives = "probabilities" if kind_named(settings.kind).outcome.has_levels else "estimates"
-    page.select(f"Model that gives the {gives}", "model", settings.offered())
+    _choose_model(page, settings, f"Model that gives the {gives}")
     schemas = {
         name: schema
         for learner in settings.learner_types()
@@ -46,6 +47,14 @@ def model_settings(page: StudyPage) -> None:
     _test_options(page, settings)
 
 
+def _choose_model(page: StudyPage, settings: ModelSettings, label: str) -> None:
+    titles = settings.offered()
+    uses = {model: WHEN_TO_CHOOSE.get(settings.learner_key(model), "") for model in titles}
+    help = "\n".join(f"- **{escaped(titles[model])}.** {use}" for model, use in uses.items())
+    st.selectbox(label, titles, format_func=titles.__getitem__, help=help, **page.setting("model"))
+    say(uses[settings.model], "aside")
+
+
 def _control(schema: dict[str, Any], binding: Binding) -> None:
     title, help = schema["title"], schema.get("description")
     if "enum" in schema:
@@ -53,6 +62,10 @@ def _control(schema: dict[str, Any], binding: Binding) -> None:
         st.selectbox(title, schema["enum"], format_func=lambda v: labels.get(v, v), **binding)
     elif schema["type"] == "boolean":
         st.checkbox(title, help=help, **binding)
+    elif labels := schema.get("labels"):
+        steps = range(schema["minimum"], schema["maximum"] + 1)
+        named = {step: labels.get(str(step), str(step)) for step in steps}
+        st.select_slider(title, steps, format_func=named.__getitem__, help=help, **binding)
     else:
         st.slider(title, schema["minimum"], schema["maximum"], help=help, **binding)
 
@@ -65,8 +78,8 @@ def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
             "Predictors that the short form always keeps",
             list(dict.fromkeys([*(cohort.X if cohort else ()), *settings.always_keep])),
             placeholder="none",
-            help="Such as age and sex. They count towards its size, and the rest are picked. In a "
-            "points score, one may still earn no points.",
+            help="Such as age and sex. They count towards its size. In a points score, they may "
+            "still earn no points.",
             **page.setting("always_keep"),
         )
     if settings.takes_splines:
@@ -83,10 +96,11 @@ def _cohort_options(page: StudyPage, settings: ModelSettings) -> None:
     with_blanks = list(cohort.X.columns[cohort.X.isna().any()]) if cohort else []
     if with_blanks or settings.informative_blanks:
         st.multiselect(
-            "Columns whose being blank the models may draw on",
+            "Columns in which a blank is itself information",
             list(dict.fromkeys([*with_blanks, *settings.informative_blanks])),
             placeholder="none",
-            help="Only where a blank means the same wherever the model will be used.",
+            help="Such as a test that is ordered only for the sickest. Choose one only if that "
+            "holds wherever the model will be used.",
             **page.setting("informative_blanks"),
         )
     if (cohort and cohort.explained_blanks) or settings.does_not_apply:
@@ -121,8 +135,8 @@ def _test_options(page: StudyPage, settings: ModelSettings) -> None:
         list(dict.fromkeys([*scores, *settings.compare_with])),
         max_selections=MOST_COMPARATORS,
         placeholder="none",
-        help="The column is then no predictor. It is compared with the model on the patients who "
-        "have it.",
+        help="The column is then not a predictor. It is compared with the model on the patients "
+        "who have it.",
         **page.setting("compare_with"),
     )
     _meanings(page, settings)
@@ -148,7 +162,7 @@ def _test_options(page: StudyPage, settings: ModelSettings) -> None:
             "Column to hold out by",
             list(dict.fromkeys(["", *names, settings.hold_out_by])),
             format_func=lambda name: name or "none yet, so folds are used",
-            help="Such as the hospital or the year. It is then no predictor.",
+            help="Such as the hospital or the year. It is then not a predictor.",
             **page.setting("hold_out_by"),
         )
     elif way is Way.RULE:

@@ -122,7 +122,7 @@ def _rule_about(column: Column, key: str) -> Rule | None:
         if len(values) == 1:
             relation = Relation.IS if relation is Relation.AMONG else Relation.IS_NOT
     elif read.kind is Kind.NUMBER:
-        label = escaped(f"Value in {unit}" if (unit := unit_of(read)) else "Value")
+        label = escaped(f"Value ({unit})" if (unit := unit_of(read)) else "Value")
         number = st.number_input(
             label, value=None, step=1.0, format="%g", width=_WIDTH, key=f"{key}.number"
         )

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.analysis.model_settings import ModelSettings
 from core.storage.studies import RunRecord
 from core.studies.opening import saved_type
 from core.studies.run import Run
@@ -68,9 +69,10 @@ def earlier_runs(page: StudyPage) -> None:
 
 
 def _compared(page: StudyPage, shown: RunRecord) -> list[Block]:
-    kind = page.study.method.Settings.model_construct(**shown.specification["settings"]).kind
-    outcome = saved_type(page.study.key, kind).outcome_type()
-    return runs_blocks(list(page.desk.records.values()), shown, outcome)
+    settings = page.study.method.Settings.model_construct(**shown.specification["settings"])
+    outcome = saved_type(page.study.key, settings.kind).outcome_type()
+    models = settings.offered() if isinstance(settings, ModelSettings) else {}
+    return runs_blocks(list(page.desk.records.values()), shown, outcome, models)
 
 
 def _opened(page: StudyPage) -> RunRecord:

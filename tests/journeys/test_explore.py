@@ -33,7 +33,7 @@ def test_from_the_grid_and_a_rule_to_the_form_and_the_report(server, new_page, s
     expect(page.get_by_text("For you to decide")).to_have_count(0)
     edit_cell(page, "age", "Label", "Age at entry")
     edit_cell(page, "cholesterol", "Cut-points", "high")
-    expect(page.get_by_text("is no list of cut-points")).to_be_visible()
+    expect(page.get_by_text("is not a list of cut-points")).to_be_visible()
     edit_cell(page, "cholesterol", "Cut-points", "200,240")
     expect(grid_cell(page, "cholesterol", "Values")).to_contain_text("200 to <240")
     press(page, "Select several")

@@ -116,7 +116,7 @@ def _set_role(page: StudyPage, name: str, current: Role, wanted: Role) -> None:
         raise InputError("The outcome is chosen above, and always used.")
     settings = page.settings()
     if isinstance(settings, ModelSettings) and name in settings.serving():
-        raise InputError(f"{quote(name)} serves the test, so it cannot be used by the model.")
+        raise InputError(f"{quote(name)} is used to test the model, so it cannot be a predictor.")
     page.desk.choices["roles"] = settings.roles | {name: wanted}
 
 

@@ -66,10 +66,8 @@ def _ask_for_order(column: Column, unnamed: pd.Series) -> list[str]:
         format_func=lambda level: options.level_names.get(level, level),
         placeholder="as above",
     )
-    text = (
-        "Pick the levels in order. Odds ratios are set against the first. With no order, they are "
-        "set against none, never or normal, or else the commonest."
-    )
+    text = "Pick the levels in order. The first is the reference for odds ratios. With no order, "
+        "the reference is a level such as “none”, or else the commonest."
     if column.kind is Kind.NUMBER:
         text += " With names or an order, the numbers become a category."
     say(text, "aside")

@@ -103,7 +103,8 @@ def test_what_is_taken_for_a_risk(name, values, unit, meaning):
 def test_a_risk_is_of_the_class_that_it_rises_with(event, values, of):
     cohort, entries = prepared(WARD.assign(physician=values.round(3)), event=event)
     assert entries["physician"].score.to_numpy() == pytest.approx(RISK.to_numpy())
-    assert f"of “ill: {of}”, and is judged as stated. That is a guess" in str(cohort.notes[-1])
+    name = {"yes": "ill", "no": "ill: no"}[of]
+    assert f"of “{name}”, and is judged as stated. That is a guess" in str(cohort.notes[-1])
 
 
 def test_a_measurement_in_percent_is_no_risk():
