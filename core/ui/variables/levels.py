@@ -66,8 +66,10 @@ def _ask_for_order(column: Column, unnamed: pd.Series) -> list[str]:
         format_func=lambda level: options.level_names.get(level, level),
         placeholder="as above",
     )
-    text = "Pick the levels in order. The first is the reference for odds ratios. With no order, "
+    text = (
+        "Pick the levels in order. The first is the reference for odds ratios. With no order, "
         "the reference is a level such as “none”, or else the commonest."
+    )
     if column.kind is Kind.NUMBER:
         text += " With names or an order, the numbers become a category."
     say(text, "aside")
