@@ -1,4 +1,4 @@
-"""The saved-model file: JSON, versioned, with a checksum. docs/models.md describes it."""
+"""The saved-model file: versioned JSON with a checksum. See docs/reference/formats.md."""
 
 import hashlib
 import json
