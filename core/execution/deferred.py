@@ -7,7 +7,7 @@ from typing import Any
 
 from core.execution.imports import import_in_turn
 
-_FOR_MOST_FITS = ("scipy.stats", "sklearn.ensemble", "sklearn.covariance", "networkx")
+_FOR_MOST_FITS = ("scipy.stats", "sklearn.linear_model", "sklearn.covariance", "networkx")
 
 
 class _Module:

@@ -1,7 +1,7 @@
 """Boosted trees as plain arrays, which are stored and scored without the library."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -9,12 +9,7 @@ from pydantic import model_validator
 from core.data.records import Array, Record
 from core.networks.compiled import compiled
 
-if TYPE_CHECKING:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
 _ROWS_AT_ONCE = 64
-
-Booster: TypeAlias = "HistGradientBoostingClassifier | HistGradientBoostingRegressor"
 
 
 class Forest(Record):
@@ -27,26 +22,6 @@ class Forest(Record):
     value: Array
     baseline: Array  # (outputs,)
     depth: int
-
-    @classmethod
-    def of(cls, booster: Booster, rounds: int | None = None) -> Self:
-        """Its first ``rounds``, or all."""
-        # The library has no public view of its trees. A test holds this to its predictions.
-        kept = booster._predictors[:rounds]
-        trees = [tree.nodes for one_round in kept for tree in one_round]
-        sizes = [len(tree) for tree in trees]
-        roots = np.cumsum(sizes) - sizes
-        nodes = np.frombuffer(b"".join(tree.tobytes() for tree in trees), trees[0].dtype)
-        children = np.array([nodes["left"], nodes["right"]]) + np.repeat(roots, sizes)
-        return cls(
-            roots=roots.reshape(len(kept), -1),
-            feature=nodes["feature_idx"].astype(int),
-            threshold=nodes["num_threshold"].copy(),
-            children=np.where(nodes["is_leaf"], np.arange(len(nodes)), children).T.copy(),
-            value=nodes["value"].copy(),
-            baseline=booster._baseline_prediction[0],
-            depth=int(nodes["depth"].max()),
-        )
 
     def scores(self, design: np.ndarray) -> np.ndarray:
         """(rows, outputs)."""

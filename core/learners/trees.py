@@ -1,41 +1,20 @@
 """Gradient-boosted trees."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.data.folds import INNER_FOLDS
 from core.data.records import Array
-from core.execution.deferred import sklearn
 from core.learners.base_rate import of_scores, unseen_shares
-from core.learners.classifier import Classifier, Sample, Split
+from core.learners.boosting import Booster, Shape, Stopping
+from core.learners.classifier import Classifier, Sample
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.design_model import DesignModel
-from core.learners.forest import Booster, Forest
+from core.learners.forest import Forest
 
 _MANY_ROWS = 1000
 _MORE_ROUNDS = 1.25  # for all the rows, than for the two thirds in an inner fold
 _TREES = 400  # at full pace. A round has a tree for each class, so many classes get longer steps
 _PACE_ALONE = 0.7  # with no other model to average with, smaller steps repay their time
-
-
-@dataclass(frozen=True)
-class Shape:
-    depth: int
-    share: float  # of the inputs, that a split may choose from
-    fewest: int  # rows in a leaf
-    ridge: float = 1  # on a leaf's value
-
-    def settings(self, rows: int) -> dict[str, float]:
-        """For scikit-learn's boosting."""
-        return {
-            "max_depth": self.depth,
-            "max_features": self.share,
-            "min_samples_leaf": self.fewest,
-            "l2_regularization": self.ridge,
-            "max_bins": int(np.clip(rows // 10, 63, 255)),
-        }
 
 
 _SHALLOW = Shape(depth=2, share=0.3, fewest=10)
@@ -76,12 +55,24 @@ class TunedBoosting(Classifier[TreesModel]):
         ]
 
 
-def best_rounds(trials: Sequence[Booster]) -> tuple[int, float]:
-    """The number of rounds with the least mean held-out loss, and that loss."""
-    scores = [trial.validation_score_[1:] for trial in trials]
-    longest = max(map(len, scores))
-    losses = -np.mean([np.pad(of, (0, longest - len(of)), "edge") for of in scores], axis=0)
-    return 1 + int(losses.argmin()), float(losses.min())
+class LogLoss:
+    """Of the classes that the training rows have. Of two, the score is the second's log-odds."""
+
+    def __init__(self, y: np.ndarray, train: np.ndarray) -> None:
+        self.events = (y == np.unique(y[train])[:, None]).astype(float)  # (classes, rows)
+        self.is_binary = len(self.events) == 2
+
+    def baseline(self, rows: np.ndarray) -> np.ndarray:
+        logs = np.log(self.events[:, rows].mean(axis=1))
+        return np.diff(logs) if self.is_binary else logs - logs.mean()
+
+    def at(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        every = np.vstack([np.zeros_like(scores), scores]) if self.is_binary else scores
+        logs = every - every.max(axis=0)
+        logs -= np.log(np.exp(logs).sum(axis=0))
+        chances = np.exp(logs[-len(scores) :])
+        slopes = chances - self.events[-len(scores) :]
+        return -(self.events * logs).sum(axis=0), slopes, chances * (1 - chances)
 
 
 class Boosting:
@@ -89,45 +80,31 @@ class Boosting:
 
     def __init__(self, design: CompletedSample, shape: Shape, pace: float = 1) -> None:
         self.design = design
-        self.shape = shape
-        self.pace = pace
-        self.trials = [self._trial(split) for split in design.splits]
-        self.rounds, self.loss = best_rounds(self.trials)
+        rate = pace * min(0.3, 0.075 * design.n_classes)
+        self.booster = Booster(design.draws[0], shape, rate, design.seed)
+        rounds = round(max(30, _TREES / design.n_classes) / pace)
+        stopping = Stopping(rounds, patience=round(8 / pace), tolerance=5e-4)
+        trials = [self._trial(*split) for split in design.splits]
+        self.forests, self.loss = self.booster.tried(trials, stopping)
 
     def model(self) -> TreesModel:
-        booster = self._booster(max_iter=round(_MORE_ROUNDS * self.rounds), early_stopping=False)
-        booster.fit(self.design.draws[0], self.design.y)
-        return self._stored(Forest.of(booster), self.design.y)
+        y, rounds = self.design.y, max(len(forest.roots) for forest in self.forests)
+        forest = self.booster.grown(LogLoss(y, np.arange(len(y))), round(_MORE_ROUNDS * rounds))
+        return self._stored(forest, y)
 
     def tested(self) -> Tested[TreesModel]:
         design = self.design
         probabilities = [
-            design.probabilities(self._stored(Forest.of(trial, self.rounds), design.y[train]), test)
-            for trial, (train, test) in zip(self.trials, design.splits, strict=True)
+            design.probabilities(self._stored(forest, design.y[train]), test)
+            for forest, (train, test) in zip(self.forests, design.splits, strict=True)
         ]
         return Tested(self.model(), np.vstack(probabilities))
 
-    def _trial(self, split: Split) -> Booster:
-        X, y = self.design.draws[0], self.design.y
-        train, test = split
+    def _trial(self, train: np.ndarray, test: np.ndarray) -> tuple[LogLoss, np.ndarray, np.ndarray]:
+        y = self.design.y
         test = test[np.isin(y[test], y[train])]
-        if not len(test):  # the fold holds only classes that the other folds lack
-            test = train
-        booster = self._booster(
-            max_iter=round(max(30, _TREES / self.design.n_classes) / self.pace),
-            early_stopping=True,
-            n_iter_no_change=round(8 / self.pace),
-            tol=5e-4,
-        )
-        return booster.fit(X[train], y[train], X_val=X[test], y_val=y[test])
-
-    def _booster(self, **stopping: float) -> Booster:
-        return sklearn.ensemble.HistGradientBoostingClassifier(
-            learning_rate=self.pace * min(0.3, 0.075 * self.design.n_classes),
-            random_state=self.design.seed,
-            **self.shape.settings(len(self.design.y)),
-            **stopping,
-        )
+        # The fold may hold only classes that the other folds lack.
+        return LogLoss(y, train), train, test if len(test) else train
 
     def _stored(self, forest: Forest, y: np.ndarray) -> TreesModel:
         return TreesModel(

@@ -4,19 +4,17 @@ import numpy as np
 
 from core.data.folds import INNER_FOLDS
 from core.data.records import Record
-from core.execution.deferred import sklearn
+from core.learners.boosting import Booster, Shape, Stopping
 from core.learners.completed import BLANKS_METHOD
 from core.learners.forest import Forest
 from core.learners.regression.base import MeasuredSample, Regressor
 from core.learners.regression.fitted import DesignNumber
 from core.learners.regression.flexible import SPREAD_METHOD, InnerFolds
-from core.learners.trees import Shape, best_rounds
 
 _SHALLOW = Shape(depth=2, share=0.3, fewest=10, ridge=5)
 DEEP = Shape(depth=4, share=0.3, fewest=10, ridge=5)
 _RATE = 0.12
-_MOST_ROUNDS = 300
-_PATIENCE = 8
+_STOPPING = Stopping(rounds=300, patience=8, tolerance=2e-4)
 
 
 class Trees(Record):
@@ -47,26 +45,27 @@ class BoostedRegression(Regressor[TreesNumber]):
         ]
 
 
+class SquaredError:
+    def __init__(self, y: np.ndarray) -> None:
+        self.y = y
+
+    def baseline(self, rows: np.ndarray) -> np.ndarray:
+        return self.y[rows].mean(keepdims=True)
+
+    def at(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        errors = scores - self.y
+        return errors[0] ** 2 / 2, errors, np.ones_like(errors)
+
+
 class Boosting:
     """Trees of one shape, grown in each inner fold for as long as they help."""
 
     def __init__(self, folds: InnerFolds, shape: Shape) -> None:
         self.folds = folds
-        X, y = folds.design.draws[0], folds.y
-        trials = [
-            sklearn.ensemble.HistGradientBoostingRegressor(
-                learning_rate=_RATE,
-                max_iter=_MOST_ROUNDS,
-                early_stopping=True,
-                n_iter_no_change=_PATIENCE,
-                tol=2e-4,
-                random_state=folds.design.seed,
-                **shape.settings(len(y)),
-            ).fit(X[train], y[train], X_val=X[test], y_val=y[test])
-            for train, test in folds.design.splits
-        ]
-        rounds, self.loss = best_rounds(trials)
-        self.trees = Trees(forests=tuple(Forest.of(trial, rounds) for trial in trials))
+        design, loss = folds.design, SquaredError(folds.y)
+        booster = Booster(design.draws[0], shape, _RATE, design.seed)
+        forests, self.loss = booster.tried([(loss, *split) for split in design.splits], _STOPPING)
+        self.trees = Trees(forests=forests)
 
     def held_out(self) -> np.ndarray:
         return self.folds.held_out([Trees(forests=(of,)).of_design for of in self.trees.forests])

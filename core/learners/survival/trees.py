@@ -9,21 +9,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.data.folds import INNER_FOLDS
-from core.execution.deferred import sklearn
+from core.learners.boosting import Booster, Shape, Stopping
 from core.learners.completed import BLANKS_METHOD, CompletedSample, Tested
 from core.learners.forest import Forest
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import HazardModel
 from core.learners.survival.likelihood import RiskSets, fit_cox
 from core.learners.survival.tested import InnerFolds
-from core.learners.trees import Shape, best_rounds
 
 # A leaf with little exposure would take a wild value, so the ridge is heavy.
 _SHALLOW = Shape(depth=2, share=0.3, fewest=10, ridge=20)
 DEEP = Shape(depth=4, share=0.3, fewest=10, ridge=20)
 _RATE = 0.2
-_MOST_ROUNDS = 200
-_PATIENCE = 8
+_STOPPING = Stopping(rounds=200, patience=8, tolerance=5e-4)
 _PRECISION = 10  # of the linear model that gives the baseline its shape
 
 Forests = tuple[Forest, ...]
@@ -54,6 +52,21 @@ class BoostedHazards(SurvivalLearner[TreeHazards]):
             BLANKS_METHOD,
             *super().methods(),
         ]
+
+
+class PoissonLoss:
+    """For each unit of exposure. A score is the logarithm of a rate."""
+
+    def __init__(self, events: np.ndarray, exposures: np.ndarray) -> None:
+        self.events, self.exposures = events, exposures
+
+    def baseline(self, rows: np.ndarray) -> np.ndarray:
+        return np.log([self.events[rows].sum() / self.exposures[rows].sum()])
+
+    def at(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        expected = self.exposures * np.exp(scores)
+        losses = (expected - self.events * scores)[0] / self.exposures.mean()
+        return losses, expected - self.events, expected
 
 
 class Boosting:
@@ -91,43 +104,11 @@ def _grown(design: CompletedSample, sets: RiskSets, shape: Shape) -> tuple[Fores
     """One cause's forest in each inner fold, and their held-out loss. Too few events get none."""
     if not all(sets.is_event[rows].any() for split in design.splits for rows in split):
         return (), 0
-    settings = shape.settings(len(design.y))
-    X = _coarse(design.draws[0], int(settings["max_bins"]))
+    X = design.draws[0]
     linear = fit_cox(X - X.mean(axis=0), sets, _PRECISION, most_steps=3)
-    exposures = sets.faced(linear.likelihood.jumps).clip(1e-9)
-    rates = sets.is_event / exposures
-    trials = [
-        sklearn.ensemble.HistGradientBoostingRegressor(
-            loss="poisson",
-            learning_rate=_RATE,
-            max_iter=_MOST_ROUNDS,
-            early_stopping=True,
-            n_iter_no_change=_PATIENCE,
-            tol=5e-4,
-            random_state=design.seed,
-            **settings,
-        ).fit(
-            X[train],
-            rates[train],
-            exposures[train],
-            X_val=X[test],
-            y_val=rates[test],
-            sample_weight_val=exposures[test],
-        )
-        for train, test in design.splits
-    ]
-    rounds, loss = best_rounds(trials)
-    return tuple(Forest.of(trial, rounds) for trial in trials), loss
-
-
-def _coarse(design: np.ndarray, bins: int) -> np.ndarray:
-    """Each value as its column's nearest quantile. The library is slow to bin weighted rows."""
-    coarse = design.copy()
-    for column in coarse.T:
-        if len(np.unique(column)) > bins:
-            kept = np.unique(np.quantile(column, np.linspace(0, 1, bins)))
-            column[:] = kept[np.searchsorted((kept[:-1] + kept[1:]) / 2, column)]
-    return coarse
+    loss = PoissonLoss(sets.is_event, sets.faced(linear.likelihood.jumps).clip(1e-9))
+    booster = Booster(X, shape, _RATE, design.seed)
+    return booster.tried([(loss, *split) for split in design.splits], _STOPPING)
 
 
 def _scores(forests: Sequence[Forests], design: np.ndarray) -> np.ndarray:
