@@ -29,13 +29,17 @@ class Schedule:
     @classmethod
     def for_intervals(cls, design: np.ndarray) -> "Schedule":
         """One imputation for each percent of incomplete rows, within limits."""
-        percent = 100 * np.isnan(design).any(axis=1).mean()
-        return cls(int(np.clip(np.ceil(percent), _FEWEST, _MOST)) if percent else 0)
+        percent = _percent_incomplete(design)
+        return cls(int(np.clip(percent, _FEWEST, _MOST)) if percent else 0)
 
     @classmethod
     def for_predictions(cls, design: np.ndarray) -> "Schedule":
         """A mean settles sooner than a variance."""
-        return cls(min(cls.for_intervals(design).imputations, 4), burn_in=2)
+        return cls(min(_percent_incomplete(design), 4), burn_in=2)
+
+
+def _percent_incomplete(design: np.ndarray) -> int:
+    return int(np.ceil(100 * np.isnan(design).any(axis=1).mean()))
 
 
 class Chain:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, groupby
 from typing import ClassVar, Literal
 
@@ -18,7 +19,7 @@ from core.learners.gaussian import Gaussian
 from core.learners.imputation import Chain, Schedule
 from core.learners.linear import LinearModel
 from core.learners.multinomial import with_intercept
-from core.learners.pooling import Fits
+from core.learners.pooling import Completion, Fits
 from core.learners.selection import centred
 from core.learners.spline_effect import SplineEffect, quartiles
 from core.learners.splines import Spline, knots_for
@@ -239,21 +240,22 @@ class ReportedLogistic(Reported, Classifier[LinearModel]):
         self._seen, y = np.unique(sample.y, return_inverse=True)
         positions, patients, schedule = self._plan(sample, coding, inputs, len(self._seen) - 1)
 
-        def completions() -> Iterable[np.ndarray]:
+        def completions() -> Iterable[Completion]:
             if not schedule.imputations:
-                return [inputs[:, positions]]
+                return [(inputs[:, positions], None)]
             applies, seed = self._applies(sample.X), self.random_state
             chain = Chain(sample.X, coding, positions, y, patients, applies=applies, seed=seed)
-            return chain.imputations(schedule)
+            return ((terms, chain.mode) for terms in chain.imputations(schedule))
 
         weights = np.zeros((1 + inputs.shape[1], len(self._seen)))
         self.firth_reason_ = _foreseen_trouble(sample.X, y, patients, len(positions))
         if len(self._seen) > 1:
             design = with_intercept(inputs[:, positions])
-            self._fits = Fits(design, y, patients, is_firth=self.firth_reason_ is not None)
+            fits = partial(Fits, design, y, patients, is_rough=not self.is_reported)
+            self._fits = fits(is_firth=self.firth_reason_ is not None)
             if not self._fits.add(completions()):
                 self.firth_reason_ = "separation"
-                self._fits = Fits(design, y, patients, is_firth=True)
+                self._fits = fits(is_firth=True)
                 self._fits.add(completions())
             self._weights = self._fits.weights()
             weights[np.r_[0, 1 + positions], 1:] = self._weights.T

@@ -5,25 +5,31 @@ log-odds against the first. A covariance is of the weights in row-major order.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.linalg import lapack
 
 _MOST_STEPS = 40
 _MOST_HALVINGS = 20
 _CONVERGED = 1e-6
-_NEGLIGIBLE_GAIN = 1e-7  # in penalised log-likelihood
-_JITTER = 1e-10  # keeps the information invertible while separated weights run off
+NEGLIGIBLE_GAIN = 1e-7  # in penalised log-likelihood
+_JITTERS = 1e-10, 1e-7, 1e-4  # keep the information invertible while separated weights run off
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     weights: np.ndarray
-    covariance: np.ndarray  # the inverse of the information, the prior's included
+    root: np.ndarray  # Cholesky's lower factor of the information, the prior's included
     probabilities: np.ndarray  # (rows, classes)
     likelihood: float  # its logarithm, with the penalty
     gradient: np.ndarray  # before the last step, if it has not converged
     has_converged: bool
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        return _inverse(self.root)
 
 
 def with_intercept(design: np.ndarray) -> np.ndarray:
@@ -53,7 +59,7 @@ def solve(
     start: np.ndarray | None = None,
     held: np.ndarray | None = None,
     most_steps: int = _MOST_STEPS,
-    negligible_gain: float = _NEGLIGIBLE_GAIN,
+    negligible_gain: float = NEGLIGIBLE_GAIN,
 ) -> Solution:
     """Maximum likelihood, unless it is penalised in one of two ways.
 
@@ -66,48 +72,64 @@ def solve(
     shape = n_classes - 1, design.shape[1]
     truth = (np.arange(n_classes)[:, None] == y).T
     by_term = np.zeros(shape[1]) if precisions is None else precisions
-    prior = np.kron(class_coupling(n_classes), np.diag(by_term))
+    coupling = class_coupling(n_classes)
+    prior = 0 if precisions is None else np.kron(coupling, np.diag(by_term))
 
     def assess(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         log_p = log_probabilities(design, weights)
-        value = (truth * log_p).sum() - weights.ravel() @ prior @ weights.ravel() / 2
+        value = (truth * log_p).sum() - weights.ravel() @ pull_of(weights) / 2
         p = np.exp(log_p)
-        fisher = information(design, p)
-        if firth:
-            value += np.linalg.slogdet(fisher)[1] / 2
-        return value, p, fisher + prior + jitter
+        root = _root(information(design, p) + prior)
+        return value + firth * np.log(root.diagonal()).sum(), p, root
+
+    def pull_of(weights: np.ndarray) -> np.ndarray:
+        return (coupling @ weights * by_term).ravel()
 
     design = np.asfortranarray(design)  # as the scores are
     weights = np.zeros(shape) if start is None else start
-    jitter = _JITTER * np.eye(weights.size)
-    value, p, precision = assess(weights)
+    value, p, root = assess(weights)
     for _ in range(most_steps):
-        residuals, curvature = truth - p, precision
+        residuals, curvature = truth - p, root
         if firth:
-            adjustment, leverages = _firth_adjustment(design, p, np.linalg.inv(precision))
+            adjustment, leverages = _firth_adjustment(design, p, _inverse(root))
             residuals += adjustment
             # The penalty acts as extra rows. Without their curvature the steps would overshoot.
-            heavier = design * np.sqrt(1 + leverages)[:, None]
-            curvature = information(heavier, p) + jitter
-        gradient = (residuals[:, 1:].T @ design).ravel() - prior @ weights.ravel()
-        if held is None:
-            step = np.linalg.solve(curvature, gradient).reshape(shape)
-        else:
-            free, pull = np.linalg.solve(curvature, np.column_stack([gradient, held])).T
-            step = (free - pull * (held @ free) / (held @ pull)).reshape(shape)
+            curvature = _root(information(design * np.sqrt(1 + leverages)[:, None], p))
+        gradient = (residuals[:, 1:].T @ design).ravel() - pull_of(weights)
+        step = lapack.dpotrs(curvature, gradient, lower=True)[0]
+        if held is not None:
+            pull = lapack.dpotrs(curvature, held, lower=True)[0]
+            step -= pull * (held @ step) / (held @ pull)
         # Without a penalty, a small gain is no sign of an end: separated weights go on growing.
-        if np.abs(step).max() < _CONVERGED or (firth and gradient @ step.ravel() < negligible_gain):
-            return Solution(
-                weights, np.linalg.inv(precision), p, value, gradient, has_converged=True
-            )
+        if np.abs(step).max() < _CONVERGED or (firth and gradient @ step < negligible_gain):
+            return Solution(weights, root, p, value, gradient, has_converged=True)
+        step = step.reshape(shape)
         for _ in range(_MOST_HALVINGS):
-            new_value, p, precision = assess(weights + step)
+            new_value, p, root = assess(weights + step)
             if new_value >= value - 1e-9:
                 break
             step /= 2
         weights = weights + step
         value = new_value
-    return Solution(weights, np.linalg.inv(precision), p, value, gradient, has_converged=False)
+    return Solution(weights, root, p, value, gradient, has_converged=False)
+
+
+def _root(precision: np.ndarray) -> np.ndarray:
+    """Cholesky's lower factor. Where rounding has eaten the jitter, it is given more."""
+    diagonal = precision.diagonal().copy()
+    for jitter in _JITTERS:
+        np.fill_diagonal(precision, diagonal + jitter)
+        root, has_failed = lapack.dpotrf(precision.T, lower=True)
+        if not has_failed:
+            break
+    return np.asarray(root)
+
+
+def _inverse(root: np.ndarray) -> np.ndarray:
+    lower = lapack.dpotri(root, lower=True)[0]
+    whole = lower + lower.T
+    np.fill_diagonal(whole, lower.diagonal())
+    return np.asarray(whole)
 
 
 def information(design: np.ndarray, p: np.ndarray) -> np.ndarray:

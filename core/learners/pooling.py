@@ -8,6 +8,7 @@ import numpy as np
 
 from core.execution.deferred import scipy
 from core.learners.multinomial import (
+    NEGLIGIBLE_GAIN,
     Solution,
     class_scores,
     clustered_covariance,
@@ -20,6 +21,9 @@ from core.learners.wald import Pooled, at_least, rubins_rules
 
 # Rows times weights cubed. Profiling each weight takes up to a minute at this size.
 _MOST_PROFILED = 1e9
+_ROUGH_GAIN = 1e-5  # for each weight: it leaves them within about 1% of a standard error
+
+Completion = tuple[np.ndarray, np.ndarray | None]  # the terms, and weights that nearly fit them
 
 
 @dataclass(eq=False)
@@ -30,15 +34,22 @@ class Fits:
     y: np.ndarray
     patients: np.ndarray
     is_firth: bool
+    is_rough: bool = False  # which will do if it only predicts
     solutions: list[Solution] = field(default_factory=list)
     fills: list[np.ndarray] = field(default_factory=list)
     _intervals: dict[bytes, np.ndarray] = field(default_factory=dict)
 
-    def add(self, completions: Iterable[np.ndarray]) -> bool:
+    def add(self, completions: Iterable[Completion]) -> bool:
         """False if it is unpenalised and has no maximum."""
-        for design in map(with_intercept, completions):
-            start = self.solutions[-1].weights if self.solutions else None
-            fit = solve(design, self.y, self.y.max() + 1, firth=self.is_firth, start=start)
+        classes = self.y.max() + 1
+        weights = (classes - 1) * self.design.shape[1]
+        gain = _ROUGH_GAIN * weights if self.is_rough else NEGLIGIBLE_GAIN
+        for terms, guess in completions:
+            design = with_intercept(terms)
+            start = self.solutions[-1].weights if self.solutions else guess
+            fit = solve(
+                design, self.y, classes, firth=self.is_firth, start=start, negligible_gain=gain
+            )
             if not (fit.has_converged or self.is_firth):
                 return False
             self.solutions.append(fit)
