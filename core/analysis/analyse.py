@@ -65,7 +65,12 @@ def analyse(
     taken = [*first, *rivals, *yardsticks]
     scores = kind.comparators(cohort, table, settings, taken)
     first |= scores
-    alone = first | {BASE_RATE: yardsticks[BASE_RATE]}
+    within = {
+        key: replace(rival, learner=chosen.learner, part=rival.learner.title)
+        for key, rival in rivals.items()
+        if type(rival.learner) is chosen.learner.contains and not chosen.learner.keep
+    }
+    alone = first | within | {BASE_RATE: yardsticks[BASE_RATE]}
     splits = splits_for(table, cohort, settings)
 
     final = cohort_key(cohort), fit_identity(chosen.learner), settings.seed
@@ -108,7 +113,7 @@ def analyse(
         analysis = tested(alone, splits, halfway)
         _preview(analysis, runner)
         memo = analysis.held_out.memo
-    entries = {**first, **rivals, **yardsticks}
+    entries = {**first, **rivals, **within, **yardsticks}
     if entries[LINEAR].label == chosen.label:
         entries[LINEAR] = replace(entries[LINEAR], label="The linear yardstick, which is the same")
     analysis = tested(entries, splits, end)

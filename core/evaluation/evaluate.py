@@ -32,6 +32,7 @@ class Entry:
     unassessed: tuple[str, ...] = ()  # predictors that it learns from, and is not given
     score: pd.Series | None = None  # a comparator, which it reads in place of the predictors
     beside: str = ""  # of a recalibrated comparator: the key of the risk as stated
+    part: str = ""  # the title of the model within the learner's that is tested, if not the whole
     keeps_models: bool = False  # of the folds, which saw the outcome ``as_learned``
     is_optional: bool = False  # if it cannot be computed, the others go on
 
@@ -78,7 +79,7 @@ def evaluate(
     tasks: dict[Hashable, Callable[[], Any]] = dict(alongside or {})
     for training, team in teams.items():
         members = list(team.values())
-        uses = tuple((entry.unassessed, entry.keeps_models, entry.is_optional) for entry in members)
+        uses = tuple((e.unassessed, e.part, e.keeps_models, e.is_optional) for e in members)
         rows = outcome, members[0].inputs(cohort), cohort.response, cohort.groups
         for number, (_, train, test) in enumerate(splits.plan):
             seed = splits.seed + number
@@ -196,22 +197,18 @@ def run_fold(
     learner = sklearn.base.clone(team[0].learner).set_params(random_state=seed)
     learned, outputs = outcome.as_learned(response.take(train)), outcome.learned_outputs
 
-    def predict(entry: Entry, model: Fitted, rows: np.ndarray) -> np.ndarray:
-        given = X.iloc[rows]
+    def answer(entry: Entry, whole: Fitted) -> _Answer:
+        model = whole.part(entry.part, X) if entry.part else whole
+        given = X.iloc[test if probes is None else np.r_[test, probes]]
         if entry.unassessed:
             given = with_unknown(given, entry.unassessed)
-        return model.predict(given)[:, outputs]
+        predicted, probed = np.split(model.predict(given)[:, outputs], [len(test)])
+        kept = model if entry.keeps_models else None
+        return _Answer(predicted, None if probes is None else probed, kept)
 
     try:
         model = learner.fit(X.iloc[train], learned, groups[train]).model_
-        return [
-            _Answer(
-                predict(entry, model, test),
-                None if probes is None else predict(entry, model, probes),
-                model if entry.keeps_models else None,
-            )
-            for entry in team
-        ]
+        return [answer(entry, model) for entry in team]
     except InputError as error:
         if all(entry.is_optional for entry in team):
             return error

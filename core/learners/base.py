@@ -29,6 +29,10 @@ class Fitted(Record):
         """(rows, outputs). The kind of outcome says what the outputs are."""
         raise NotImplementedError
 
+    def part(self, title: str, X: pd.DataFrame) -> "Fitted":
+        """The model that its learner ``contains``, as if fitted alone. X is any of the rows."""
+        raise NotImplementedError
+
     def check(self) -> None:
         """Raise ``ValueError`` for damage to a stored model that predicting would not reveal."""
 
@@ -52,6 +56,7 @@ class Learner(Estimator, Generic[F]):
 
     title: ClassVar[str]
     stored: ClassVar[type[Fitted]]
+    contains: ClassVar[type["Learner"] | None] = None  # a learner that it fits on its way
 
     keep: Annotated[
         int,

@@ -43,6 +43,10 @@ class Pooled(FittedClassifier):
         """By their titles."""
         raise NotImplementedError
 
+    def part(self, title: str, X: pd.DataFrame) -> FittedClassifier:
+        assert self.anchor
+        return self.parts[title].anchored(self.anchor.shares, X)
+
     def members(self, X: pd.DataFrame) -> np.ndarray:
         return np.array([part.predict(X) for part in self.parts.values()])
 
@@ -100,6 +104,7 @@ class CombinedModel(Pooled):
 class Combined(Classifier[CombinedModel]):
     title = "Combined model"
     stored = CombinedModel
+    contains = Additive
 
     def learn(self, sample: Sample) -> CombinedModel:
         design = CompletedSample.of(sample, self.random_state)

@@ -88,3 +88,19 @@ def test_a_sample_on_which_nothing_can_be_learned_does_not_end_the_run(visits, m
     monkeypatch.setattr(TunedLogistic, "learn", choosy)
     [whole], _, _ = watched(visits, "ill")
     assert len(whole.held_out.y) == 1600
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings"),
+    [(["died"], {}), (["died", "days"], {"time": "days", "horizon": 100, "event": "yes"})],
+)
+def test_the_additive_rival_is_taken_from_the_combined_model_and_is_the_same(
+    visits, columns, settings, monkeypatch
+):
+    frame = visits[["centre", "marker", "score", *columns]].head(200)
+    frame = frame.assign(marker=frame["marker"].mask(frame.index % 5 == 0))
+    settings = settings | {"hold_out_where": "score > 0"}
+    alone = run("own", frame, "died", model="additive", **settings)
+    monkeypatch.delattr(type(alone.learner), "learn")
+    rival = run("own", frame, "died", **settings).held_out.predictions["additive"]
+    assert rival == pytest.approx(alone.held_out.predictions["model"], abs=1e-12)

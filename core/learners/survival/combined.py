@@ -31,6 +31,7 @@ class CombinedRisk(Pooled, FittedRisk):
 class CombinedHazards(SurvivalLearner[CombinedRisk]):
     title = "Combined model"
     stored = CombinedRisk
+    contains = AdditiveCox
 
     def learn(self, sample: FollowedSample) -> CombinedRisk:
         folds = InnerFolds(sample, self.random_state)
