@@ -70,10 +70,11 @@ def tested_networks(sample: Sample, design: CompletedSample) -> Tested[BinnedNet
     def learned(rows: Sample, bins: int, networks: int) -> NetworksModel:
         seed = design.seed + bins
         learner = AveragedK2Classifier(bins=bins, networks=networks, random_state=seed)
-        y = pd.Series(pd.Categorical(rows.y, range(rows.n_classes)), name=rows.outcome)
-        return learner.fit(rows.X, y, rows.groups).model_
+        learner.classes_ = np.arange(rows.n_classes)
+        return learner.learn(rows)  # ``fit`` would check the same table 16 times
 
     try:
+        AveragedK2Classifier().check_suits(sample.X, sample.n_classes)
         models = {bins: learned(sample, bins, _NETWORKS) for bins in BINS}
         models = {bins: model for bins, model in models.items() if _takes_any_blanks(model)}
         if not models:

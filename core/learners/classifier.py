@@ -1,8 +1,9 @@
 """The contract of a learner of classes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from sklearn.utils import Tags
 
 F = TypeVar("F", bound=FittedClassifier, default=FittedClassifier, covariant=True)
+Columns: TypeAlias = Mapping[str, np.ndarray | pd.Categorical]
 Split = tuple[np.ndarray, np.ndarray]  # the training rows, and the held-out ones
 
 
@@ -44,6 +46,11 @@ class Sample:
     def patients(self) -> np.ndarray:
         """Each row's group, numbered from zero."""
         return pd.factorize(self.groups)[0]
+
+    @cached_property
+    def columns(self) -> Columns:
+        """Those of X, which a frame is slow to hand out again and again."""
+        return {name: column.values for name, column in self.X.items()}
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[rows], y=self.y[rows], groups=self.groups[rows])

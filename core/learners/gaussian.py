@@ -115,7 +115,10 @@ class Gaussian(Record):
             step = max(1, _CELLS_PER_BATCH // (len(_standard_points(blanks)) * design.shape[1]))
             for rows in np.split(alike, range(step, len(alike), step)):
                 columns = np.nonzero(is_blank[rows])[1].reshape(len(rows), blanks)
-                patterns, pattern = np.unique(columns, axis=0, return_inverse=True)
+                # As bytes, since NumPy is slow to tell rows of numbers apart.
+                keys = np.ascontiguousarray(columns).view(f"V{blanks * columns.itemsize}")
+                _, firsts, pattern = np.unique(keys[:, 0], return_index=True, return_inverse=True)
+                patterns = columns[firsts]
                 covariances = np.linalg.inv(self.precision[patterns[..., None], patterns[:, None]])
                 pull = np.nan_to_num(design[rows] - self.mean) @ self.precision
                 shift = np.matvec(covariances[pattern], np.take_along_axis(pull, columns, axis=1))

@@ -63,7 +63,8 @@ class Logistic:
     """A logistic regression that refits from where it was, and allows for unseen classes."""
 
     def __init__(self, design: np.ndarray, y: np.ndarray, n_classes: int) -> None:
-        self.design = design
+        self.centres = design.mean(axis=0)
+        self.design = design - self.centres  # the same model, which the solver reaches sooner
         self.y = y
         self.unseen = unseen_shares(y, n_classes)
         self.weights = np.zeros((1 + design.shape[1], np.sum(self.unseen == 0)))
@@ -81,7 +82,8 @@ class Logistic:
                 self._regression.C = strength
                 fit = self._regression.fit(self.design, self.y)
             # Of two classes the library gives only the second's, and the first's stay zero.
-            self.weights[:, -len(fit.intercept_) :] = np.vstack([fit.intercept_, fit.coef_.T])
+            intercepts = fit.intercept_ - fit.coef_ @ self.centres
+            self.weights[:, -len(intercepts) :] = np.vstack([intercepts, fit.coef_.T])
         return self
 
     def probabilities(self, design: np.ndarray) -> np.ndarray:

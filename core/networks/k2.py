@@ -84,9 +84,11 @@ def required_parents(required: Iterable[Arc], n_states: Sequence[int]) -> list[l
 
 def _cells(codes: np.ndarray, n_states: Sequence[int], family: Sequence[int]) -> np.ndarray:
     """Each row's place in the family's flattened table. Rows with a blank there are left out."""
-    columns = codes[:, list(family)]
-    known = columns[(columns >= 0).all(axis=1)]
-    return np.ravel_multi_index(tuple(known.T), [n_states[node] for node in family])
+    cells, is_known = np.zeros(len(codes), np.intp), np.ones(len(codes), bool)
+    for node in family:
+        cells = cells * n_states[node] + codes[:, node]
+        is_known &= codes[:, node] >= 0
+    return cells[is_known]
 
 
 def _k2_score(cells: np.ndarray, states: int) -> float:

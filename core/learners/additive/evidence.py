@@ -8,10 +8,10 @@ strong predictors keep their full effect, and many weak ones are shrunk together
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
 from core.execution.deferred import scipy
 from core.learners.base_rate import class_shares, unseen_shares
+from core.learners.multinomial import log_probabilities
 
 _FIRST_VARIANCES = np.array([0.3, 0.03])  # of a line's weight, and of a bend's
 _POOLING = 3  # the common variance counts for this many well-determined weights
@@ -74,16 +74,16 @@ class Shrunk:
         prior = np.diag(self.precisions / LOOSENING)
         return np.linalg.inv((rows.T * spreads[:, output]) @ rows + prior)
 
-    def _log_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        if self.outputs < self.n_seen:
-            scores = np.hstack([np.zeros_like(scores), scores])
-        return log_softmax(scores, axis=1)
+    def _log_probabilities(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """(rows, seen classes)."""
+        against_first = weights if self.outputs == 1 else weights[:, 1:] - weights[:, :1]
+        return log_probabilities(terms, against_first.T)
 
     def _spreads(self) -> tuple[np.ndarray, np.ndarray]:
         """Some rows, and the (rows, outputs) weight of each in the curvature."""
         every = -(-len(self.terms) // _MOST_ROWS)
         rows = self.terms[::every]
-        chances = np.exp(self._log_probabilities(rows @ self.weights))[:, -self.outputs :]
+        chances = np.exp(self._log_probabilities(rows, self.weights))[:, -self.outputs :]
         return rows, every * self.prior.worth * chances * (1 - chances)
 
     def _descend(self) -> np.ndarray:
@@ -97,22 +97,22 @@ class Shrunk:
         scaled = rows * np.sqrt(spreads.sum(axis=1, keepdims=True)) * deviations.T
         strengths, axes = _principal_axes(scaled)
         curvatures = 1 + np.outer(strengths, spreads.sum(axis=0) / (spreads.sum() + 1e-12))
-        start = self.weights
-        events = np.eye(self.n_seen)[self.y]
+        start, shrinks = self.weights, curvatures**-0.5 - 1
+        events = np.asfortranarray(np.eye(self.n_seen)[self.y])  # as the probabilities are
 
         def rounded(step: np.ndarray) -> np.ndarray:
-            return step + axes @ ((curvatures**-0.5 - 1) * (axes.T @ step))
+            return step + axes @ (shrinks * (axes.T @ step))
 
         def moved(step: np.ndarray) -> np.ndarray:
             return start + deviations * rounded(step.reshape(start.shape))
 
         def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
             weights = moved(step)
-            logs = self._log_probabilities(self.terms @ weights)
+            logs = self._log_probabilities(self.terms, weights)
             pull = self.precisions[:, None] * weights
             misses = (np.exp(logs) - events)[:, -self.outputs :]
             gradient = self.prior.worth * (self.terms.T @ misses) + pull
-            value = np.vdot(pull, weights) / 2 - self.prior.worth * np.vdot(events, logs)
+            value = np.vdot(pull, weights) / 2 - self.prior.worth * np.vdot(events.T, logs.T)
             return value, rounded(deviations * gradient).ravel()
 
         options = {"maxiter": 10, "ftol": 1e-5}

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from core.data.frames import column_arrays
 from core.data.rare import well_filled
 from core.data.records import Record
-from core.learners.classifier import Sample
+from core.learners.classifier import Columns, Sample
 from core.learners.coding import bin_codes, level_codes
 from core.networks.cases import Cases
 
@@ -23,12 +23,11 @@ class Binning(Record):
     cuts: dict[str, tuple[float, ...]]  # for each number, the lower bounds of all but the first
 
     @classmethod
-    def fit(cls, X: pd.DataFrame, bins: int, patients: np.ndarray | None = None) -> Self:
+    def fit(cls, columns: Columns, bins: int, patients: np.ndarray | None = None) -> Self:
         """With ``patients``, no bin is left with only a few of them, whose rows it would hold."""
         states, cuts = {}, {}
-        for name, column in X.items():
-            if column.dtype == float:
-                values = column.to_numpy()
+        for name, values in columns.items():
+            if isinstance(values, np.ndarray):
                 is_known = ~np.isnan(values)
                 states[name], cuts[name] = _bin(values[is_known], bins)
                 if patients is not None:
@@ -36,13 +35,15 @@ class Binning(Record):
                     if kept != cuts[name]:
                         states[name], cuts[name] = bin_labels(kept) if kept else ["any"], kept
             else:
-                states[name] = list(column.cat.categories) or ["unknown"]
+                states[name] = values.categories.tolist() or ["unknown"]
         return cls.model_validate({"states": states, "cuts": cuts})
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
         """Each column as 0, 1, ..., with -1 for a blank or for a level not seen in ``fit``."""
-        codes = np.empty((len(X), len(self.states)), np.int16, order="F")
-        columns = column_arrays(X)
+        return self._codes(column_arrays(X), len(X))
+
+    def _codes(self, columns: Columns, rows: int) -> np.ndarray:
+        codes = np.empty((rows, len(self.states)), np.int16, order="F")
         for at, (name, labels) in enumerate(self.states.items()):
             if name in self.cuts:
                 codes[:, at] = bin_codes(columns[name], self.cuts[name])
@@ -51,10 +52,11 @@ class Binning(Record):
         return codes
 
     def cases(self, sample: Sample, classes: Sequence[str]) -> Cases:
+        signs = self._codes(sample.columns, len(sample.y))
         return Cases(
             names=(*self.states, sample.outcome),
             states=(*self.states.values(), tuple(classes)),
-            codes=np.insert(self.transform(sample.X), len(self.states), sample.y, axis=1),
+            codes=np.insert(signs, len(self.states), sample.y, axis=1),
             groups=sample.groups,
         )
 

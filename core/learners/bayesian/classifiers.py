@@ -36,7 +36,7 @@ class NetworkClassifier(Classifier[NetworksModel]):
     bins: Annotated[int, Field(ge=2, le=10, title="Bins for a number")] = 3
 
     def learn(self, sample: Sample) -> NetworksModel:
-        binning = Binning.fit(sample.X, self.bins, sample.patients)
+        binning = Binning.fit(sample.columns, self.bins, sample.patients)
         cases = binning.cases(sample, [str(name) for name in self.classes_])
         return NetworksModel.count(binning, cases, self._structures(cases))
 

@@ -164,7 +164,7 @@ def run(table: Table, cohort: Cohort, settings: Settings, runner: Runner) -> Res
 
     sample, classes = _as_sample(drawn), list(cohort.y.cat.categories)
     learner = settings.configured(AveragedK2Classifier)
-    cases = Binning.fit(sample.X, learner.bins).cases(sample, classes)
+    cases = Binning.fit(sample.columns, learner.bins).cases(sample, classes)
     questions: dict[str | None, int | None] = {None: None}
     if len(classes) > 2:  # of two, each against the rest is both together
         questions |= {name: k for k, name in enumerate(classes)}

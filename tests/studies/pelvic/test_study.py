@@ -7,6 +7,7 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 from core.data import read_table
+from core.data.frames import column_arrays
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.learners.bayesian.binning import Binning
 from core.learners.bayesian.classifiers import (
@@ -124,7 +125,7 @@ def test_bins_are_what_their_labels_say():
             "level": pd.Categorical(["a", "b"] * 45),
         }
     )
-    binner = Binning.fit(X, 3)
+    binner = Binning.fit(column_arrays(X), 3)
     assert binner.states["age"] == ("<31", "31 to <61", "≥61")
     assert binner.states["zeros"] == ("<1", "≥1")
     new = pd.DataFrame({"level": ["b", "unseen"], "zeros": [0, 1], "age": [31, np.nan]})
