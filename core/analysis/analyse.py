@@ -106,8 +106,8 @@ def analyse(
             sample, folds, entries = narrowed(cohort, splits, alone, rows)
             with suppress(InputError):  # all the rows may yet suffice
                 held_out = evaluate(entries, sample, folds, runner, (start, start))
-                on_sample = {"cohort": sample, "splits": folds, "sampled_from": len(cohort.y)}
-                _preview(result(learner=chosen.learner, held_out=held_out, **on_sample), runner)
+                look = result(learner=chosen.learner, held_out=held_out, sampled_from=len(cohort.y))
+                _preview(replace(look, cohort=sample, splits=folds), runner)
         if len(splits.folds) > 1:
             _preview(tested(alone, splits.first_repeat, early), runner)
         analysis = tested(alone, splits, halfway)
