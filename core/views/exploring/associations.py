@@ -9,7 +9,7 @@ from core.data.exploring.leaks import Leak
 from core.execution.deferred import scipy
 from core.messages.wording import count, listing, quote
 from core.views import draw
-from core.views.blocks import Block, Chart, Listing, Row, Text
+from core.views.blocks import Block, Chart, Listing, Text
 from core.views.exploring.grids import grid_figure
 
 _MOST_DRAWN, _MOST_BARS, _MOST_PAIRS = 30, 12, 100
@@ -68,7 +68,8 @@ def association_blocks(explored: Explored, found: Associations) -> list[Block]:
     )
     return [
         Text(scale, "aside"),
-        Row([with_outcome_chart(explored, found), _matrix(explored, found, pairs)]),
+        with_outcome_chart(explored, found),
+        _matrix(explored, found, pairs),
         Listing("The strongest pairs", frame),
     ]
 
@@ -101,7 +102,6 @@ def _matrix(explored: Explored, found: Associations, pairs: pd.Series) -> Chart:
     figure = grid_figure(
         strength.to_numpy(), labels, labels, texts=texts, is_written=False, tickangle=-60
     )
-    figure.update_layout(height=200 + 22 * len(names))
     caption = "Stronger links have more colour, and related variables stand together."
     if len(in_pairs) > len(names):
         caption += f" These are the {len(names)} with the strongest ties."
