@@ -1,11 +1,11 @@
 """The choices that every study takes. Each study's own settings extend these."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.data import Role, Table
+from core.data import Cohort, Role, Table
 from core.data.quantities.vocabulary import recognise_columns, terms
 from core.data.rules import Selection, select
 from core.data.words import find_name
@@ -61,6 +61,10 @@ class StudySettings(BaseModel):
         """The columns that the user gave this role, as the table spells them."""
         names = (name for name, own in self.roles.items() if own is role)
         return {find_name(name, table.names) or name for name in names}
+
+    def named_like(self, other: "StudySettings", cohort: Cohort, table: Table) -> Self:
+        """With whatever of ``other`` only names a run of this cohort, and leaves its result be."""
+        return self
 
     def attached_names(self) -> list[str]:
         """The files that the run reads besides the table."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -60,6 +60,15 @@ class Run:
         """For a study's own page, which knows what its result is."""
         assert isinstance(self.result, kind)
         return self.result
+
+    def named_like(self, settings: StudySettings) -> "Run":
+        """Under the title of these settings, which needs no new run."""
+        named = self.settings.named_like(settings, self.result.cohort, self.table)
+        if named is self.settings:
+            return self
+        return replace(
+            self, specification=self.specification.model_copy(update={"settings": named})
+        )
 
     def command(self) -> str:
         return self.specification.command(self.file_name)

@@ -99,6 +99,8 @@ def _catch_up(page: StudyPage) -> None:
     if "read" not in desk.jobs and desk.view.pop("runs_when_read", False):
         page.start_run()
     progress.collect(desk, "run", page.add_run)
+    if desk.run and desk.upload and desk.run.table is desk.upload.table:
+        desk.run = desk.runs[desk.run.id] = desk.run.named_like(page.settings())
 
 
 def _show_news(page: StudyPage, parts: Parts, step: str) -> None:

@@ -52,13 +52,19 @@ def test_a_refused_arc_is_told_over_the_page():
     assert page.toast[0].value.startswith("That change was not made.")
 
 
-def test_the_run_on_screen_is_shortened_and_renamed():
+def test_the_run_on_screen_is_retitled_shortened_and_renamed():
     page, desk = with_table()
     desk.choices["model"] = "logistic"
     press(page, "Run the study")
     finish(page, desk)
 
-    desk.choices["model"] = "forest"
+    desk.choices["title"] = "Ward 7"
+    assert not any("have changed" in warning.value for warning in page.run().warning)
+    assert desk.run.title == "Ward 7"
+    desk.choices["title"] = "Pelvic fracture"  # which bars signs that are unsafe to test for
+    assert any("have changed" in warning.value for warning in page.run().warning)
+
+    desk.choices |= {"title": "Ward 7", "model": "forest"}
     desk.view |= {"section": "The model", "open.The model": "Short form"}
     press(page.run(), "Use 5 predictors")
     finish(page, desk)

@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 from core.analysis.analyse import analyse
 from core.analysis.analysis import Analysis
 from core.analysis.model_settings import FollowUpSettings
+from core.analysis.settings import StudySettings
 from core.data import (
     Cohort,
     Kind,
@@ -44,6 +45,14 @@ class Settings(FollowUpSettings):
     @classmethod
     def defaults(cls) -> dict[str, Any]:
         return super().defaults() | {"outcome_kind": "classes"}
+
+    def named_like(self, other: StudySettings, cohort: Cohort, table: Table) -> Self:
+        """A title that speaks of a pelvic injury bars unsafe signs, and so is more than a name."""
+        assert isinstance(other, Settings)
+        if other.title == self.title:
+            return self
+        named = self.model_copy(update={"title": other.title})
+        return named if safety_of(cohort, table, named) == safety_of(cohort, table, self) else self
 
     @classmethod
     def implied(cls, choices: Mapping[str, Any], table: Table) -> dict[str, Any]:
