@@ -25,6 +25,10 @@ _EXPORT = re.compile(r"^export (?=(?:function|const) (\w+))", re.MULTILINE)
 # A form goes to phones with little signal, so lines of comment and indentation stay behind.
 _COMMENT = re.compile(r"^ *(?://.*|/\*\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
 _INDENT = re.compile(r"^ +", re.MULTILINE)
+# First what stays: a line with a template, a string, and the rest of a line after ' or /.
+_IDLE_SPACE = re.compile(
+    r"""(^.*`.*$|"(?:\\.|[^"\\])*"|['/].*$)|(?<=[{,;:=>&|?]) +| +(?=[{}=>&|?])""", re.MULTILINE
+)
 
 
 def render(template: str, /, **values: object) -> Markup:
@@ -61,6 +65,11 @@ def linked(module: str, folder: Path) -> str:
 
     own = resolved(module, folder)
     return _INDENT.sub("", "".join([*scopes.values(), own]))
+
+
+def compact(code: str) -> Markup:
+    """One of Bedside's own scripts or style sheets, without the spaces around its punctuation."""
+    return Markup(_IDLE_SPACE.sub(r"\1", str(code)))
 
 
 def script_hash(script: str) -> str:

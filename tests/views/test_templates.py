@@ -3,7 +3,7 @@ import re
 import pytest
 
 from core import ASSETS
-from core.views.templates import asset, linked
+from core.views.templates import asset, compact, linked
 from tests.javascript import deno
 
 MODULES = {
@@ -57,3 +57,17 @@ def test_a_script_imports_and_exports_only_in_ways_that_can_be_linked(file):
     assert re.findall(r"^(?:import|export) .*", script, re.MULTILINE) == own
     assert not re.search(r"^const \{[^}]* as ", script, re.MULTILINE)
     assert "</script" not in script
+
+
+@pytest.mark.parametrize("name", ["signs.js", "values.js", "form.css"])
+def test_compact_code_is_formatted_back_to_the_same_code(name, tmp_path):
+    code = asset(f"form/{name}")
+    assert len(compact(code)) < 0.95 * len(code)
+    whole, short = tmp_path / f"whole-{name}", tmp_path / f"short-{name}"
+    whole.write_text(code, "utf-8")
+    short.write_text(compact(code), "utf-8")
+    assert deno("fmt", whole, short).returncode == 0
+    texts = [file.read_text("utf-8") for file in (whole, short)]
+    if name.endswith(".css"):  # the formatter leaves some commas and colons as they are
+        texts = [re.sub("([,:]) ", r"\1", text) for text in texts]
+    assert texts[0] == texts[1]
