@@ -3,14 +3,14 @@
 
 /** @import { Grounds, Weighed } from "./schema.d.ts" */
 import { byId, element } from "../page/dom.js";
-import { DATA } from "./data.js";
+import { DATA, worded } from "./data.js";
 
 // By convention, a likelihood ratio under 2 seldom matters.
 const TELLING_RATIO = 2;
 
 /** @param {Grounds} grounds */
 const isMostlyEntered = ({ entered, asked }) => entered > asked / 2;
-const ON_FEW = "Few findings are entered.";
+const onFew = () => worded("Few findings are entered.");
 
 /**
  * A threshold near the base rate is reached by next to nothing. So an action also takes findings
@@ -38,7 +38,9 @@ function weighActions(rows) {
   // Silence at a threshold that is reached would read as reassurance too.
   return {
     due,
-    waiting: reached.length && !due.length ? "Too little is entered to say whether to act." : "",
+    waiting: reached.length && !due.length
+      ? worded("Too little is entered to say whether to act.")
+      : "",
   };
 }
 
@@ -51,7 +53,7 @@ export function showActions(rows) {
         "p",
         { className: "action", role: "alert" },
         element("b", { dir: "auto" }, text),
-        element("span", {}, `${reason}. ${isMostlyEntered(grounds) ? quality : ON_FEW}`),
+        element("span", {}, `${reason}. ${isMostlyEntered(grounds) ? quality : onFew()}`),
       )
     ),
   );
@@ -64,6 +66,6 @@ export function actionLines(rows) {
   return waiting
     ? [waiting]
     : due.map(({ text, reason, grounds }) =>
-      `ACTION: ${text} (${reason})${isMostlyEntered(grounds) ? "" : `. ${ON_FEW}`}`
+      `${worded("ACTION")}: ${text} (${reason})${isMostlyEntered(grounds) ? "" : `. ${onFew()}`}`
     );
 }

@@ -3,9 +3,9 @@
 /** @import { Row } from "./schema.d.ts" */
 import { byId, element } from "../page/dom.js";
 import { actionLines, showActions } from "./actions.js";
-import { DATA } from "./data.js";
+import { DATA, worded } from "./data.js";
 
-const RANGE = DATA.has90Range ? "90% range" : "range";
+const rangeName = () => DATA.has90Range ? worded("90% range") : worded("range");
 
 /** @param {number} share */
 export function percent(share) {
@@ -31,7 +31,11 @@ export function showChances(rows) {
     "tr",
     {},
     element("th", {}, DATA.outcome),
-    ...cells("chance", ...(ranged ? [RANGE] : []), ...(hasBaseRate ? ["base rate"] : [])),
+    ...cells(
+      worded("chance"),
+      ...(ranged ? [rangeName()] : []),
+      ...(hasBaseRate ? [worded("base rate")] : []),
+    ),
   );
   // The result stays in view, so it must stay small. What does not fit is told of, never cut off.
   const room = innerWidth >= 760 ? 10 : 4;
@@ -58,9 +62,10 @@ export function showChances(rows) {
   );
   showActions(rows);
   if (rest.length) {
-    const more = `${rest.length} more classes, the highest at ${
-      percent(rest[0].chance)
-    }: see the handover.`;
+    const more = worded("{number} more classes, the highest at {chance}: see the handover.", {
+      number: rest.length,
+      chance: percent(rest[0].chance),
+    });
     byId("figures").append(element("p", { className: "aside" }, more));
   }
 }
@@ -69,8 +74,8 @@ export function showChances(rows) {
 export function chanceLines(rows) {
   const lines = rows.map((row) => {
     const beside = [
-      row.low !== undefined && `${RANGE} ${span(row)}`,
-      row.baseRate !== null && `base rate ${percent(row.baseRate)}`,
+      row.low !== undefined && `${rangeName()} ${span(row)}`,
+      row.baseRate !== null && `${worded("base rate")} ${percent(row.baseRate)}`,
     ].filter(Boolean).join(", ");
     return `  ${row.name}  ${percent(row.chance)}${beside && ` (${beside})`}`;
   });

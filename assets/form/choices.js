@@ -28,10 +28,13 @@ export function choices({ key, label }, answers, unknown, update) {
       "label",
       { className: value === null ? "choice unknown" : "choice" },
       input,
-      worded(text),
+      text,
     );
   };
-  const all = [...answers.map(([text, value]) => choice(text, value)), choice(unknown, null)];
+  const all = [
+    ...answers.map(([text, value]) => choice(worded(text), value)),
+    choice(unknown, null),
+  ];
   return element(
     "fieldset",
     { id: `entry-${key}` },

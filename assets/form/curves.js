@@ -52,7 +52,9 @@ export function curvesOf(curves, colour) {
  */
 function readOff(risks, { ticks }) {
   const at = (/** @type {number} */ place) => risks[Math.round(place * (risks.length - 1))];
-  return ticks.slice(1).map(([place, text]) => `${percent(at(place))} by ${text}`).join(", ");
+  return ticks.slice(1).map(([place, text]) =>
+    worded("{chance} by {time}", { chance: percent(at(place)), time: text })
+  ).join(", ");
 }
 
 /**

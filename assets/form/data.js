@@ -13,7 +13,15 @@ export function dataOf(page) {
 
 export const DATA = dataOf(document);
 
-/** @param {string} phrase */
-export const worded = (
-  phrase,
-) => (Object.keys(DATA.wording).includes(phrase) ? DATA.wording[phrase] : phrase);
+/**
+ * In the publisher's words, who is offered each phrase that is written out in a call of this.
+ * @param {string} phrase
+ * @param {Record<string, string | number>} values For its gaps, such as {number}.
+ */
+export function worded(phrase, values = {}) {
+  const text = Object.keys(DATA.wording).includes(phrase) ? DATA.wording[phrase] : phrase;
+  return text.replace(
+    /\{(\w+)\}/g,
+    (gap, name) => Object.keys(values).includes(name) ? `${values[name]}` : gap,
+  );
+}

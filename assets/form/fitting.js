@@ -1,6 +1,7 @@
 // The result stays in view, so on a phone it must leave room for the questions.
 
 import { byId } from "../page/dom.js";
+import { worded } from "./data.js";
 
 let isUnfolded = false;
 
@@ -12,7 +13,10 @@ function fitResult() {
   result.classList.remove("folded", "cut");
   button.hidden = true;
   if (innerWidth >= 760 || !result.querySelector(".action") || !isTooTall()) return;
-  Object.assign(button, { hidden: false, textContent: isUnfolded ? "Less" : "More" });
+  Object.assign(button, {
+    hidden: false,
+    textContent: isUnfolded ? worded("Less") : worded("More"),
+  });
   button.setAttribute("aria-expanded", String(isUnfolded));
   if (isUnfolded) return;
   result.classList.add("folded");

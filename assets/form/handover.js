@@ -2,10 +2,12 @@
 
 /** @import { Question } from "./schema.d.ts" */
 import { byId, element } from "../page/dom.js";
-import { DATA } from "./data.js";
+import { DATA, worded } from "./data.js";
 import { patient, showAge } from "./patient.js";
 import { server } from "./server.js";
 import { overdueLine, showVersion, unusedLine } from "./version.js";
+
+const MOST_ROWS = 12;
 
 /** @type {{ entries: string[], result: string[] }} */
 let latest = { entries: [], result: [] };
@@ -29,11 +31,11 @@ export function showHandover(entries, result) {
 export function refreshHandover() {
   const { first, last } = patient;
   const time = first && last
-    ? `Entered ${clock(first)}, last changed ${clock(last)}`
-    : "Nothing entered yet";
+    ? worded("Entered {first}, last changed {last}", { first: clock(first), last: clock(last) })
+    : worded("Nothing entered yet");
   const notes = DATA.notes.filter(noteOf).map((note) => `${note.label}: ${noteOf(note)}`);
   const result = server.isWithdrawn
-    ? ["No result: the model is withdrawn."]
+    ? [worded("No result: the model is withdrawn.")]
     : [...latest.result, ...DATA.standing, DATA.warning];
   const whole = [
     DATA.banner,
@@ -42,10 +44,10 @@ export function refreshHandover() {
     ...latest.entries,
     unusedLine(),
     ...result,
-    `Model: ${DATA.model}`,
+    `${worded("Model")}: ${DATA.model}`,
     overdueLine(),
-    DATA.source && `Source: ${DATA.source}`,
-    "Bedside research tool, not a certified device.",
+    DATA.source && `${worded("Source")}: ${DATA.source}`,
+    worded("Bedside research tool, not a certified device."),
   ];
   byId("handover").textContent = whole.filter(Boolean).join("\n");
   byId("copied").textContent = "";
@@ -56,25 +58,36 @@ export function buildNotes() {
   byId("notes").hidden = !DATA.notes.length;
   if (DATA.notes.some(noteOf)) byId("notes").setAttribute("open", "");
   byId("note-fields").replaceChildren(...DATA.notes.map((note) => {
-    const input = element("input", {
+    const input = element("textarea", {
       id: `note-${note.key}`,
+      rows: 1,
       autocomplete: "off",
       spellcheck: false,
       value: noteOf(note),
     });
     input.oninput = () => {
+      showWhole(input);
       patient.enter(`note.${note.key}`, input.value.trim() || null);
       showAge();
       refreshHandover();
     };
     return element(
       "div",
-      { className: "field" },
+      {},
       element("label", { htmlFor: input.id }, note.label),
-      element("div", {}, input),
+      input,
     );
   }));
+  showWholeNotes();
 }
+
+/** @param {HTMLTextAreaElement} field */
+function showWhole(field) {
+  field.rows = 1;
+  while (field.scrollHeight > field.clientHeight && field.rows < MOST_ROWS) field.rows++;
+}
+
+const showWholeNotes = () => byId("notes").querySelectorAll("textarea").forEach(showWhole);
 
 // The clipboard API exists only on secure pages, which a plain-HTTP server's are not. The older
 // command works there, but only at once within the tap, and on iOS only from a text field.
@@ -91,7 +104,9 @@ async function copy() {
     isCopied = await navigator.clipboard.writeText(text).then(() => true, () => false);
   }
   if (!isCopied) getSelection()?.selectAllChildren(byId("handover"));
-  byId("copied").textContent = isCopied ? "Copied" : "Selected: copy it from the menu";
+  byId("copied").textContent = isCopied
+    ? worded("Copied")
+    : worded("Selected: copy it from the menu");
 }
 
 async function share() {
@@ -99,11 +114,12 @@ async function share() {
     await navigator.share({ text: byId("handover").textContent });
   } catch (error) {
     const isCancelled = error instanceof Error && error.name === "AbortError";
-    if (!isCancelled) byId("copied").textContent = "Could not share: use Copy";
+    if (!isCancelled) byId("copied").textContent = worded("Could not share: use Copy");
   }
 }
 
 export function startHandover() {
+  byId("notes").ontoggle = showWholeNotes;
   byId("share").hidden = !navigator.share;
   byId("share").onclick = share;
   byId("copy").onclick = copy;

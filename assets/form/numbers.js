@@ -2,7 +2,7 @@
 
 /** @import { Query, Question } from "./schema.d.ts" */
 import { byId, element } from "../page/dom.js";
-import { DATA } from "./data.js";
+import { DATA, worded } from "./data.js";
 import { patient } from "./patient.js";
 
 // A number is stored with its unit. Until one is typed, the unit is the one last chosen for its
@@ -72,7 +72,9 @@ export function numberField(question, id, update) {
   const unit = units.length > 1
     ? unitMenu(question, update)
     : element("span", { className: "aside" }, unitOf(question));
-  const mark = isInferred ? [" ", element("small", { className: "aside" }, "unit inferred")] : [];
+  const mark = isInferred
+    ? [" ", element("small", { className: "aside" }, worded("unit inferred"))]
+    : [];
   return element(
     "div",
     { className: "field" },
@@ -92,7 +94,7 @@ function unitMenu(question, update) {
   );
   const menu = element("select", {
     id: `unit-${question.key}`,
-    ariaLabel: `Unit of ${question.label}`,
+    ariaLabel: worded("Unit of {label}", { label: question.label }),
   }, ...options);
   menu.onchange = () => chooseUnit(question, menu.value, update);
   return menu;
@@ -122,12 +124,12 @@ function chooseUnit(question, unit, update) {
 export function answersTo(question, { unit, sure }, update) {
   /** @type {(text: string, onclick: () => void) => HTMLElement} */
   const button = (text, onclick) => element("button", { type: "button", onclick }, text);
-  const confirm = button(`${sure} is right`, () => {
+  const confirm = button(worded("{value} is right", { value: sure }), () => {
     patient.enter(sureKey(question), sure);
     update();
   });
   const correct = unit
-    ? [button(`It is in ${unit}`, () => chooseUnit(question, unit, update))]
+    ? [button(worded("It is in {unit}", { unit }), () => chooseUnit(question, unit, update))]
     : [];
   return element("div", { className: "actions" }, ...correct, confirm);
 }
@@ -136,12 +138,17 @@ export function answersTo(question, { unit, sure }, update) {
 export function inferredUnitsNote(questions) {
   const inferred = questions.filter(({ isInferred }) => isInferred);
   if (!inferred.length) return [];
-  const units = inferred.map(({ label, units }) => `${label} in ${units[0]}`).join(", ");
+  const units = inferred.map(({ label, units }) =>
+    worded("{label} in {unit}", { label, unit: units[0] })
+  ).join(", ");
   return [
     element(
       "p",
       { className: "aside" },
-      `“Unit inferred”: the training table stated none. By the size of its values, it had ${units}.`,
+      worded(
+        "“Unit inferred”: the training table stated none. By the size of its values, it had {units}.",
+        { units },
+      ),
     ),
   ];
 }

@@ -3,7 +3,7 @@
 /** @import { Entries, Named } from "./schema.d.ts" */
 import { byId } from "../page/dom.js";
 import { byName, byPlace, slots } from "./carrying.js";
-import { DATA } from "./data.js";
+import { DATA, worded } from "./data.js";
 import { server } from "./server.js";
 
 /**
@@ -128,19 +128,26 @@ export const patient = {
 /** @param {number} time */
 function ago(time) {
   const minutes = Math.floor((Date.now() - time) / MINUTE);
-  if (minutes < 1) return "just now";
+  if (minutes < 1) return worded("just now");
   return minutes < 60
-    ? `${minutes} min ago`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min ago`;
+    ? worded("{minutes} min ago", { minutes })
+    : worded("{hours} h {minutes} min ago", {
+      hours: Math.floor(minutes / 60),
+      minutes: minutes % 60,
+    });
 }
 
 // The age is that of the first entry, so that a new tap cannot make old findings look fresh.
 export function showAge() {
   const { first, last, previous } = patient;
   const stale = first && Date.now() - first > STALE_AFTER;
-  let text = first ? `First entry ${ago(first)}` : "Nothing entered yet";
-  if (first && last && ago(first) !== ago(last)) text += `, last ${ago(last)}`;
-  byId("age").textContent = stale ? `${text}. Still the same case?` : text;
+  let text = first
+    ? worded("First entry {when}", { when: ago(first) })
+    : worded("Nothing entered yet");
+  if (first && last && ago(first) !== ago(last)) {
+    text += `, ${worded("last {when}", { when: ago(last) })}`;
+  }
+  byId("age").textContent = stale ? `${text}. ${worded("Still the same case?")}` : text;
   byId("age").className = stale ? "alert" : "aside";
   byId("age").hidden = Boolean(previous);
   byId("undo").hidden = !previous;

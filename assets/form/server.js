@@ -3,7 +3,7 @@
 
 /** @import { Answer, Entries } from "./schema.d.ts" */
 import { byId } from "../page/dom.js";
-import { DATA, dataOf } from "./data.js";
+import { DATA, dataOf, worded } from "./data.js";
 
 const PATIENCE = 45_000;
 const CHECK_EVERY = 10_000;
@@ -66,7 +66,7 @@ export const server = {
    * @returns {Promise<Answer | null>}
    */
   async predict(entries) {
-    const gone = { refusal: "This model is no longer available." };
+    const gone = { refusal: worded("This model is no longer available.") };
     if (this.isWithdrawn) return gone;
     const { response, answer } = await this.request(`predict?stamp=${DATA.stamp}`, asJson, {
       method: "POST",
@@ -113,8 +113,9 @@ export const server = {
   withdraw() {
     this.isWithdrawn = true;
     document.body.classList.add("withdrawn");
-    byId("withdrawn").textContent =
-      "This form has been withdrawn. Do not use any result that it gave.";
+    byId("withdrawn").textContent = worded(
+      "This form has been withdrawn. Do not use any result that it gave.",
+    );
     this.onWithdrawal();
     globalThis.caches?.delete(address());
   },
@@ -143,7 +144,7 @@ async function keepForOffline() {
   const { active } = await navigator.serviceWorker.ready;
   const sayIfKept = async () => {
     const isKept = await caches.match(address(), { ignoreVary: true });
-    byId("offline").textContent = isKept ? "Kept on this device." : "";
+    byId("offline").textContent = isKept ? worded("Kept on this device.") : "";
     return isKept;
   };
   navigator.serviceWorker.onmessage = sayIfKept;

@@ -15,6 +15,10 @@ function showCautions() {
   }
 }
 
+/** @param {Element | null} field */
+const isTyped = (field) =>
+  field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+
 /**
  * Takes the publisher's words from a newer copy of this page. The entries and the cursor stay.
  * @param {Document} page
@@ -22,7 +26,7 @@ function showCautions() {
  */
 function takeEdition(page, redraw) {
   const before = document.activeElement;
-  const [start, end] = before instanceof HTMLInputElement
+  const [start, end] = isTyped(before)
     ? [before.selectionStart, before.selectionEnd]
     : [null, null];
   Object.assign(DATA, dataOf(page));
@@ -33,7 +37,7 @@ function takeEdition(page, redraw) {
   redraw();
   const after = before && document.getElementById(before.id);
   after?.focus({ preventScroll: true });
-  if (start !== null && after instanceof HTMLInputElement) after.setSelectionRange(start, end);
+  if (start !== null && isTyped(after)) after.setSelectionRange(start, end);
 }
 
 /**

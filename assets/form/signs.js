@@ -22,9 +22,6 @@ import { ranges } from "./range.js";
 import { startForm } from "./shell.js";
 import { readTyped } from "./typed.js";
 
-// Only an expert's network has zeros, which can rule a set of findings out.
-const IMPOSSIBLE =
-  "The model holds these findings to be impossible together, so it gives no result. Check them.";
 const TYPED = SIGNS.filter((node) => DATA.questions[node].checks);
 
 let latestUpdate = 0;
@@ -61,7 +58,7 @@ function finding(node) {
 }
 
 function buildSigns() {
-  const sections = [...new Set(NETWORKS.groups.map(worded))].flatMap((group) => {
+  const sections = [...new Set(NETWORKS.groups.map((group) => worded(group)))].flatMap((group) => {
     const nodes = SIGNS.filter((node) => DATA.questions[node].group === group);
     return nodes.length
       ? [element("section", {}, element("h2", {}, group), ...nodes.map(signField))]
@@ -78,7 +75,7 @@ function signField(node) {
   if (sign.isYesNo) answers.reverse();
   const field = sign.checks
     ? typedField(node)
-    : choices(sign, answers, "Not assessed", updateSigns);
+    : choices(sign, answers, worded("Not assessed"), updateSigns);
   field.children[0].setAttribute("data-badge", worded("Check next").toLowerCase());
   return field;
 }
@@ -122,9 +119,9 @@ function entryLines(given) {
     sign.label
   );
   return [
-    "Findings:",
-    ...(given.length ? given.map((node) => `  ${finding(node)}`) : ["  none"]),
-    `${worded("Not assessed")}: ${unassessed.join("; ") || "none"}`,
+    `${worded("Findings")}:`,
+    ...(given.length ? given.map((node) => `  ${finding(node)}`) : [`  ${worded("none")}`]),
+    `${worded("Not assessed")}: ${unassessed.join("; ") || worded("none")}`,
   ];
 }
 
@@ -146,7 +143,13 @@ function updateSigns() {
   }
   const results = chances(findings);
   const shares = results.map(({ chance }) => chance);
-  if (Number.isNaN(shares[0])) return showNoResult(entries, { refusal: IMPOSSIBLE });
+  // Only an expert's network has zeros, which can rule a set of findings out.
+  if (Number.isNaN(shares[0])) {
+    const refusal = worded(
+      "The model holds these findings to be impossible together, so it gives no result. Check them.",
+    );
+    return showNoResult(entries, { refusal });
+  }
   const ends = NETWORKS.uncertainty ? ranges(NETWORKS.uncertainty, answers, shares) : [];
   const grounds = DATA.actions.length ? groundsOf(findings) : [];
   const rows = results.map((result, k) => ({
@@ -199,8 +202,8 @@ async function advise(findings, assessed, shares) {
 function showNext(next) {
   document.querySelector(".suggested")?.classList.remove("suggested");
   const none = Object.keys(DATA.cautions).length
-    ? "nothing known to be safe that would add much"
-    : "nothing that would add much";
+    ? worded("nothing known to be safe that would add much")
+    : worded("nothing that would add much");
   let advice = element("b", {}, next === null ? none : "…");
   if (typeof next === "number") {
     const field = byId(`entry-${next}`);
@@ -234,31 +237,35 @@ function showReasons(effects, assessed) {
         3,
       );
     const said = largest.map(({ points, name }) =>
-      `${name} ${points > 0 ? "up" : "down"} ${Math.abs(points)}`
+      points > 0
+        ? worded("{name} up {points}", { name, points })
+        : worded("{name} down {points}", { name, points: -points })
     ).join(" · ");
     return element(
       "li",
       {},
       finding(node),
-      element("div", { className: "aside" }, said || "next to no effect"),
+      element("div", { className: "aside" }, said || worded("next to no effect")),
     );
   });
   const networks = NETWORKS.networks.length;
-  const averaged = networks > 1 ? `The chance is the mean of ${networks} networks. ` : "";
-  const among = NETWORKS.classWeights ? "where this form is used" : "of the training patients";
+  const averaged = networks > 1
+    ? worded("The chance is the mean of {networks} networks.", { networks })
+    : "";
+  const baseRate = NETWORKS.classWeights
+    ? worded("The base rate, marked on each bar, is the class's share where this form is used.")
+    : worded("The base rate, marked on each bar, is the class's share of the training patients.");
   byId("reasons").replaceChildren(
-    element("h2", {}, "What moved the result"),
+    element("h2", {}, worded("What moved the result")),
     element(
       "p",
       { className: "aside" },
-      assessed ? "In percentage points, against leaving that one finding out." : "No findings yet.",
+      assessed
+        ? worded("In percentage points, against leaving that one finding out.")
+        : worded("No findings yet."),
     ),
     element("ul", {}, ...items),
-    element(
-      "p",
-      { className: "aside" },
-      `${averaged}The base rate, marked on each bar, is the class's share ${among}.`,
-    ),
+    element("p", { className: "aside" }, `${averaged} ${baseRate}`.trim()),
   );
 }
 

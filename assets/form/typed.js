@@ -1,6 +1,7 @@
 // Converts and checks a typed number in the browser, as core/scoring/quantities.py does.
 
 /** @import { Ends, Query, Question } from "./schema.d.ts" */
+import { worded } from "./data.js";
 import { sureKey, unitOf } from "./numbers.js";
 import { patient } from "./patient.js";
 
@@ -32,7 +33,7 @@ export function readTyped(question) {
   if (Number.isNaN(written)) {
     return {
       value: NaN,
-      note: text && "Not counted. Type one number, without a unit or a thousands mark.",
+      note: text && worded("Not counted. Type one number, without a unit or a thousands mark."),
     };
   }
 
@@ -40,13 +41,19 @@ export function readTyped(question) {
   /** @param {string} name */
   const converted = (name) =>
     Number((written * scales[name].factor + scales[name].offset).toFixed(9));
-  const [value, said] = [converted(unit), `${written} ${unit}`.trimEnd()];
+  const [value, said] = [converted(unit), { label, value: `${written} ${unit}`.trimEnd() }];
   if (!isWithin(value, limits)) {
     const fitting = rivals.filter((name) => isWithin(converted(name), limits));
-    const why = fitting.length ? `is it in ${fitting.join(" or ")}?` : `${scales[unit].possible}.`;
-    return { value: NaN, refusal: `${label} cannot be ${said}: ${why}` };
+    const refusal = fitting.length
+      ? worded("{label} cannot be {value}: did you mean {other}?", {
+        ...said,
+        other: `${written} ${fitting.join(" or ")}`,
+      })
+      : worded("{label} cannot be {value}: {reason}.", { ...said, reason: scales[unit].possible });
+    return { value: NaN, refusal };
   }
 
+  const named = `${label} ${said.value}`;
   const sure = `${text} ${unit}`.trimEnd();
   if (patient.entries[sureKey(question)] !== sure) {
     /** @param {string} name */
@@ -60,20 +67,26 @@ export function readTyped(question) {
     if (likelier) {
       return {
         value: NaN,
-        refusal: `${label} ${said} would be unusual: is it in ${likelier}?`,
+        refusal: worded("{value} would be unusual: did you mean {other}?", {
+          value: named,
+          other: `${written} ${likelier}`,
+        }),
         query: { unit: likelier, sure },
       };
     }
     if (!isWithin(value, near)) {
       return {
         value: NaN,
-        refusal: `${label} ${said} is far from all training values: is it right?`,
+        refusal: worded("{value} is far from all training values: is it right?", { value: named }),
         query: { sure },
       };
     }
   }
   if (!isWithin(value, range)) {
-    return { value, note: `Outside the training range, ${scales[unit].range}.` };
+    return {
+      value,
+      note: worded("Outside the training range, {range}.", { range: scales[unit].range }),
+    };
   }
-  return { value, note: isWithin(value, near) ? "" : "Far below all training values." };
+  return { value, note: isWithin(value, near) ? "" : worded("Far below all training values.") };
 }

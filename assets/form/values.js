@@ -10,6 +10,7 @@ import { curvesOf } from "./curves.js";
 import { DATA, worded } from "./data.js";
 import { distributionOf } from "./distribution.js";
 import { showHandover } from "./handover.js";
+import { narrowing } from "./narrowing.js";
 import {
   answersTo,
   asEntered,
@@ -40,7 +41,7 @@ function buildFields() {
     ...sections,
     ...(passing ? [passingSection(passing)] : []),
     ...inferredUnitsNote([...questions, ...(passing ? [{ ...passing, label: DATA.outcome }] : [])]),
-    ...(possibilities.length > 2 ? [narrowing()] : []),
+    ...(possibilities.length > 2 ? [narrowing(updateValues)] : []),
   );
 }
 
@@ -50,14 +51,16 @@ function fieldFor(question) {
   return choices(
     question,
     question.levels.map((level) => [level, level]),
-    "Not known",
+    worded("Not known"),
     updateValues,
   );
 }
 
 /** @param {Question} passing */
 function passingSection(passing) {
-  const use = passing.units.length > 1 ? "Optional. The result is in this unit too." : "Optional.";
+  const use = passing.units.length > 1
+    ? worded("Optional. The result is in this unit too.")
+    : worded("Optional.");
   return element(
     "section",
     {},
@@ -75,36 +78,18 @@ function request() {
   return { ...patient.entries, [`${passing.key}.unit`]: unitOf(passing), conditions };
 }
 
-function narrowing() {
-  const boxes = DATA.possibilities.map(({ name }, k) => {
-    const box = element("input", { type: "checkbox", checked: !patient.entries[`excluded.${k}`] });
-    box.onchange = () => {
-      patient.enter(`excluded.${k}`, box.checked ? null : "yes");
-      updateValues();
-    };
-    return element("label", { className: "choice" }, box, name);
-  });
-  return element(
-    "section",
-    {},
-    element("h2", {}, "Classes in doubt"),
-    element("p", { className: "aside" }, "Turn off any that other findings have ruled out."),
-    element("div", { className: "choices" }, ...boxes),
-  );
-}
-
 async function updateValues() {
   const change = ++latestChange;
   showAge();
   if (!DATA.questions.some(isEntered)) {
-    return showAnswer({ waiting: DATA.prompt });
+    return showAnswer({ waiting: worded(DATA.prompt) });
   }
-  showAnswer({ waiting: "Working it out…" });
+  showAnswer({ waiting: worded("Working it out…") });
   await new Promise((resume) => setTimeout(resume, TYPING_PAUSE));
   if (change !== latestChange) return;
   const answer = await server.predict(request());
   if (change !== latestChange) return;
-  showAnswer(answer ?? { refusal: "No connection, so there is no result. Trying again…" });
+  showAnswer(answer ?? { refusal: worded("No connection, so there is no result. Trying again…") });
   if (!answer) setTimeout(() => change === latestChange && updateValues(), server.retryDelay());
 }
 
@@ -130,10 +115,12 @@ function showAnswer(answer) {
   const queried = DATA.questions.find(({ key }) => key === query?.key);
   if (query && queried) figures.append(answersTo(queried, query, updateValues));
   if (derived.length) {
-    figures.append(element("p", { className: "aside" }, `Worked out. ${derived.join("; ")}`));
+    figures.append(
+      element("p", { className: "aside" }, `${worded("Worked out")}. ${derived.join("; ")}`),
+    );
   }
   const told = notes.length > 2
-    ? [notes[0], `${notes.length - 1} more warnings: see the handover.`]
+    ? [notes[0], worded("{number} more warnings: see the handover.", { number: notes.length - 1 })]
     : notes;
   figures.append(...told.map((note) => element("p", { className: "alert" }, note)));
   for (const { key } of [...DATA.questions, ...(DATA.passing ? [DATA.passing] : [])]) {
@@ -150,9 +137,9 @@ function showAnswer(answer) {
     ? chanceLines(rows)
     : [...inWords.map((line) => `  ${line}`), ...actionLines(weighed)];
   showHandover(entryLines(), [
-    ...(derived.length ? ["Worked out:", ...derived.map((line) => `  ${line}`)] : []),
+    ...(derived.length ? [`${worded("Worked out")}:`, ...derived.map((line) => `  ${line}`)] : []),
     `${DATA.outcome}:`,
-    ...(result.length ? result : ["  no result"]),
+    ...(result.length ? result : [`  ${worded("no result")}`]),
     ...(refusal ? [refusal] : notes),
   ]);
 }
@@ -176,7 +163,11 @@ function lineRow([name, value]) {
 function entryLines() {
   const values = DATA.questions.filter(isEntered).map((question) => `  ${asEntered(question)}`);
   const blank = DATA.questions.filter((question) => !isEntered(question)).map(({ label }) => label);
-  return ["Values:", ...values, `Not entered: ${blank.join("; ") || "none"}`];
+  return [
+    `${worded("Values")}:`,
+    ...values,
+    `${worded("Not entered")}: ${blank.join("; ") || worded("none")}`,
+  ];
 }
 
 /** @param {Details} details */

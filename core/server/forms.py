@@ -30,6 +30,7 @@ from core.studies.model_store import ModelStore
 from core.studies.sites import as_published
 from core.studies.validation_store import ValidationStore
 from core.views.downloads import as_csv_file
+from core.views.forms.wording import Wording
 from core.views.templates import asset, render
 
 PRACTICE = "practice"
@@ -168,7 +169,8 @@ def _predict(request: Request) -> Response:
     except (ValueError, TypeError, RecursionError):
         return JSONResponse({"refusal": "The entries could not be read."}, 400)
     with _WORKING_OUT:
-        return JSONResponse(answer_to(as_published(model, publication), entries))
+        answer = answer_to(as_published(model, publication), entries)
+    return JSONResponse(Wording(publication.wording).of_answer(answer) if publication else answer)
 
 
 def _model_file(request: Request) -> Response:

@@ -1,5 +1,6 @@
 """A published form: its words and actions, its model, and its earlier versions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from operator import not_
@@ -8,8 +9,11 @@ from pydantic import Field
 
 from core.data.records import Record
 from core.messages.errors import InputError
+from core.messages.wording import listing, quote
 from core.storage.format import StoredModel
 from core.storage.site import Site
+
+GAP = re.compile(r"\{(\w+)\}")  # in a phrase, for a figure or a name that the form fills in
 
 
 class Action(Record):
@@ -62,6 +66,9 @@ class Publication(Record):
                 "Say whom the model is for. The form shows it to everyone who uses it."
             )
         own = {phrase: text.strip() for phrase, text in (wording or {}).items() if text.strip()}
+        for phrase, text in own.items():
+            if lost := [gap[0] for gap in GAP.finditer(phrase) if gap[0] not in text]:
+                raise InputError(f"Keep {listing(lost)} in your wording of {quote(phrase)}.")
         return cls(
             audience=audience.strip(),
             title=title.strip(),

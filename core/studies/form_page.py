@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pkgutil import resolve_name
 
+from core import ASSETS
 from core.analysis.kind import OutcomeKind
 from core.data.labels import readable_levels
 from core.outcomes import kind_of
 from core.scoring.model import SavedModel
 from core.storage.publication import NO_IMPRINT, Action, Publication, title_of
+from core.storage.site import Site
 from core.storage.thresholds import Thresholds
 from core.storage.validations import Tested
 from core.studies import STUDIES
@@ -16,7 +18,14 @@ from core.studies.sites import as_published, caveat, shift_limit, site_note, sit
 from core.views.forms.answer import Answer, Entries
 from core.views.forms.form import Form
 from core.views.forms.question import Question
-from core.views.templates import asset, render, script_hash
+from core.views.forms.wording import Wording, phrases_in, phrases_of_answers
+from core.views.templates import asset, compact, render, script_hash
+
+_PAGE = "form/page.html"
+_VERSION, _MADE = "{title}, version {number}", "{title}, made {date} ({id})"
+_REASON = "{name} at {percent}% or above"
+_ON_WHOLE_RECORDS = "On whole records: sensitivity {sensitivity}, specificity {specificity}."
+_ON_HELD_OUT = "On held-out patients: sensitivity {sensitivity}, specificity {specificity}."
 
 
 def form_of(model: SavedModel) -> Form:
@@ -65,17 +74,55 @@ def stamp_of(model: SavedModel, publication: Publication | None) -> str:
     return f"{publication.version if publication else 1}-{model.id}{shifted}"
 
 
-def phrases_of(model: SavedModel, form: Form, acted_on: Iterable[str] = ()) -> list[str]:
-    """The phrases that a publisher may put in other words. ``acted_on`` are the actions' keys."""
+def phrases_of(
+    model: SavedModel,
+    form: Form,
+    acted_on: Iterable[str] = (),
+    site: Site | None = None,
+    validations: Sequence[Tested] | None = (),
+) -> list[str]:
+    """All that a form says, for its publisher to reword. ``acted_on`` are the actions' keys."""
     text = form.text
     phrases = [text.outcome or model.outcome.title, *(own.name for own in form.possibilities)]
     phrases += [form.conditions[key] for key in acted_on if key in form.conditions]
     for question in filter(None, (*form.questions, form.passing, *text.notes)):
         phrases += [question.group, question.label, *question.levels]
-    phrases += [*form.phrases, *(caution["text"] for caution in form.cautions.values())]
-    phrases += [f"New {text.subject}", "Undo", "Handover", "Share", "Copy", "Print"]
-    phrases.append(caveat(model, ()))
-    return [phrase for phrase in dict.fromkeys([*phrases, text.warning, *text.limits]) if phrase]
+    phrases += [*(caution["text"] for caution in form.cautions.values()), f"New {text.subject}"]
+    phrases += [text.warning, caveat(model, validations), *text.limits, *form.phrases]
+    phrases += [*_scripts_phrases(form), *_answers_phrases(model, form)]
+    if form.possibilities or form.conditions:
+        phrases += [_REASON, _ON_WHOLE_RECORDS, _ON_HELD_OUT]
+    phrases += [*phrases_in(asset(_PAGE)), *form.quality, _banner(model, is_published=True)]
+    phrases += [site_note(model, site), shift_limit(site), where_tested(model, validations)]
+    phrases += [_VERSION, _MADE, model.whose_data, *map(str, validations or ())]
+    return list(filter(None, dict.fromkeys(phrases)))
+
+
+def _scripts_phrases(form: Form) -> list[str]:
+    is_used = {
+        "chances": bool(form.possibilities),
+        "narrowing": len(form.possibilities) > 2,
+        "typed": any(question.checks for question in form.questions),
+    }
+    files = (ASSETS / "form" / f"{name}.js" for name in is_used if not is_used[name])
+    unused = {phrase for file in files for phrase in phrases_in(file.read_text("utf-8"))}
+    return [phrase for phrase in phrases_in(asset(form.script)) if phrase not in unused]
+
+
+def _answers_phrases(model: SavedModel, form: Form) -> list[str]:
+    if form.works_offline:
+        return []
+    topics = {
+        "any": True,
+        "chances": form.possibilities and not model.literature,
+        "number": form.passing,
+        "formulas": model.derived,
+        "inapplicable": model.inapplicable,
+        "measured": model.measured,
+        "literature": model.literature,
+        model.study: True,
+    }
+    return [form.prompt, *phrases_of_answers(topic for topic in topics if topics[topic])]
 
 
 def wording_of(form: Form, publication: Publication | None) -> dict[str, str]:
@@ -102,15 +149,12 @@ def form_page(
     site, model = site_of(model, publication), as_published(model, publication)
     form = form_of(model)
     title = title_of(model, publication)
-    wording = wording_of(form, publication)
+    worded = Wording(wording_of(form, publication))
     is_published = publication is not None and not is_draft
-    script = asset(form.script)
+    script = compact(asset(form.script))
     imprint = publication.imprint if publication else NO_IMPRINT
     version = publication.version if publication else 1
-    named = f"{title}, version {version}" if is_published else title
-
-    def worded(phrase: str) -> str:
-        return wording.get(phrase, phrase)
+    named = worded(_VERSION, title=title, number=version) if is_published else title
 
     def reworded(question: Question) -> Question:
         """Its levels are reworded by the script, since the server knows them by their own text."""
@@ -119,26 +163,29 @@ def form_page(
 
     names = {own.key: worded(own.name) for own in form.possibilities}
     names |= {key: worded(name) for key, name in form.conditions.items()}
-    standing = model.whose_data, site_note(model, site), where_tested(model, validations)
+    tested = worded.beside(where_tested(model, validations))
+    standing = worded.beside(model.whose_data), worded(site_note(model, site)), tested
+    # A poor validation is not the publisher's to take away.
+    standing_caveat = (worded.beside if tested else worded)(caveat(model, validations))
     data = {
         "id": publication.id if publication and is_published else f"draft-{model.id}",
         "version": version,
         "stamp": stamp_of(model, publication),
         "review": imprint.review,
-        "model": f"{named}, made {model.created:%d %b %Y} ({model.id[:8]})",
+        "model": worded(_MADE, title=named, date=f"{model.created:%d %b %Y}", id=model.id[:8]),
         "source": imprint.citation or (model.literature.citation if model.literature else ""),
-        "banner": _banner(model, is_published),
-        "warning": f"{worded(caveat(model, validations))} {worded(form.text.warning)}".strip(),
+        "banner": worded.beside(_banner(model, is_published)),
+        "warning": f"{standing_caveat} {worded(form.text.warning)}".strip(),
         "standing": [line for line in standing if line],
         "outcome": worded(form.text.outcome or model.outcome.title),
-        "wording": wording,
+        "wording": worded.own,
         "questions": list(map(reworded, form.questions)),
         "notes": list(map(reworded, form.text.notes)),
         "passing": form.passing and reworded(form.passing),
         "cautions": form.cautions,
         "possibilities": [p.model_copy(update={"name": names[p.key]}) for p in form.possibilities],
         "actions": [
-            _described(action, names[action.when], model.thresholds.get(action.when))
+            _described(action, names[action.when], model.thresholds.get(action.when), worded)
             for action in (publication.actions if publication else ())
             if may_act_on(model, action.when) and action.when in names
         ],
@@ -150,7 +197,7 @@ def form_page(
         "canBeWithdrawn": is_published and not as_file,
     }
     return render(
-        "form/page.html",
+        _PAGE,
         model=model,
         title=title,
         form=form,
@@ -162,7 +209,7 @@ def form_page(
         worded=worded,
         policy=_policy(script, as_file),
         as_file=as_file,
-        style=asset("form/form.css"),
+        style=compact(asset("form/form.css")),
         script=script,
         data=data,
     )
@@ -173,23 +220,28 @@ def may_act_on(model: SavedModel, key: str) -> bool:
     return key in model.thresholds or model.literature is not None
 
 
-def _described(action: Action, name: str, thresholds: Thresholds | None) -> dict[str, str | int]:
+def _described(
+    action: Action, name: str, thresholds: Thresholds | None, worded: Wording
+) -> dict[str, str | int]:
     described: dict[str, str | int] = {
         "when": action.when,
         "name": name,
         "percent": action.percent,
         "text": action.text,
-        "reason": f"{name} at {action.percent}% or above",
+        "reason": worded(_REASON, name=name, percent=action.percent),
     }
     if not (thresholds and thresholds.is_known_at(action.percent)):
         return described | {"quality": "", "tested": ""}
     sensitivity, specificity = thresholds.at(action.percent)
     return described | {
-        "quality": (
-            f"On whole records: sensitivity {sensitivity.value:.0%}, specificity "
-            f"{specificity.value:.0%}."
+        "quality": worded(
+            _ON_WHOLE_RECORDS,
+            sensitivity=f"{sensitivity.value:.0%}",
+            specificity=f"{specificity.value:.0%}",
         ),
-        "tested": f"sensitivity {sensitivity:.0%}, specificity {specificity:.0%}",
+        "tested": worded(
+            _ON_HELD_OUT, sensitivity=f"{sensitivity:.0%}", specificity=f"{specificity:.0%}"
+        ),
     }
 
 

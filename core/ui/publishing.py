@@ -12,6 +12,7 @@ from core.studies import STUDIES
 from core.studies.form_page import form_of, phrases_of, suggestions_of
 from core.studies.model_store import ModelStore
 from core.studies.sites import as_published, at_site, site_of
+from core.studies.validation_store import ValidationStore
 from core.ui.embedding import embed_form
 from core.ui.form_actions import as_actions, ask_actions
 from core.ui.session import workspace
@@ -25,7 +26,7 @@ def publish_form(store: ModelStore, model: SavedModel, withdrawn: Publication | 
     compose(store, model, withdrawn, "Publish the form")
 
 
-@st.dialog("Edit the form", width="medium")
+@st.dialog("Edit the form", width="medium", on_dismiss="rerun")
 def edit_form(store: ModelStore, model: SavedModel, record: Publication) -> None:
     compose(store, model, record, "Save the changes", was_published=True)
 
@@ -57,9 +58,10 @@ def compose(
         has_actions = form.possibilities or form.conditions
         typed = ask_actions(used, form, attached, changed) if has_actions else {}
         with st.expander("Wording, in any language"):
-            wording = _ask_wording(
-                model, phrases_of(model, form, typed), earlier.wording if earlier else {}
-            )
+            tested = ValidationStore(store).for_a_form(model.id)
+            stated = None if isinstance(site, InputError) else site
+            phrases = phrases_of(used, form_of(used) if used.shift else form, typed, stated, tested)
+            wording = _ask_wording(model, phrases, earlier.wording if earlier else {})
         imprint = _ask_imprint(model, earlier.imprint if earlier else NO_IMPRINT)
         if earlier and replaced:
             _tell_differences(earlier, form_of(replaced), form, typed, wording)
@@ -155,13 +157,17 @@ def _tell_differences(
 
 
 def _ask_wording(model: SavedModel, phrases: list[str], wording: dict[str, str]) -> dict[str, str]:
-    say("A phrase that you leave blank stays as it is. Keep each one's meaning.", "aside")
+    say(
+        "A phrase that you leave blank stays as it is. Keep each one's meaning, and any "
+        " word in {braces}: the form fills it in.",
+        "aside",
+    )
     with st.container(height=320, border=False):
         return {
             phrase: st.text_input(
                 escaped(phrase),
                 wording.get(phrase, ""),
-                max_chars=300,
+                max_chars=max(300, 2 * len(phrase)),
                 key=f"words.{model.id}.{phrase}",
             )
             for phrase in phrases

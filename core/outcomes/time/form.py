@@ -16,7 +16,6 @@ from core.views.forms.quality import counted_though_not_safe, on_whom
 from core.views.forms.values_form import read_entries
 
 _TITLE = "How the risk builds up"
-_KEY = ("This patient", "The whole cohort")  # as in assets/form/curves.js
 _DECIMALS = 4
 _CONTENTS = (
     "The model stays on the server. Its answers can show rounded ranges of the training values, "
@@ -40,7 +39,7 @@ def time_form(model: SavedTimes, text: FormText) -> Form:
         form,
         quality=_quality(model, counted_though_not_safe(model, form.questions, text)),
         counts="the numbers of patients and of events",
-        phrases=(*form.phrases, _TITLE, _caption(model), *_KEY, _axis(outcome)[0]),
+        phrases=(_TITLE, _caption(model), _axis(outcome)[0]),
         contains=_CONTENTS,
     )
 

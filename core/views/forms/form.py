@@ -75,7 +75,7 @@ class Form:
     prompt: str = "Enter what is known, and leave the rest blank."
     has_90_range: bool = False
     script: str = "form/values.js"
-    phrases: tuple[str, ...] = ("Not known",)  # the script's own, which a publisher may reword
+    phrases: tuple[str, ...] = ()  # of its answers, beside those in assets/form/answers.toml
     in_browser: Sent | None = None  # the model, if the script works it out
     contains: str = (  # what it tells of the training data, beyond what all forms do
         "The model stays on the server. Its answers can show rounded ranges of the training "

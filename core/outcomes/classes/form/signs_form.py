@@ -77,13 +77,7 @@ def with_networks(form: Form, model: SavedClassifier, fitted: NetworksModel) -> 
         uncertainty=range_in_browser(model, fitted.binning.states),
         class_weights=model.shift,
     )
-    return replace(
-        form,
-        script="form/signs.js",
-        phrases=("Not assessed", "Check next"),
-        in_browser=networks,
-        contains=_CONTENTS,
-    )
+    return replace(form, script="form/signs.js", in_browser=networks, contains=_CONTENTS)
 
 
 def _label(model: SavedClassifier, variable: Variable) -> str:

@@ -39,7 +39,7 @@ def number_form(model: SavedRegression, text: FormText) -> Form:
         counts="the number of patients",
         passing=passing,
         conditions={key: named(own) for key, own in model.conditions.items()},
-        phrases=(*Form.phrases, *PHRASES),
+        phrases=PHRASES,
         contains=_CONTENTS,
     )
 
