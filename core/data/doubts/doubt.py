@@ -9,7 +9,6 @@ import pandas as pd
 
 from core.data.options import Kind
 from core.data.roles import Role
-from core.execution.deferred import scipy
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def rank_lead(values: pd.Series, is_event: pd.Series) -> tuple[float, float]:
     pairs = events.sum() * (~events).sum()
     if not pairs:
         return 0.5, 0.0
-    ranks = scipy.stats.rankdata(values.to_numpy()[is_known])
+    ranks = pd.Series(values.to_numpy()[is_known]).rank().to_numpy()
     lead = (ranks[events] - ranks.mean()).sum()
     error = np.sqrt(pairs * ranks.var(ddof=1) / len(ranks))
     return float(0.5 + lead / pairs), float(lead / error) if error else 0.0

@@ -9,7 +9,6 @@ from typing_extensions import TypeVar
 
 from core.data.follow_up import CENSORED, COMPETING, EVENT, LifeTable, follow_up, had_event
 from core.data.records import Array
-from core.execution.deferred import sklearn
 from core.learners.base import Learner
 from core.learners.classifier import Sample, typed_frame
 from core.learners.selection import Slopes, picked_in_turn
@@ -40,7 +39,8 @@ class FollowedSample(Sample):
 
     @classmethod
     def of_rows(cls, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None) -> Self:
-        sklearn.utils.check_consistent_length(X, y)
+        if len(X) != len(y):
+            raise ValueError("X and y have inconsistent numbers of samples")
         competes = COMPETING in y["cause"]
         return cls(
             X=typed_frame(X),
