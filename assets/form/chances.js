@@ -15,9 +15,10 @@ export function percent(share) {
 
 /** @param {Row} row */
 function span({ chance, low = chance, high = chance }) {
-  return percent(low) === percent(high)
-    ? percent(low)
-    : `${percent(low).replace("%", "")}–${percent(high)}`;
+  const [from, to] = [low, high].map(percent);
+  if (from === to) return to;
+  const isOpen = /[<>]/.test(from + to);
+  return isOpen ? worded("{from} to {to}", { from, to }) : `${from.slice(0, -1)}–${to}`;
 }
 
 /** @param {string[]} texts */

@@ -39,8 +39,11 @@ export function unitOf(question) {
 }
 
 /** @param {Question} question */
-export const asEntered = (question) =>
-  `${question.label}: ${patient.typed(question.key)} ${unitOf(question)}`.trimEnd();
+export const asEntered = (question) => {
+  const text = patient.typed(question.key);
+  const shown = question.levels.length ? worded(text) : text;
+  return `${question.label}: ${shown} ${unitOf(question)}`.trimEnd();
+};
 
 /**
  * The training range is in the training table's unit, which is the first.
@@ -128,9 +131,8 @@ export function answersTo(question, { unit, sure }, update) {
     patient.enter(sureKey(question), sure);
     update();
   });
-  const correct = unit
-    ? [button(worded("It is in {unit}", { unit }), () => chooseUnit(question, unit, update))]
-    : [];
+  const meant = worded("I meant {value}", { value: `${patient.typed(question.key)} ${unit}` });
+  const correct = unit ? [button(meant, () => chooseUnit(question, unit, update))] : [];
   return element("div", { className: "actions" }, ...correct, confirm);
 }
 
@@ -138,9 +140,7 @@ export function answersTo(question, { unit, sure }, update) {
 export function inferredUnitsNote(questions) {
   const inferred = questions.filter(({ isInferred }) => isInferred);
   if (!inferred.length) return [];
-  const units = inferred.map(({ label, units }) =>
-    worded("{label} in {unit}", { label, unit: units[0] })
-  ).join(", ");
+  const units = inferred.map(({ label, units }) => `${label} (${units[0]})`).join(", ");
   return [
     element(
       "p",

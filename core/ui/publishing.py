@@ -9,7 +9,7 @@ from core.messages.errors import InputError
 from core.scoring.model import SavedModel
 from core.storage.publication import NO_IMPRINT, Imprint, Publication, title_of
 from core.studies import STUDIES
-from core.studies.form_page import form_of, phrases_of, suggestions_of
+from core.studies.form_page import form_of, phrases_of, suggestions_of, wording_of
 from core.studies.model_store import ModelStore
 from core.studies.sites import as_published, at_site, site_of
 from core.studies.validation_store import ValidationStore
@@ -61,7 +61,7 @@ def compose(
             tested = ValidationStore(store).for_a_form(model.id)
             stated = None if isinstance(site, InputError) else site
             phrases = phrases_of(used, form_of(used) if used.shift else form, typed, stated, tested)
-            wording = _ask_wording(model, phrases, earlier.wording if earlier else {})
+            wording = _ask_wording(model, phrases, wording_of(form, earlier))
         imprint = _ask_imprint(model, earlier.imprint if earlier else NO_IMPRINT)
         if earlier and replaced:
             _tell_differences(earlier, form_of(replaced), form, typed, wording)

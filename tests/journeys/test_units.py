@@ -40,7 +40,7 @@ def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):
     page.reload()
     expect(unit).to_have_value("mg/dL")
     ldl.fill("4.5")
-    page.get_by_role("button", name="It is in mmol/L").click()
+    page.get_by_role("button", name="I meant 4.5 mmol/L").click()
     expect(risk).to_have_count(1)
     expect(page.locator("#handover")).to_contain_text("LDL cholesterol: 4.5 mmol/L")
 
@@ -88,7 +88,7 @@ def test_a_form_of_signs_converts_queries_and_refuses_as_the_server_does(new_pag
 
     page.get_by_label("Unit of Lactate").select_option("mmol/L")
     page.get_by_role("textbox", name="Lactate").fill("36")
-    page.get_by_role("button", name="It is in mg/dL").click()
+    page.get_by_role("button", name="I meant 36 mg/dL").click()
     expect(risk).to_have_count(2)
     page.get_by_label("Unit of Age").select_option("years")
     page.get_by_role("textbox", name="Age").fill("1")

@@ -94,10 +94,13 @@ def test_a_sentence_keeps_its_figures_and_a_label_its_value():
             "Sex": "Geschlecht",
             "male": "männlich",
             "In": "Drin",
+            "not_told": "unbekannt",
         }
     )
     refusal = "In all, no. Age 99.5 years is outside the training range, 20 to 80 years. Ages vary."
-    rows = [{"name": name, "text": ""} for name in ("Sex: male", "Age 70", "Agent 3")]
+    rows = [
+        {"name": name, "text": ""} for name in ("Sex: male", "Sex not told", "Age 70", "Agent 3")
+    ]
     answer = worded.of_answer(
         {"refusal": refusal, "details": {"title": "", "caption": "", "rows": rows}}
     )
@@ -106,7 +109,7 @@ def test_a_sentence_keeps_its_figures_and_a_label_its_value():
         == "In all, no. Außerhalb von 20 to 80 years: Alter 99.5 years. Ages vary."
     )
     names = [row["name"] for row in answer["details"]["rows"]]
-    assert names == ["Geschlecht: männlich", "Alter 70", "Agent 3"]
+    assert names == ["Geschlecht: männlich", "Geschlecht unbekannt", "Alter 70", "Agent 3"]
 
 
 def test_wording_that_drops_a_figure_is_refused():

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core import ASSETS
+from core.data.labels import readable_levels
 from core.storage.publication import GAP
 from core.views.forms.answer import Answer
 
@@ -90,4 +91,5 @@ class Wording:
         )
         rest = text.removeprefix(label)
         value = rest.lstrip(": ")
-        return self(label) + rest.removesuffix(value) + self(value)
+        stored = {shown: level for level, shown in readable_levels(self.own).items()}
+        return self(label) + rest.removesuffix(value) + self(stored.get(value, value))
