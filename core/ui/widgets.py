@@ -6,6 +6,7 @@ from typing import TypedDict, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.state import get_session_state
 
 from core.ui.text import escaped
 from core.views.plotting import columns_taken
@@ -27,9 +28,22 @@ def bound(key: str, value: object, on_change: Callable[[T], object]) -> Binding:
     def changed() -> None:
         on_change(st.session_state[key])
 
+    # A value is sent only in the run that sets it. A widget that the browser drew after the next
+    # run would show its default and report that as a change, so it is set until it is reported.
+    unreported = st.session_state.setdefault("unreported_widgets", set())
     if key not in st.session_state or st.session_state[key] != value:
+        unreported.add(key)
+    elif key in unreported and _is_reported(key):
+        unreported.discard(key)
+    if key in unreported:
         st.session_state[key] = value
     return {"key": key, "on_change": changed}
+
+
+def _is_reported(key: str) -> bool:
+    """Whether the browser sent this widget's state with this run. Streamlit has no public way."""
+    state = get_session_state()._state
+    return state._get_widget_id(key) in state._new_widget_state.states
 
 
 def kept(

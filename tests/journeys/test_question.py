@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
-from tests.browsing import LONG, PHONE, choose, go_to, press, upload
+from tests.browsing import LONG, PHONE, choose, go_to, press, settle, upload
 
 
 @pytest.fixture
@@ -63,3 +63,17 @@ def test_a_renamed_column_is_asked_about_when_choices_carry_over(server, new_pag
     expect(page.locator(".st-key-bedside-question")).to_contain_text("From 1 column: age.")
     press(page, "Run the study")
     page.get_by_role("tab", name="Models").wait_for(timeout=LONG)
+
+
+def test_a_list_that_loads_late_still_shows_the_outcome(server, new_page, registry):
+    page, held = new_page(), []
+    page.route("**/Selectbox*.js", lambda route: held.append(route))
+    page.goto(f"{server.url}/own")
+    upload(page, ("registry.csv", as_csv_file(registry)))
+    page.get_by_role("button", name="Run the study").wait_for(timeout=LONG)
+    press(page, "Save this study")  # which draws the page again
+    expect(page.get_by_role("button", name="Save this study")).to_have_count(0)
+    settle(page)
+    [script] = held
+    script.continue_()
+    expect(page.get_by_role("combobox", name="Outcome")).to_have_value("status")
