@@ -9,13 +9,13 @@ from typing import Any
 import matplotlib
 import numpy as np
 import plotly.graph_objects as go
+import png
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from core.views.stills import styles
 from core.views.stills.panels import Panels, add_legend, finish_panels, make_panels, names_of
-from core.views.stills.png import as_png
 from core.views.stills.traces import draw_traces
 
 MM_PER_INCH = 25.4
@@ -54,9 +54,23 @@ def _saved(page: Figure, kind: str) -> bytes:
 
 
 def _png(page: Figure, dpi: int) -> bytes:
+    """Matplotlib's own writer tries every filter on every row, which takes five times as long."""
     page.set_dpi(dpi)
     (canvas := FigureCanvasAgg(page)).draw()
-    return as_png(np.asarray(canvas.buffer_rgba()), dpi)
+    height, width, _ = (pixels := np.asarray(canvas.buffer_rgba())).shape
+    per_metre = round(1000 * dpi / MM_PER_INCH)
+    writer = png.Writer(
+        width,
+        height,
+        greyscale=False,
+        alpha=True,
+        compression=3,
+        x_pixels_per_unit=per_metre,
+        y_pixels_per_unit=per_metre,
+        unit_is_meter=True,
+    )
+    writer.write_packed(file := io.BytesIO(), (row.data for row in pixels.reshape(height, -1)))
+    return file.getvalue()
 
 
 def redrawn(figure: go.Figure, width: float) -> Figure:

@@ -9,7 +9,6 @@ from core.evaluation.estimate import Band
 from core.views import draw
 from core.views.stills.charts import chart_files, redrawn
 from core.views.stills.drawings import drawing_png
-from core.views.stills.png import as_png
 
 
 def only_panel(figure):
@@ -88,16 +87,9 @@ def test_files_have_the_width_that_was_asked_for():
     pdf, png = chart_files(draw.bar_chart([r"$\bad{$"], [1], "x"), 127, ["pdf", "png"], 100)
     assert b"/MediaBox [ 0 0 360 " in pdf  # five inches
     assert b"/Type3" not in pdf
-    assert Image.open(io.BytesIO(png)).width == 500
-
-
-def test_pillow_reads_back_every_pixel_and_the_resolution():
-    pixels = np.random.default_rng(0).integers(0, 256, (37, 53, 4), np.uint8)
-    png = as_png(pixels, 600)
-    Image.open(io.BytesIO(png)).verify()  # the checksums
     image = Image.open(io.BytesIO(png))
-    assert np.array_equal(image, pixels)
-    assert image.info["dpi"] == pytest.approx((600, 600), abs=0.02)
+    assert (image.width, image.getpixel((0, 0))) == (500, (255, 255, 255, 255))
+    assert image.info["dpi"] == pytest.approx((100, 100), abs=0.02)
 
 
 def test_a_drawing_takes_the_default_of_a_themed_colour_and_has_its_text():
