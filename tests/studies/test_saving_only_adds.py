@@ -43,6 +43,7 @@ TABLES = {
     "elsewhere.csv": clinic(1),
     "other.csv": clinic(2, "marker").rename(columns={"MRN": "patient ID", "weight": "height"}),
 }
+FITS = {}  # for all desks, since the tests make the same few runs again and again
 
 
 def upload(desk, name, frame=None, options=None):
@@ -51,6 +52,7 @@ def upload(desk, name, frame=None, options=None):
 
 def run(desk, **choices):
     desk.choices |= {"model": "naive_bayes"} | choices
+    desk.memory = FITS
     desk.add_run(*running.next_run(desk)(Runner()))
     return desk.run.id
 

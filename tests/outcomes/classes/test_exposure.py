@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions
+from core.execution.runner import Runner
 from core.learners.catalogue import LEARNERS
 from core.learners.gaussian import Gaussian
 from core.scoring.score import read_cases, score
@@ -25,6 +26,7 @@ CLINIC = pd.read_csv(RELEASED / "clinic.csv")
 STUDIED = CLINIC.drop(index=3)  # the released models had a rule against this one's date of birth
 SINGLED_OUT = [7, 21, 40]
 NUMBERS = ["age", "weight", "pressure"]
+REMEMBERING = Runner()  # so that the models that each learner is compared with are fitted once
 
 
 def released(key):
@@ -94,7 +96,8 @@ def test_the_attempt_succeeds_on_a_released_form():
 @pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_the_attempt_fails_on_a_new_file_and_its_form(learner):
-    model = run("own", STUDIED, "died", model=learner, degree=2, networks=5).to_model("m")
+    settings = {"model": learner, "degree": 2, "networks": 5}
+    model = run("own", STUDIED, "died", runner=REMEMBERING, **settings).to_model("m")
     form = sent_with(model)
     assert list(covariances(model.file))
     assert patients_read_from([model.file, form]) == set()
