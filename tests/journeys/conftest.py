@@ -27,9 +27,9 @@ def new_page(browser):
             faults.append(request.url)
 
     def new_page(**options):
-        contexts.append(
-            browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
-        )
+        # Without a graphics card, Streamlit's animations keep a core busy while a test waits.
+        usual = {"viewport": {"width": 1280, "height": 900}, "reduced_motion": "reduce"}
+        contexts.append(browser.new_context(**usual | options))
         contexts[-1].on("request", check)
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
