@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from core.analysis.analyse import analyse
 from core.execution.garbage import collect_garbage_rarely
 from tests.helpers import as_if_real, run
 
@@ -57,6 +58,20 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's own saved models."""
     monkeypatch.setenv("BEDSIDE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="module")
+def without_rivals():
+    """For files about what comes after a run. Their model and its yardsticks are as ever, but
+    the other models that a study compares it with, which take most of the time, are not fitted."""
+
+    def alone(kind, study, cohort, settings, chosen, rivals, *others, **options):
+        return analyse(kind, study, cohort, settings, chosen, {}, *others, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for study in ("own", "atherosclerosis"):
+            patch.setattr(f"core.studies.{study}.study.analyse", alone)
+        yield
 
 
 @pytest.fixture(scope="session")

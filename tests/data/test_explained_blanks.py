@@ -13,6 +13,8 @@ from core.scoring.score import read_cases, score
 from core.studies.opening import load_model
 from tests.helpers import cohort_of, run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 def scans(rows=600):
     random = np.random.default_rng(0)

@@ -15,6 +15,8 @@ from tests.browsing import PHONE, tap
 from tests.helpers import run
 from tests.studies.pelvic.test_safe_signs import injuries
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 ADDRESS = "http://127.0.0.1/form/"
 
 

@@ -1,9 +1,12 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
 from tests.browsing import LONG, choose, press, upload
 from tests.helpers import run
+
+pytestmark = pytest.mark.usefixtures("without_rivals")
 
 
 def test_a_second_clinic_is_matched_and_an_overlap_is_asked_about(server, new_page, shared):

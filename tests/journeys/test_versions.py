@@ -14,6 +14,8 @@ from core.views.downloads import as_csv_file
 from tests.browsing import LONG, PHONE, press, settle, tap, upload
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 @pytest.fixture
 def store(server):

@@ -12,6 +12,8 @@ from core.views.downloads import as_csv_file
 from core.views.forms.values_form import questions_of
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 FORMULAS = {
     "age (years)": "years(born, enrolled)",
     "metres": "[Height (cm)] / 100",

@@ -11,6 +11,8 @@ from core.scoring.score import read_cases, score
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 HOUR = 3_600_000_000  # microseconds
 
 

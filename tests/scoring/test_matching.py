@@ -16,6 +16,8 @@ from core.studies.atherosclerosis.example import example
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 def clinic(seed, rows=150):
     random = np.random.default_rng(seed)

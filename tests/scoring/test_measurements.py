@@ -17,6 +17,8 @@ from core.views.downloads import as_csv_file
 from core.views.forms.values_form import questions_of, read_entries
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 FROZEN = Path(__file__).parents[1] / "storage"
 
 

@@ -9,6 +9,8 @@ from core.views.downloads import as_csv_file
 from core.views.forms.values_form import questions_of
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 HEADER = "weight (kg),sex,stage,on_insulin"
 OPTIONS = (
     ReadOptions()

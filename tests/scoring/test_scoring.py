@@ -12,6 +12,8 @@ from core.studies.pelvic.example import example
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 P = ["p_no", "p_yes"]
 
 

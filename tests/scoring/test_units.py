@@ -15,6 +15,8 @@ from core.studies.form_page import answer_to
 from core.views.forms.values_form import questions_of
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 # Label on the form -> its names in files, the median in the first unit, and for each unit its
 # spellings and how to get there from the first. The factors are from laboratories' tables.
 MEASURES = {

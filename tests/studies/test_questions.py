@@ -6,6 +6,8 @@ import pytest
 
 from core.cli import main
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 @pytest.fixture
 def fit(shared, capsys):

@@ -30,6 +30,8 @@ from tests.outcomes.number.test_saved import analysed, scored, ward
 from tests.server.test_publishing import saved_models_page, warnings_on
 from tests.storage.test_owners import files_in, store_of
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 DAY = date(2026, 5, 4)
 FROZEN = Path(__file__).parents[1] / "storage" / "sites"  # never write it again
 SHIFTED = Site(shares=RARE, is_case_control=True)

@@ -28,6 +28,8 @@ from core.views.forms.form import FormText
 from core.views.report.html import as_html
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 def site(seed, rows=400, shift=0.0, slope=1.5):
     random = np.random.default_rng(seed)

@@ -17,6 +17,8 @@ from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.helpers import run
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 def patients(seed, rows):
     random = np.random.default_rng(seed)

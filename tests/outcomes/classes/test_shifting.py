@@ -14,6 +14,8 @@ from core.studies.form_page import answer_to, form_of
 from core.studies.opening import load_model
 from tests.helpers import run, stored_bytes
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 STORED = Path(__file__).parents[2] / "storage"
 RARE = {"no": 0.95, "yes": 0.05}
 

@@ -15,6 +15,8 @@ from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
 from tests.outcomes.number.test_saved import STAY, analysed, scored, ward
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 FIRST, SECOND = ward(300), ward(250, seed=1)
 
 

@@ -27,6 +27,8 @@ from core.views.report.html import as_html
 from tests.helpers import run
 from tests.outcomes.time.sites import HORIZON, TIME, scored, site, trained, true_risks
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 OTHER = site(3)
 
 

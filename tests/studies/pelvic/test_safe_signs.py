@@ -16,6 +16,8 @@ from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.helpers import run
 from tests.serving import ROOT
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 SIGNS = ["Lateral compression test", "blood at meatus", "head injury", "FABER test"]
 
 
