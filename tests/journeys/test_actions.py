@@ -14,6 +14,7 @@ from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
 from tests.helpers import run
 from tests.studies.pelvic.test_safe_signs import injuries
+from tests.views.test_wording import clinic
 
 pytestmark = pytest.mark.usefixtures("without_rivals")
 
@@ -61,6 +62,18 @@ def test_an_action_takes_a_telling_finding_or_most_of_a_record(new_page, learner
     expect(action).to_contain_text("Few findings are entered")
     expect(action).not_to_contain_text("ensitivity")
     expect(handover).to_contain_text("ACTION: Refer today")
+
+
+def test_the_action_and_the_handover_name_the_outcome_and_a_level_in_words(new_page):
+    model = run("own", clinic(0), "heart_disease", model="penalised").to_model("m")
+    page = new_page(**PHONE)
+    open_form(page, model, [Action(when="yes", percent=10, text="Refer")])
+    tap(page, "Pain", "typ angina")
+    page.get_by_label("Marker", exact=True).fill("2")
+    expect(page.locator(".action")).to_contain_text("Heart disease at 10% or above")
+    expect(page.locator("#handover")).to_contain_text("Pain: typ angina")
+    open_ended = r"Heart disease +>?9\d% \(90% range \d+% to >99%"
+    expect(page.locator("#handover")).to_contain_text(re.compile(open_ended))
 
 
 @pytest.mark.parametrize("learner", ["naive_bayes", "logistic"])
