@@ -185,7 +185,7 @@ def test_two_forms_of_one_name_are_told_apart_and_edited(new_page, tmp_path, pel
 
         page.goto(f"{server.url}/models")
         page.locator(f".st-key-model-{twin.id}").get_by_role("button", name="Edit").click()
-        page.get_by_label("Title").fill("Becken <i>")
+        page.get_by_label("Title", exact=True).fill("Becken <i>")
         page.get_by_text("Wording, in any language").click()
         for phrase, own in {"Tender abdomen": "腹部压痛", "Present": "有"}.items():
             page.get_by_label(phrase, exact=True).fill(own)
