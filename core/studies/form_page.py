@@ -22,7 +22,7 @@ from core.views.forms.wording import Wording, phrases_in, phrases_of_answers
 from core.views.templates import asset, compact, render, script_hash
 
 _PAGE = "form/page.html"
-_VERSION, _MADE = "{title}, version {number}", "{title}, made {date} ({id})"
+_VERSION, _MADE = "{name}, version {number}", "{name}, made {date} ({id})"
 _REASON = "{name} at {percent}% or above"
 _ON_WHOLE_RECORDS = "On whole records: sensitivity {sensitivity}, specificity {specificity}."
 _ON_HELD_OUT = "On held-out patients: sensitivity {sensitivity}, specificity {specificity}."
@@ -154,7 +154,7 @@ def form_page(
     script = compact(asset(form.script))
     imprint = publication.imprint if publication else NO_IMPRINT
     version = publication.version if publication else 1
-    named = worded(_VERSION, title=title, number=version) if is_published else title
+    named = worded(_VERSION, name=title, number=version) if is_published else title
 
     def reworded(question: Question) -> Question:
         """Its levels are reworded by the script, since the server knows them by their own text."""
@@ -172,7 +172,7 @@ def form_page(
         "version": version,
         "stamp": stamp_of(model, publication),
         "review": imprint.review,
-        "model": worded(_MADE, title=named, date=f"{model.created:%d %b %Y}", id=model.id[:8]),
+        "model": worded(_MADE, name=named, date=f"{model.created:%d %b %Y}", id=model.id[:8]),
         "source": imprint.citation or (model.literature.citation if model.literature else ""),
         "banner": worded.beside(_banner(model, is_published)),
         "warning": f"{standing_caveat} {worded(form.text.warning)}".strip(),

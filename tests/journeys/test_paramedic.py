@@ -218,6 +218,10 @@ def test_a_handover_without_signal(new_page, tmp_path, pelvic_model):
     expect(page.get_by_role("button", name="Share")).to_be_in_viewport()
     page.get_by_text("ATMIST").click()
     page.get_by_label("Mechanism").fill("Fall <b>4 m</b>")
+    injuries = page.get_by_label("Injuries")
+    injuries.fill("Open fracture of the left tibia, deformed right wrist, a cut to the scalp")
+    assert injuries.evaluate("own => own.offsetWidth > 280 && own.scrollHeight <= own.clientHeight")
+    injuries.clear()
     page.get_by_label("Call sign").fill("Medic 7")
     assert page.locator("#figures").inner_text() == figures
     page.get_by_role("button", name="Share").click()
@@ -244,8 +248,8 @@ def test_copy_needs_no_secure_page(new_page, tmp_path, pelvic_model):
     expect(page.get_by_text("Copied")).to_be_visible()
     handover = page.locator("#handover").inner_text()
     page.evaluate("document.body.append(document.createElement('textarea'))")
-    page.locator("textarea").press("ControlOrMeta+V")
-    expect(page.locator("textarea")).to_have_value(handover)
+    page.locator("textarea:not([id])").press("ControlOrMeta+V")
+    expect(page.locator("textarea:not([id])")).to_have_value(handover)
 
 
 def test_a_binned_number_is_typed_with_its_unit(new_page, tmp_path):

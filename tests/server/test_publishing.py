@@ -153,3 +153,12 @@ def test_the_card_of_a_released_model_says_to_refit_and_why():
     warning = warnings_on(saved_models_page())
     assert "Under 5 patients had a value of “ward”, “HIV” and “dose”" in warning
     assert "Run its study again" in warning
+
+
+def test_the_servers_answer_is_in_the_publishers_words(client):
+    model = format_1("blood")
+    store = published_earlier(model)
+    store.publish(model.id, "Adults", wording={"{text} is not a number.": "Keine Zahl: {text}."})
+    typed = next(question.key for question in form_of(model).questions if not question.levels)
+    answer = client.post(f"/form/{model.id}/predict", json={typed: "viel"}).json()
+    assert answer["refusal"] == "Keine Zahl: “viel”."
