@@ -15,7 +15,7 @@ from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.splits import Splits
 from core.execution.runner import Runner
 from core.learners.base import Learner
-from core.learners.logistic import Reported
+from core.learners.reported import Reported
 from core.learners.score_scale import ScoreScale
 from core.learners.wald import JointTest
 from core.messages.errors import InputError

@@ -33,7 +33,7 @@ from core.evaluation.held_out import AS_ON_FORM, BASE_RATE, MODEL
 from core.evaluation.splits import Splits, Way
 from core.execution.runner import Runner
 from core.learners.base import Learner
-from core.learners.logistic import Reported
+from core.learners.reported import Reported
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.scoring.learned import LearnedModel

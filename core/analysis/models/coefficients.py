@@ -17,7 +17,7 @@ from core.data.labels import readable_levels
 from core.data.outcome import IN_UNIT
 from core.evaluation.estimate import Band, Cell, Estimate
 from core.learners.base import Learner
-from core.learners.logistic import Coefficient, Covariate, Reported
+from core.learners.reported import Coefficient, Covariate, Reported
 from core.learners.spline_effect import quartiles
 from core.learners.wald import JointTest
 from core.messages.ranges import round_step

@@ -14,7 +14,7 @@ from core.data.cohort import FEWEST_PATIENTS
 from core.evaluation.estimate import UNKNOWN, Cell
 from core.execution.runner import Runner
 from core.learners.base import Learner
-from core.learners.logistic import Coefficient, Reported
+from core.learners.reported import Coefficient, Reported
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
 from core.views.blocks import Block, Listing, Text

@@ -9,13 +9,13 @@ from core.learners.completed import worth_of_a_row
 from core.learners.donors import normal_noise
 from core.learners.gaussian import Gaussian
 from core.learners.imputation import Chain
-from core.learners.logistic import Coefficient, Reported
 from core.learners.multinomial import with_intercept
 from core.learners.regression.base import MeasuredSample, Regressor
 from core.learners.regression.fitted import over_blanks
 from core.learners.regression.heaps import HEAP_METHOD
 from core.learners.regression.ridge import LinearNumber
 from core.learners.regression.spread import Errors
+from core.learners.reported import Coefficient, Reported
 from core.learners.wald import Pooled
 from core.messages.errors import InputError
 from core.messages.wording import count
@@ -58,22 +58,15 @@ class ReportedLinear(Reported, Regressor[LinearNumber]):
     def learn(self, sample: MeasuredSample) -> LinearNumber:
         coding, straight = self._coded(sample.X)
         inputs = coding.with_bends(straight)
-        positions, patients, schedule = self._plan(sample, coding, inputs, 1)
+        self._target, y = sample.coded("standard")
+        positions, patients, completions = self._plan(sample, coding, inputs, y)
         if len(inputs) - len(positions) <= _LEAST_FREEDOM:
             raise InputError(
                 f"A plain linear regression cannot estimate {count(len(positions), self.ratio)} "
                 f"from {count(len(inputs), 'row')}. Keep fewer predictors, or choose another model."
             )
-        self._target, y = sample.coded("standard")
-        completions = iter([inputs[:, positions]])
-        if schedule.imputations:
-            applies, seed = self._applies(sample.X), self.random_state
-            chain = LinearChain(
-                sample.X, coding, positions, y, patients, applies=applies, seed=seed
-            )
-            completions = chain.imputations(schedule)
         estimates, covariances = [], []
-        for design in completions:
+        for design, _ in completions():
             fit = LeastSquares(with_intercept(design), y, patients)
             covariance, freedom = fit.robust()
             estimates.append(fit.weights)
@@ -103,6 +96,9 @@ class ReportedLinear(Reported, Regressor[LinearNumber]):
         """The intercept and the terms, in the outcome's unit."""
         intercept = self._target.centre + self._target.scale * self._pooled.values[0]
         return self._per_unit(intercept, self._slopes())
+
+    def _chain(self) -> type[Chain]:
+        return LinearChain
 
     def _slopes(self) -> Pooled:
         return self._pooled.of(self._target.scale * np.eye(len(self._pooled.values))[1:])

@@ -13,7 +13,8 @@ from core.data.follow_up import COMPETING, EVENT, LifeTable, follow_up
 from core.learners.donors import normal_noise
 from core.learners.gaussian import Gaussian
 from core.learners.imputation import Chain
-from core.learners.logistic import FEWEST_PER_TERM, Coefficient, Reported
+from core.learners.logistic import FEWEST_PER_TERM
+from core.learners.reported import Coefficient, Reported
 from core.learners.survival.base import FollowedSample, SurvivalLearner
 from core.learners.survival.fitted import Baseline
 from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, Ties, fit_cox
@@ -62,14 +63,10 @@ class ReportedCox(Reported, SurvivalLearner[CoxModel]):
     def learn(self, sample: FollowedSample) -> CoxModel:
         coding, straight = self._coded(sample.X)
         inputs = coding.with_bends(straight)
-        positions, self._patients, schedule = self._plan(sample, coding, inputs, 1)
-        self._y, design, fills = sample.follow_up, inputs[:, positions], []
-        if schedule.imputations:
-            applies, seed = self._applies(sample.X), self.random_state
-            chain = CoxChain(
-                sample.X, coding, positions, self._y, self._patients, applies=applies, seed=seed
-            )
-            fills = [drawn[np.isnan(design)] for drawn in chain.imputations(schedule)]
+        self._y = sample.follow_up
+        positions, self._patients, completions = self._plan(sample, coding, inputs, self._y)
+        design = inputs[:, positions]
+        fills = [drawn[np.isnan(design)] for drawn, _ in completions()] if self.imputations_ else []
         self._completions = Completions(design, fills)
 
         self.penalty_reasons_: dict[int, PenaltyReason | None] = {}
@@ -88,6 +85,9 @@ class ReportedCox(Reported, SurvivalLearner[CoxModel]):
             weights=weights,
             baseline=Baseline(hazards=np.mean(each, axis=0)),
         )
+
+    def _chain(self) -> type[Chain]:
+        return CoxChain
 
     @property
     def penalty_reason_(self) -> PenaltyReason | None:

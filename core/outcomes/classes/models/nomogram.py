@@ -13,7 +13,7 @@ from core.analysis.models.coefficients import values_as_given
 from core.analysis.models.splines import stretches
 from core.data import Cohort
 from core.data.labels import readable_levels
-from core.learners.logistic import Coefficient
+from core.learners.reported import Coefficient
 from core.messages.ranges import round_values
 from core.messages.wording import rounded
 from core.outcomes.classes.naming import class_choice, class_name

@@ -15,7 +15,8 @@ from core.analysis.models.coefficients import (
 from core.analysis.models.picking import picked_from
 from core.data import Cohort
 from core.data.orders import is_order_chosen, reference_of
-from core.learners.logistic import Coefficient, ReportedLogistic
+from core.learners.logistic import ReportedLogistic
+from core.learners.reported import Coefficient
 from core.messages.wording import quote
 from core.outcomes.classes.models.nomogram import nomogram_blocks
 from core.outcomes.classes.naming import class_name

@@ -16,7 +16,7 @@ from core.analysis.models.coefficients import (
     written_term,
 )
 from core.data import Cohort
-from core.learners.logistic import Coefficient
+from core.learners.reported import Coefficient
 from core.learners.survival.cox import ReportedCox
 from core.messages.wording import percent, rounded
 from core.outcomes.classes.models.nomogram import Link, nomogram_blocks
