@@ -31,7 +31,7 @@ function saysEnough({ chance, grounds }) {
 function weighActions(rows) {
   const reached = DATA.actions.flatMap((action) =>
     rows
-      .filter((row) => row.name === action.name && Math.round(100 * row.chance) >= action.percent)
+      .filter((row) => row.key === action.when && Math.round(100 * row.chance) >= action.percent)
       .map((row) => ({ ...row, ...action }))
   );
   const due = reached.filter(saysEnough);

@@ -45,6 +45,7 @@ export interface Question {
 }
 
 export interface Possibility {
+  key: string;
   name: string;
   colour: string;
   baseRate: number | null;
@@ -52,7 +53,6 @@ export interface Possibility {
 
 export interface Action {
   when: string;
-  name: string;
   percent: number;
   text: string;
   reason: string;
@@ -129,7 +129,7 @@ export interface Chance {
 
 /** What an action is weighed on. */
 export interface Weighed {
-  name: string;
+  key: string;
   chance: number;
   grounds: Grounds;
 }

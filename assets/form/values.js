@@ -99,9 +99,7 @@ function showAnswer(answer) {
   const { curves, distribution, details } = answer;
   const derived = (answer.derived ?? []).map(([name, value]) => `${name}: ${value}`);
   const lines = linesOf(answer);
-  const weighed = conditions.flatMap((own) =>
-    DATA.actions.filter(({ when }) => when === own.when).map(({ name }) => ({ name, ...own }))
-  );
+  const weighed = conditions.map((own) => ({ key: own.when, ...own }));
   const [figures, message] = [byId("figures"), refusal ?? waiting];
   const rows = chances?.map((row) => ({ ...DATA.possibilities[row.index], ...row }));
   if (rows) showChances(rows);

@@ -225,7 +225,6 @@ def _described(
 ) -> dict[str, str | int]:
     described: dict[str, str | int] = {
         "when": action.when,
-        "name": name,
         "percent": action.percent,
         "text": action.text,
         "reason": worded(_REASON, name=name, percent=action.percent),

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from core.outcomes.classes.form.classifier_form import respond
 from core.storage.publication import Action, Publication
-from core.studies.form_page import form_page
+from core.studies.form_page import form_of, form_page
 from core.views.forms.form import DO_NOT_TEST, NOT_KNOWN_SAFE
 from tests.browsing import PHONE, tap
 from tests.helpers import run
@@ -21,9 +21,9 @@ pytestmark = pytest.mark.usefixtures("without_rivals")
 ADDRESS = "http://127.0.0.1/form/"
 
 
-def open_form(page, model, actions):
+def open_form(page, model, actions, **more):
     """The page and its answers are the server's own, without the time that it takes to start."""
-    form = form_page(model, Publication(audience="Adults", actions=actions), is_draft=True)
+    form = form_page(model, Publication(audience="Adults", actions=actions, **more), is_draft=True)
 
     def answer(route):
         if route.request.method == "POST":
@@ -74,6 +74,17 @@ def test_the_action_and_the_handover_name_the_outcome_and_a_level_in_words(new_p
     expect(page.locator("#handover")).to_contain_text("Pain: typ angina")
     open_ended = r"Heart disease +>?9\d% \(90% range \d+% to >99%"
     expect(page.locator("#handover")).to_contain_text(re.compile(open_ended))
+
+
+def test_classes_that_are_worded_alike_keep_their_own_actions(new_page):
+    model = run("own", clinic(0), "heart_disease", model="penalised").to_model("m")
+    wording = {own.name: "Herz" for own in form_of(model).possibilities}
+    page = new_page(**PHONE)
+    open_form(page, model, [Action(when="yes", percent=60, text="Refer")], wording=wording)
+    tap(page, "Pain", "typ angina")
+    page.get_by_label("Marker", exact=True).fill("-2")
+    expect(page.locator("#handover")).to_contain_text(re.compile(r"Marker: -2.*Herz", re.DOTALL))
+    expect(page.locator(".action")).to_have_count(0)
 
 
 @pytest.mark.parametrize("learner", ["naive_bayes", "logistic"])

@@ -53,7 +53,7 @@ class FormText:
 class Possibility(Sent):
     """Something whose chance a form gives."""
 
-    key: str = Field(exclude=True)  # as an action and the model's thresholds name it
+    key: str  # as an action and the model's thresholds name it
     takes_action: bool = Field(exclude=True)
     name: str
     colour: str
