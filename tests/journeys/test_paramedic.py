@@ -46,7 +46,7 @@ def test_from_upload_to_the_handover(new_page, tmp_path):
         expect(researcher.get_by_text("can be as rare as one")).to_be_visible()
         researcher.get_by_text("Actions at a threshold").click()
         expect(researcher.get_by_text("May be suggested: Tender hip;")).to_be_visible()
-        researcher.get_by_label("Title").press("Enter")
+        researcher.get_by_label("Title", exact=True).press("Enter")
         settle(researcher)
         assert not ModelStore().published()
         researcher.get_by_label("Action for C").fill("Call ahead")

@@ -65,7 +65,7 @@ def test_a_form_needs_five_patients_in_every_class(client, patients, status):
 def test_a_rare_class_is_named_with_the_remedy():
     model = format_1("pelvic", class_patients=(1, 118, 45))
     store = published_earlier(model)
-    with pytest.raises(InputError, match=r"“A” \(1\)\. Merge the rare classes"):
+    with pytest.raises(InputError, match=r"“Tile type: A” \(1\)\. Merge the rare classes"):
         store.publish(model.id, "Adults")
     assert "no longer served. A form needs 5" in warnings_on(saved_models_page())
     assert (

@@ -48,7 +48,7 @@ def test_an_edit_shows_and_can_be_undone(page, aspect, typed, shown):
     [
         (("outcome", Aspect.USE, False), "chosen above"),
         (("sex", Aspect.CUTS, "1"), "not read as a number"),
-        (("ward score", Aspect.USE, True), "serves the test"),
+        (("ward score", Aspect.USE, True), "is used to test the model"),
     ],
 )
 def test_an_edit_that_cannot_be_made_says_why_and_the_rest_are_made(page, edit, reason):
