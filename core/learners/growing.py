@@ -12,6 +12,7 @@ from core.networks.compiled import compiled, inner
 
 MOST_NODES = 61  # so 31 leaves
 _FLATTEST = 1e-3  # a leaf's curvature
+_CLEARLY = 1 + 1e-9  # so that rounding, which differs with the unit, settles no tie
 _SLOPE, _CURVATURE, _COUNT = range(3)
 
 # A node has the rows ``first:last``. Its second child follows the first, and a leaf has none.
@@ -119,7 +120,7 @@ def _assess(
             ):
                 gain = low_slope**2 / (low_curvature + ridge) - unsplit
                 gain += high_slope**2 / (high_curvature + ridge)
-                if gain > node.gain:
+                if gain > node.gain * _CLEARLY:
                     node.gain, node.feature, node.bin = gain, inputs[turn], place
 
 
