@@ -41,7 +41,8 @@ def command(what: str, *arguments: object) -> None:
 
 
 def through_each_interface(name: str, table: Path, question: Question, model: Path) -> None:
-    first = probe(ROOT, "first_result", "own", table, json.dumps(question))
+    settings = question | {"outcome_kind": "number"} if "stay" in question.values() else question
+    first = probe(ROOT, "first_result", "own", table, json.dumps(settings))
     report(f"{name}: first result on the page", first, "s", most=5)
     flags = [part for key, value in question.items() for part in (f"--{key}", value)]
     command(f"{name}: fit and save", "fit", "own", table, *flags, "--save", model)

@@ -29,7 +29,7 @@ from core.studies.specification import Specification
 from core.views.report import files
 
 IS_RELEASE = not Path("core/outcomes").is_dir()
-_ROWS_TO_WARM_UP = 300
+_ROWS_TO_WARM_UP = 500
 
 
 def module(released: str, current: str) -> ModuleType:
