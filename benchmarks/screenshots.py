@@ -1,23 +1,24 @@
-"""Retake the README's and the home page's pictures, from the examples: ``make screenshots``."""
+"""Retake the manual's and the home page's pictures, from the examples: ``make screenshots``."""
 
 import io
 import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageDraw
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from core import ASSETS
 from core.data import read_table
 from core.execution.runner import Runner
 from core.studies import PAPERS, Study
+from core.studies.own.example import example
 from core.studies.run import sections_of
 from core.views.blocks import Chart, Drawing, flat
 from core.views.downloads import as_csv_file
 from core.views.plotting import stamp_simulated
 from core.views.stills.charts import chart_files
 from core.views.stills.drawings import drawing_png
-from tests.browsing import PHONE, await_result, settle, tap
+from tests.browsing import LONG, PHONE, await_result, fit, go_to, press, settle, tap, upload
 from tests.serving import ROOT, bedside, launch_chromium
 
 IMAGES = ROOT / "docs" / "images"
@@ -51,37 +52,85 @@ def retake_home() -> None:
         home_picture(study).save(ASSETS / "home" / f"{study.key}.webp", quality=80)
 
 
-def retake_readme() -> None:
+def retake_papers(page: Page, url: str) -> None:
+    for study, figure, name in (
+        ("pelvic", "svg.network", "network"),
+        ("bone", ".js-plotly-plot", "rectangles"),
+    ):
+        page.goto(url)
+        page.locator(f".st-key-study-{study}").get_by_role("button").click()
+        await_result(page)
+        _take(page, name, figure)
+
+
+def retake_form(phone: Page, url: str) -> None:
+    phone.goto(f"{url}/form/practice/")
+    for sign, answer in (
+        ("Tender lower back", "Absent"),
+        ("Tender base of the spine", "Present"),
+        ("Tender abdomen", "Present"),
+    ):
+        tap(phone, sign, answer)
+    phone.locator("#reasons li").nth(2).wait_for()
+    phone.screenshot(path=IMAGES / "phone.png")
+
+
+def retake_walk_through(page: Page, url: str) -> None:
+    page.goto(url)
+    page.locator(".st-key-study-pelvic img").wait_for()
+    _take(page, "home")
+    press(page, "Is a breast mass malignant?")
+    await_result(page)
+    page.locator(".js-plotly-plot").first.wait_for()
+    _take(page, "result")
+    go_to(page, "Data")
+    _take(page, "question", ".st-key-bedside-question")
+    go_to(page, "Export")
+    press(page, "Save the model")
+    press(page, "Go to the saved models", "link")
+    press(page, "Publish")
+    page.get_by_label("Whom is this model for?").fill("An exercise. Not for patients.")
+    page.get_by_text("Actions at a threshold").click()
+    page.get_by_label("Action for malignant").fill("Discuss at the breast meeting")
+    _take(page, "publish")
+
+
+def retake_validation(page: Page, url: str) -> None:
+    trained, new = ((f"ward {n}.csv", as_csv_file(example(seed=n))) for n in (1, 2))
+    fit(page, f"{url}/own", trained)
+    go_to(page, "Predict")
+    press(page, "A file of patients", "tab")
+    upload(page, new)
+    page.get_by_role("heading", name="ROC curve").wait_for(timeout=LONG)
+    settle(page)
+    heading = page.get_by_role("heading", name="External validation")
+    heading.evaluate("own => { own.style.scrollMarginTop = '70px'; own.scrollIntoView(); }")
+    _take(page, "validation")
+
+
+def _take(page: Page, name: str, selector: str = "") -> None:
+    page.mouse.move(0, 0)
+    settle(page)
+    page.wait_for_timeout(1500)  # for the charts
+    (page.locator(selector).first if selector else page).screenshot(path=IMAGES / f"{name}.png")
+
+
+def main() -> None:
+    retake_home()
     with (
         tempfile.TemporaryDirectory() as folder,
         bedside(Path(folder)) as server,
         sync_playwright() as playwright,
     ):
         browser = launch_chromium(playwright)
-        page = browser.new_page(viewport={"width": 1100, "height": 1800})
-        for study, figure, name in (
-            ("pelvic", "svg.network", "network"),
-            ("bone", ".js-plotly-plot", "rectangles"),
+        for retake, height in (
+            (retake_walk_through, 960),
+            (retake_validation, 1000),
+            (retake_papers, 1800),
         ):
-            page.goto(server.url)
-            page.locator(f".st-key-study-{study}").get_by_role("button").click()
-            await_result(page)
-            page.locator(figure).first.wait_for()
-            page.mouse.move(0, 0)
-            settle(page)
-            page.locator(figure).first.screenshot(path=IMAGES / f"{name}.png")
-        phone = browser.new_page(**PHONE)
-        phone.goto(f"{server.url}/form/practice/")
-        for sign, answer in (
-            ("Tender lower back", "Absent"),
-            ("Tender base of the spine", "Present"),
-            ("Tender abdomen", "Present"),
-        ):
-            tap(phone, sign, answer)
-        phone.locator("#reasons li").nth(2).wait_for()
-        phone.screenshot(path=IMAGES / "phone.png")
+            retake(browser.new_page(viewport={"width": 1100, "height": height}), server.url)
+        retake_form(browser.new_page(**PHONE), server.url)
 
 
 if __name__ == "__main__":
-    retake_home()
-    retake_readme()
+    main()
