@@ -48,6 +48,14 @@ def test_a_follow_up_time_is_asked_about_under_any_name(name, seed):
     assert list(asked(frame.assign(**{name: time / (1, 30.4, 365)[seed % 3]}), "died")) == [name]
 
 
+@pytest.mark.parametrize("more_days", [3, -3])
+@pytest.mark.parametrize("name", ["length_of_stay_days", "LOS"])
+def test_a_stay_is_asked_about_though_nobody_left_early(name, more_days):
+    frame, _ = cohort()
+    stay = 7 + np.random.default_rng(1).poisson(4, ROWS) + more_days * frame["died"]
+    assert list(asked(frame.assign(**{name: stay}), "died")) == [name]
+
+
 def test_either_answer_settles_it():
     frame, time = cohort()
     for role in ("predictor", "left out"):

@@ -121,7 +121,9 @@ def _finding(
     if (is_a_time and lead < -_CLEAR) or _is_cut_short(values, is_event, auc, lead):
         return f"{name} looks like a follow-up time: it starts near zero, and events cut it short."
     # The years that someone has had a disease are history, but days are mostly counted afterwards.
-    if may_be_a_stay and is_a_time and not in_years and lead > _CLEAR:
+    is_a_stay = is_a_time and not in_years and lead > _CLEAR
+    # One that is named so need not start near zero, and a death may shorten it.
+    if may_be_a_stay and (is_a_stay or (not _STAYS.isdisjoint(words) and abs(lead) > _CLEAR)):
         return f"{name} is a length of time that goes with the outcome, as a length of stay does."
     return ""
 
