@@ -35,6 +35,11 @@ class StudySettings(BaseModel):
         return {}
 
     @classmethod
+    def suggested(cls, outcome: str, table: Table) -> dict[str, Any]:
+        """What a page starts from for this outcome, where the table leaves a choice."""
+        return {}
+
+    @classmethod
     def suited(cls, choices: Mapping[str, Any], table: Table) -> dict[str, Any]:
         """A page's choices, brought into line with its table."""
         return cls.tenable({**choices, **cls.implied(choices, table)})

@@ -186,9 +186,12 @@ def _join_anew(desk: Desk, old: Upload, new: Upload) -> None:
     was, now = old.options.joins, new.options.joins
     choices, outcome = dict(desk.choices), desk.choices.get("outcome")
     is_settled = desk.records or desk.view.get(OUTCOME_IS_CHOSEN)
-    is_built_on = any(choices.get(name) for name in study.method.Settings.tied_to_outcome)
+    guessed = study.method.Settings.suggested(outcome or "", old.table)
+    tied = study.method.Settings.tied_to_outcome
+    is_built_on = any((choices.get(name) or None) != guessed.get(name) for name in tied)
     if not (is_settled or is_built_on) and outcome == study.method.default_outcome(old.table):
-        choices.pop("outcome")  # it was a guess, and the outcome may be in the other file
+        for name in ("outcome", *guessed):  # the outcome may be in the other file
+            choices.pop(name)
     carried = carry_over(
         study, choices, Earlier(old.options, old.table.names), new.options, new.table
     )

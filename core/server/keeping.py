@@ -28,7 +28,8 @@ def settings_of(desk: Desk) -> StudySettings:
     method = STUDIES[desk.page].method
     if "outcome" not in desk.choices:
         assert desk.upload
-        desk.choices["outcome"] = method.default_outcome(desk.upload.table)
+        outcome = method.default_outcome(table := desk.upload.table)
+        desk.choices.update(method.Settings.suggested(outcome, table), outcome=outcome)
     choices = desk.choices
     if desk.upload:
         choices = method.Settings.suited(choices, desk.upload.table)

@@ -59,7 +59,7 @@ def _choose_outcome(page: StudyPage) -> None:
         for name in settings.tied_to_outcome:
             desk.choices.pop(name, None)
         roles = {name: role for name, role in settings.roles.items() if name not in lapsed}
-        page.choose(outcome=outcome, roles=roles)
+        page.choose(outcome=outcome, roles=roles, **settings.suggested(outcome, table))
         desk.view[OUTCOME_IS_CHOSEN] = True
 
     is_settled = desk.view.get(OUTCOME_IS_CHOSEN) or desk.records or table.is_example

@@ -1,8 +1,13 @@
 """One click does what its button says, to what is on the screen."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from core.data import ReadOptions, read_table
+from core.server.desk import Upload
 from core.server.state import jobs
+from core.views.downloads import as_csv_file
 from tests.pages.test_pages import open_page, press
 
 
@@ -17,6 +22,23 @@ def with_table(study="own"):
     page = open_page(study)
     press(page, "Use the simulated example")
     return page, page.session_state["tab"].desks[study]
+
+
+def with_ward():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "age_years": random.integers(20, 90, 120),
+            "pain": random.choice(["typ_angina", "atyp_angina"], 120),
+            "grade": random.integers(0, 8, 120),
+            "wait (days)": random.integers(1, 6, 120),
+            "stay": random.integers(3, 20, 120),
+        }
+    )
+    page, data = open_page("own"), as_csv_file(frame)
+    desk = page.session_state["tab"].desks["own"]
+    desk.upload = Upload("ward.csv", data, ReadOptions(), read_table(data))
+    return page.run(), desk
 
 
 def named(widgets, label):
@@ -39,6 +61,17 @@ def test_a_value_and_the_click_that_leaves_its_field_make_a_rule():
     press(page, "Add the rule")
     assert desk.choices["where"] == ("age (years) >= 40",)
     assert named(page.selectbox, "and where").value is None
+
+
+def test_an_amount_of_few_values_starts_as_a_number_and_may_be_classes():
+    page, _ = with_ward()
+    assert named(page.selectbox, "Outcome").value == "stay"
+    assert named(page.selectbox, "Predict it as").value == "number"
+    for outcome, kind in {"grade": "classes", "wait (days)": "number"}.items():
+        named(page.selectbox, "Outcome").select(outcome).run()
+        assert named(page.selectbox, "Predict it as").value == kind
+    named(page.selectbox, "Predict it as").set_value("classes").run()
+    assert named(page.run().selectbox, "Predict it as").value == "classes"
 
 
 def test_a_refused_arc_is_told_over_the_page():

@@ -22,6 +22,7 @@ from core.data import (
 )
 from core.data.cells.kinds import MOST_CLASSES
 from core.data.cohort import refuse_too_wide, without_flat_columns
+from core.data.labels import unit_of
 from core.data.rules import select
 from core.execution.runner import Runner
 from core.learners.base import Learner
@@ -32,6 +33,7 @@ from core.studies.pelvic_injury import cohort_safety, may_be_pelvic_injury
 from core.views.forms.form import Safety
 
 _OF_LEVELS = ("event", "merge_rare")
+_MOST_GRADES = 10
 
 
 class Settings(FollowUpSettings):
@@ -66,6 +68,15 @@ class Settings(FollowUpSettings):
                 return {"outcome_kind": "classes"}
             # The first rows settle most columns of a large table at once.
             if values.iloc[:1000].nunique() > MOST_CLASSES or values.nunique() > MOST_CLASSES:
+                return {"outcome_kind": "number"}
+        return {}
+
+    @classmethod
+    def suggested(cls, outcome: str, table: Table) -> dict[str, Any]:
+        """Numbers are an amount if they have a unit, or are more than a scale has grades."""
+        if outcome in table.names and (column := table[outcome]).kind is Kind.NUMBER:
+            most = 2 if unit_of(column) else _MOST_GRADES
+            if column.values.nunique() > most:
                 return {"outcome_kind": "number"}
         return {}
 
