@@ -51,9 +51,11 @@ def data_step(page: StudyPage, parts: Parts) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         is_open = (is_asking and bool(problem)) or page.has_open_questions
         is_open = is_open or ADDITION in desk.view or ADDITION in desk.jobs
-        page.run_button(disabled=bool(problem) or is_open or "read" in desk.jobs)
+        page.run_button(disabled=is_open or "read" in desk.jobs)
         if is_open:
             say("First answer what is asked above.", "aside")
+        elif problem:
+            say("First put right what is said above.", "aside")
     with st.expander("Add a variable by a formula"):
         formulas(page)
     with st.expander("Rows to include"):

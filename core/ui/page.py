@@ -141,7 +141,13 @@ class StudyPage:
         return keeping.specification_of(self.desk)
 
     def run_button(self, *, disabled: bool = False) -> None:
-        icon, run = ":material/play_arrow:", self.start_run
+        """A refusal need not disable it: the click may be what leaves the corrected field."""
+
+        def run() -> None:
+            if self.cohort_if_any():
+                self.start_run()
+
+        icon = ":material/play_arrow:"
         st.button("Run the study", type="primary", icon=icon, disabled=disabled, on_click=run)
 
     def start_run(self) -> None:

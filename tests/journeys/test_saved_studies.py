@@ -156,7 +156,7 @@ def test_no_tab_upload_or_click_loses_what_was_saved(new_page, server):
     press(later, "Continue")
     expect(later.get_by_text("must type the rule “patient ID != …” again")).to_be_visible()
     upload(later, ward())
-    expect(later.get_by_role("button", name="Run the study")).to_be_disabled()
+    expect(later.get_by_text("First put right what is said above")).to_be_visible()
     fill(later, "patient ID != …", patient)
     press(later, "Put the rule back")
     expect(later.get_by_text("199 patients in 199 of the 200 rows")).to_be_visible()

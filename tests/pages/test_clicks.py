@@ -74,6 +74,19 @@ def test_an_amount_of_few_values_starts_as_a_number_and_may_be_classes():
     assert named(page.run().selectbox, "Predict it as").value == "classes"
 
 
+def test_a_correction_and_the_click_that_leaves_its_field_start_the_run():
+    page, desk = with_ward()
+    desk.choices = {"outcome": "pain", "event": "typ_angina", "time": "wait (days)", "horizon": 90}
+    assert page.run().error
+    assert not named(page.button, "Run the study").disabled
+    press(page, "Run the study")
+    assert page.error
+    assert "run" not in desk.jobs
+    named(page.number_input, "Horizon").set_value(3)
+    press(page, "Run the study")
+    assert desk.view["step"] == "Results"
+
+
 def test_a_refused_arc_is_told_over_the_page():
     page, desk = with_table("pelvic")
     names = named(page.selectbox, "To").options[:3]
