@@ -14,6 +14,7 @@ from core.data.conditions import Relation, Rule, parse_condition, rows_meeting
 from core.data.formulas.formula import Formula, as_name
 from core.data.formulas.grammar import Step
 from core.data.formulas.operations import RELATIONS
+from core.data.labels import readable, readable_levels
 from core.data.options import Kind
 from core.data.table import Table
 from core.data.words import fold
@@ -22,6 +23,8 @@ from core.messages.wording import quote
 
 _LONGEST = 2000
 _LINK = re.compile(r"\s+(and|or)\s+", re.IGNORECASE)
+_CONDITION = re.compile(r"(.+?) ([<>!]?=|[<>]|is (?:known|blank)$|(?:not )?in(?= .+,))(.*)")
+_PRINTED = {">=": "≥", "<=": "≤", "!=": "≠", "in": "is one of", "not in": "is none of"}
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
 
 
@@ -93,6 +96,19 @@ def _comparisons(formula: Formula) -> Iterator[tuple[Relation, list[Step]]]:
         else:
             stack.append(sides if step.kind == "call" else [step])
     yield Relation.AT_LEAST, stack.pop()
+
+
+def in_words(rule: str, titles: Mapping[str, str]) -> str:
+    """For a reader: "Age (years) ≥ 18" for "age_years >= 18". A form has no table to parse by."""
+
+    def worded(clause: str) -> str:
+        if not (parts := _CONDITION.fullmatch(clause)):
+            return clause
+        name, sign, values = parts.groups()
+        title = titles.get(name) or (readable(name) if name.isidentifier() else name)
+        return f"{title} {_PRINTED.get(sign, sign)}{readable_levels([values])[values]}"
+
+    return " ".join(map(worded, _LINK.split(rule)))
 
 
 def parse_rule(text: str, names: Sequence[str]) -> Rule | Compound:

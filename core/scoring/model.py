@@ -12,6 +12,7 @@ from pydantic import model_validator
 from core.data.frames import column_arrays
 from core.data.quantities.terms import Term, terms
 from core.data.quantities.units import Conversion
+from core.data.rules import in_words
 from core.data.variable import Variable
 from core.evaluation.held_out import BASE_RATE, MODEL
 from core.execution.runner import Runner
@@ -59,6 +60,12 @@ class SavedModel(StoredModel):
             unmerged = {"kind": "category", "levels": (*outcome.levels, *outcome.merged)}
             outcome = outcome.model_copy(update=unmerged)
         return ModelFormulas([*self.parts, *self.variables, outcome], self.quantities)
+
+    @property
+    def criteria_in_words(self) -> list[str]:
+        """A banded number keeps its name, since its label lacks the unit that a rule is in."""
+        titles = {v.name: v.title for v in self.variables if not v.recoding}
+        return [in_words(rule, titles) for rule in self.criteria]
 
     @property
     def read_in_a_test(self) -> list[str]:

@@ -79,7 +79,7 @@ def checked_predictors(
         notes.append(f"Some levels of {listing(strays, most=60)} match none of the model's.")
     _note_gaps(X, absent, rows)
     if model.criteria:
-        notes.append(f"The model was trained only where {'; '.join(model.criteria)}.")
+        notes.append(f"The model was trained only where {'; '.join(model.criteria_in_words)}.")
         _note_outsiders(model, table, rows)
     for row in table.short_rows:
         rows.note(row, "the row has fewer cells than the header")
@@ -284,11 +284,11 @@ def _note_gaps(X: pd.DataFrame, absent: list[str], rows: RowNotes) -> None:
 
 def _note_outsiders(model: SavedModel, table: Table, rows: RowNotes) -> None:
     """They are scored all the same, as another site or year is what validates a model."""
-    for text in model.criteria:
+    for text, said in zip(model.criteria, model.criteria_in_words, strict=True):
         with suppress(InputError):  # the file lacks the column, or has other levels in it
             rule = parse_rule(text, table.names)
             if any(name in model.quantities and not table[name].formula for name in rule.columns):
                 continue  # it may be in another unit, and the training range covers it
             meets, is_blank = rule.check(table)
             for row in table.columns[0].values.index[~meets & ~is_blank]:
-                rows.note(row, f"unlike the training cases, it does not meet {quote(text)}")
+                rows.note(row, f"unlike the training cases, it does not meet {quote(said)}")

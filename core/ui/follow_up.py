@@ -11,6 +11,7 @@ from core.data import Cohort, Kind, Table
 from core.data.doubts.offers import likely_dates
 from core.data.events import levels_of
 from core.data.follow_up import had_event
+from core.data.labels import readable_levels
 from core.data.times import ROUND_TIMES, sensible_horizon, time_unit, times_followed
 from core.messages.errors import InputError
 from core.messages.wording import listing, quote
@@ -180,6 +181,7 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
             st.multiselect(
                 "Competing events",
                 others,
+                format_func=readable_levels([*others, *competing]).__getitem__,
                 placeholder="none",
                 help="What ends follow-up and rules the event out, as death does a relapse.",
                 **page.bound("competing", competing, change),

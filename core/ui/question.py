@@ -9,6 +9,7 @@ import streamlit as st
 from core.analysis.model_settings import FollowUpSettings
 from core.data import Cohort, Role, Roles
 from core.data.events import levels_of
+from core.data.labels import readable_levels
 from core.data.roles import CHOSEN
 from core.messages.errors import InputError
 from core.messages.wording import count, listing, quote
@@ -110,6 +111,7 @@ def _choose_event(
     st.selectbox(
         f"Event: the {'status' if followed else 'class'} whose risk is shown",
         levels,
+        format_func=readable_levels(levels).__getitem__,
         index=None if shown is None else 0,
         placeholder="asked below" if cohort else "as the names tell",
         width=300,

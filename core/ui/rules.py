@@ -8,7 +8,8 @@ import streamlit as st
 from core.data import Column, Kind, Table
 from core.data.cells.recoding import written
 from core.data.conditions import ORDERINGS, WITHOUT_VALUE, Relation, Rule
-from core.data.labels import unit_of
+from core.data.labels import readable_levels, titles_of, unit_of
+from core.data.rules import in_words
 from core.messages.wording import count
 from core.studies.withholding import GAP
 from core.ui.page import StudyPage
@@ -39,6 +40,7 @@ _WIDTH = 200
 def inclusion_rules(page: StudyPage) -> None:
     table, rules = page.upload.table, page.settings().where
     key = f"{page.study.key}.where"
+    titles = titles_of(table.columns) if rules else {}
 
     def keep(kept: list[str]) -> None:
         page.desk.choices["where"] = tuple(kept)
@@ -46,7 +48,7 @@ def inclusion_rules(page: StudyPage) -> None:
     with st.container():
         for at, (rule, effect) in enumerate(zip(rules, _effects(page), strict=True)):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{escaped(rule)}** {escaped(effect)}")
+                st.markdown(f"**{escaped(in_words(rule, titles))}** {escaped(effect)}")
                 others = [*rules[:at], *rules[at + 1 :]]
                 close_button("Remove", partial(keep, others), f"{key}.remove.{at}")
     buttons = {"Add the rule": lambda new: keep([*rules, new])}
@@ -117,8 +119,10 @@ def _rule_about(column: Column, key: str) -> Rule | None:
     if relation in WITHOUT_VALUE:
         return Rule(column.name, relation)
     if has_levels:
-        levels = list(read.values.cat.categories)
-        values = st.multiselect("Levels", levels, width=300, key=f"{key}.levels")
+        levels = readable_levels(read.values.cat.categories)
+        values = st.multiselect(
+            "Levels", levels, format_func=levels.__getitem__, width=300, key=f"{key}.levels"
+        )
         if len(values) == 1:
             relation = Relation.IS if relation is Relation.AMONG else Relation.IS_NOT
     elif read.kind is Kind.NUMBER:

@@ -77,6 +77,7 @@ def test_an_amount_of_few_values_starts_as_a_number_and_may_be_classes():
 def test_a_correction_and_the_click_that_leaves_its_field_start_the_run():
     page, desk = with_ward()
     desk.choices = {"outcome": "pain", "event": "typ_angina", "time": "wait (days)", "horizon": 90}
+    desk.choices["roles"] = {"stay": "left out"}
     assert page.run().error
     assert not named(page.button, "Run the study").disabled
     press(page, "Run the study")
@@ -85,6 +86,18 @@ def test_a_correction_and_the_click_that_leaves_its_field_start_the_run():
     named(page.number_input, "Horizon").set_value(3)
     press(page, "Run the study")
     assert desk.view["step"] == "Results"
+
+
+def test_levels_and_rules_are_shown_in_words_and_kept_as_stored():
+    page, desk = with_ward()
+    named(page.selectbox, "Keep the rows where").select("pain").run()
+    assert sorted(named(page.multiselect, "Levels").options) == ["atyp angina", "typ angina"]
+    named(page.multiselect, "Levels").select("atyp_angina")
+    press(page, "Add the rule")
+    assert desk.choices["where"] == ("pain = atyp_angina",)
+    assert any("Pain = atyp angina" in text.value.replace("\\", "") for text in page.markdown)
+    desk.choices = {"outcome": "pain"}
+    assert sorted(named(page.run().selectbox, "Event").options) == ["atyp angina", "typ angina"]
 
 
 def test_a_refused_arc_is_told_over_the_page():

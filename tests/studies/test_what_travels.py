@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions, read_table
-from core.data.rules import select
+from core.data.rules import in_words, select
 from core.execution.runner import Runner
 from core.messages.errors import InputError
 from core.scoring.score import read_cases, score
@@ -85,6 +85,25 @@ def test_a_model_remembers_whom_it_was_trained_on(clinic):
     notes = scored(model, "pulse,marker,Sex\n50,50,F\n50,50,M\n50,50,\n").frame["note"]
     assert notes.str.contains("does not meet “Sex = F”").tolist() == [False, True, False]
     assert "only where Sex = F" in scored(model, "pulse,marker\n50,50\n").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [
+        ("age_years >= 18", "Age (years) ≥ 18"),
+        ("chest_pain in typ_angina, none", "Chest pain is one of typ angina, none"),
+        ("on_insulin != no or age_years < 5", "On insulin ≠ no or Age (years) < 5"),
+        ("WBC in urine = yes", "WBC in urine = yes"),
+        ("WBC in urine is known", "WBC in urine is known"),
+        ("weight / height^2 >= 30", "weight / height^2 ≥ 30"),
+    ],
+)
+def test_a_rule_is_told_in_words(rule, shown):
+    assert in_words(rule, {"age_years": "Age (years)"}) == shown
+
+
+def test_a_form_tells_its_rules_in_words(clinic):
+    assert "only where:</b> Pulse ≥ 1<" in form_page(saved(clinic, where=["pulse >= 1"]), None)
 
 
 def test_a_remark_becomes_a_level_only_if_the_user_says_so():

@@ -43,8 +43,8 @@ def test_no_sentence_of_a_page_is_left_in_english(model):
     page = re.sub(r"<(script|style).*?</\1>", "", form_page(model, words, as_file=True), flags=re.S)
     left = [unescape(text) for text in re.findall(r">([^<]+)<", page) if WORDS.search(text)]
     stays = ("§ §. (Bedside is a research tool", "§ §. (PRACTICE", "§ §. (NOT FOR PATIENTS")
-    theirs = [*model.criteria, *([model.literature.population] if model.literature else [])]
-    theirs += [model.literature.citation] if model.literature else []
+    theirs = list(model.criteria_in_words)
+    theirs += [model.literature.population, model.literature.citation] if model.literature else []
     left = [text for text in left if not any(own and own[:20] in text for own in theirs)]
     assert [text for text in left if not text.startswith(stays)] == []
 

@@ -14,6 +14,7 @@ from operator import add
 
 from markupsafe import Markup
 
+from core.data.labels import readable_levels
 from core.messages.wording import percent
 from core.networks.inference import marginals, plan_elimination
 from core.networks.network import Arc, Network, arcs_of, markov_blanket
@@ -63,10 +64,11 @@ def draw_network(
     """An arc without a link is an expert's. Only ``safe`` nodes are ever suggested."""
     names = list(labels or network.names)
     near = markov_blanket(network.parents, target)
-    width = _node_width(names, network.states)
+    states = [list(readable_levels(own).values()) for own in network.states]
+    width = _node_width(names, states)
     marks = dict.fromkeys(near, "blanket") | {target: "target"}
     boxes = [
-        _box(names[node], network.states[node], chances.tolist(), marks.get(node, ""), width)
+        _box(names[node], states[node], chances.tolist(), marks.get(node, ""), width)
         for node, chances in enumerate(marginals(network, {}))
     ]
     link_of = {(link.parent, link.child): link for link in links}
@@ -84,7 +86,7 @@ def draw_network(
     others = [node for node in nodes if node != target]
     live = {
         "names": names,
-        "states": network.states,
+        "states": states,
         "target": target,
         "safe": [node for node in others if network.names[node] in safe],
         "sizes": network.n_states,

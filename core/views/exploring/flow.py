@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.data.exploring.explored import Explored
-from core.data.rules import Exclusion
+from core.data.rules import Exclusion, in_words
 from core.data.table import Matched
 from core.messages.wording import count, quote
 from core.views.blocks import Drawing
@@ -14,7 +14,6 @@ _WIDTH, _BOX, _LINE, _GAP = 380, 230, 18, 14
 _LETTERS = 32
 _SPINE = 100  # where the arrows run down
 _MOST_CLASSES = 8
-_SIGNS = {" >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
 
 
 @dataclass(frozen=True)
@@ -85,11 +84,7 @@ def _joined(rows: Matched) -> list[str]:
 
 
 def _set_aside(explored: Explored, step: Exclusion) -> list[str]:
-    rule = step.requirement
-    if len(step.columns) == 1 and rule.startswith(f"{(name := step.columns[0])} "):
-        rule = explored.labels.get(name, name) + rule.removeprefix(name)
-    for typed, printed in _SIGNS.items():
-        rule = rule.replace(typed, printed)
+    rule = in_words(step.requirement, explored.labels)
     lines = [f"{step.rows:,} set aside", "for not meeting the rule", *wrap(rule, _LETTERS, 4)]
     if step.blank:
         lines.append(f"({step.blank:,} of them blank)")
