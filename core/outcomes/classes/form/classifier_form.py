@@ -167,7 +167,7 @@ def _quality_of_a_risk(model: SavedClassifier, event: int, name: str) -> tuple[s
     events = model.class_patients[event]
     scores = model.held_out
     linear = scores["linear"]["auc"].value if "linear" in scores else None
-    beside = "" if linear is None else f" Logistic regression: {linear:.2f}."
+    beside = "" if linear is None else f" Penalised logistic regression: {linear:.2f}."
     return (
         f"{model.trained_on()} Of these, {events:,} had “{name}”. On held-out patients:",
         f"AUC {scores['model']['auc']:.2f}, where 0.5 is chance.{beside}",
