@@ -59,8 +59,9 @@ def checked_predictors(
     X, notes = model.conform(_predictors(model, cases, rows), cases, rows)
     X = model.check(X, rows)
     notes += _notes_on_units(model, cases)
+    bare = {name: own.bare_name for name, own in model.quantities.items() if name in cases.units}
     if renamed := [
-        f"{quote(own)} as {quote(name)}"
+        f"{quote(own)} as {quote(bare.get(name, name))}"
         for name, own in cases.columns.items()
         if loose(own) != loose(name)
     ]:
@@ -212,7 +213,8 @@ def _notes_on_units(model: SavedModel, cases: NewCases) -> list[str]:
                 "inferred from its values."
             )
         elif unit.factor != 1:
-            notes.append(f"{said}{'' if quantity and unit == quantity.as_trained else how}.")
+            is_as_trained = quantity and unit == quantity.as_trained
+            notes.append(f"{said}." if is_as_trained else f"{said}{how}, and converted.")
     return notes
 
 

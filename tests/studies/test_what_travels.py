@@ -102,6 +102,13 @@ def test_a_rule_is_told_in_words(rule, shown):
     assert in_words(rule, {"age_years": "Age (years)"}) == shown
 
 
+def test_a_column_in_another_unit_is_said_to_be_converted(clinic):
+    clinic["Creatinine (umol/L)"] = np.resize(np.arange(60, 130), len(clinic))
+    notes = scored(saved(clinic), "pulse,marker,Creatinine (mg/dL)\n50,50,1.1\n").notes
+    assert "“Creatinine (mg/dL)” was read in mg/dL, and converted." in notes
+    assert "Read “Creatinine (mg/dL)” as “Creatinine”." in notes
+
+
 def test_a_form_tells_its_rules_in_words(clinic):
     assert "only where:</b> Pulse ≥ 1<" in form_page(saved(clinic, where=["pulse >= 1"]), None)
 
