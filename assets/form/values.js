@@ -106,8 +106,8 @@ function showAnswer(answer) {
   else if (message) {
     figures.replaceChildren(element("p", { className: refusal ? "alert" : "aside" }, message));
   } else {
-    const caption = distribution ? [element("caption", {}, DATA.outcome)] : [];
-    figures.replaceChildren(element("table", {}, ...caption, ...lines.map(lineRow)));
+    const caption = element("caption", {}, DATA.outcome);
+    figures.replaceChildren(element("table", {}, caption, ...lines.map(lineRow)));
     showActions(weighed);
   }
   const queried = DATA.questions.find(({ key }) => key === query?.key);

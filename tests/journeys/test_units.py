@@ -14,18 +14,27 @@ from tests.helpers import run
 MODEL = Path(__file__).parents[1] / "storage/format_1/atherosclerosis.bedside.json"
 
 
-def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):
-    model, page = load_model(MODEL.read_bytes()), new_page(**PHONE)
-    respond = answer_to
-
+def open_form(page, model):
     def serve(route):
         if route.request.method == "POST":
-            route.fulfill(json=respond(model, route.request.post_data_json))
+            route.fulfill(json=answer_to(model, route.request.post_data_json))
         else:
             route.fulfill(body=form_page(model, None, is_draft=True), content_type="text/html")
 
     page.route("**/*", serve)
     page.goto("http://127.0.0.1/form/")
+
+
+def test_a_materials_result_says_what_it_is_and_in_which_unit(new_page):
+    model, page = load_model(MODEL.with_name("bone.bedside.json").read_bytes()), new_page(**PHONE)
+    open_form(page, model)
+    page.get_by_role("textbox", name="Heating temperature").fill("1100")
+    expect(page.locator("#figures caption")).to_have_text("bone formation rate (%)")
+
+
+def test_a_query_takes_one_tap_and_the_unit_outlasts_the_patient(new_page):
+    model, page = load_model(MODEL.read_bytes()), new_page(**PHONE)
+    open_form(page, model)
     ldl = page.get_by_role("textbox", name="LDL cholesterol")
     unit, risk = page.get_by_label("Unit of LDL cholesterol"), page.locator("td.chance")
     unit.select_option("mg/dL")
