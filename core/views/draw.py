@@ -22,7 +22,8 @@ Options = dict[str, object]  # of an axis or a legend, by Plotly's names
 _FRAME = {
     "template": "none",
     "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-    "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
+    # Tied to the plot instead, it lands on the curves when a narrow window is widened.
+    "legend": {"orientation": "h", "yref": "container", "yanchor": "top", "y": 1, "x": 0},
     "hoverlabel": {"namelength": -1},
 }
 

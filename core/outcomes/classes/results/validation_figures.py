@@ -140,6 +140,7 @@ def _inside(x: float, y: float) -> draw.Options:
         "orientation": "v",
         "x": x,
         "y": y,
+        "yref": "paper",
         "xanchor": "right" if x > 0.5 else "left",
         "yanchor": "top" if y > 0.5 else "bottom",
         "bgcolor": "rgba(0,0,0,0)",
