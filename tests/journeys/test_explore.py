@@ -4,9 +4,10 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from core.views.blocks import KeyFigure, KeyFigures
 from core.views.downloads import as_csv_file
 from core.views.tables import table_html
-from core.views.templates import asset
+from core.views.templates import asset, render
 from tests.browsing import PHONE, await_result, choose, download, go_to, press, upload
 from tests.journeys.grid import edit_cell, grid_cell
 
@@ -102,3 +103,14 @@ def test_a_table_of_ratios_shows_its_p_values_on_a_phone(new_page):
     table = table_html(pd.DataFrame([row]), "Odds ratios")
     page.set_content(f"<style>body {{ margin: 16px }} {asset('page/blocks.css')}</style>{table}")
     assert page.locator(".bedside-table").evaluate("box => box.scrollWidth <= box.clientWidth")
+    cell = page.get_by_role("cell", name="4.16 (1.42 to 12.17)", exact=True)
+    interval = cell.get_by_text("(1.42").bounding_box()
+    assert interval["y"] > cell.bounding_box()["y"] + 15  # it starts on a line of its own
+
+
+def test_key_figures_stay_level_under_a_long_name(new_page):
+    block = KeyFigures([KeyFigure("AUC", "0.77"), KeyFigure("Found, of 100 with it " * 3, "69")])
+    page, keys = new_page(viewport=PHONE["viewport"]), render("page/key_figures.html", block=block)
+    page.set_content(f"<style>{asset('page/blocks.css')}</style>{keys}")
+    left, right = (value.bounding_box()["y"] for value in page.locator(".value").all())
+    assert left == right
