@@ -30,9 +30,17 @@ def collect(desk: Desk, name: str, take: Callable[[T], None]) -> None:
             take(job.result)
 
 
-@st.fragment(run_every=0.5)
 def follow(job: Job, name: str, preview: Callable[[T], None] | None = None) -> None:
-    if job.is_over:
+    """The preview is outside the ticking bar, so that it is drawn again only when it changes."""
+    shown = job.preview
+    _bar(job, name, lambda: preview is not None and job.preview is not shown)
+    if preview and shown is not None:
+        preview(shown)
+
+
+@st.fragment(run_every=0.5)
+def _bar(job: Job, name: str, has_news: Callable[[], bool]) -> None:
+    if job.is_over or has_news():
         st.rerun()
     doing = job.doing
     if (left := job.seconds_left) is not None:
@@ -40,5 +48,3 @@ def follow(job: Job, name: str, preview: Callable[[T], None] | None = None) -> N
         doing += f", about {about} left"
     st.progress(min(job.share_done, 1.0), escaped(doing))
     st.button("Cancel", key=f"cancel.{name}", on_click=job.cancel)
-    if preview and job.preview is not None:
-        preview(job.preview)
