@@ -38,8 +38,9 @@ def test_a_copy_installed_from_a_wheel_or_git_serves_and_runs_every_study(tmp_pa
     ):
         call("git", *step, cwd=copy)
     call(sys.executable, "-m", "build", "--wheel", cwd=copy)
-    call(sys.executable, "-m", "venv", environment)
-    install = environment / "bin/pip", "install", "--no-deps"
+    call(sys.executable, "-m", "venv", "--without-pip", environment)
+    pip = sys.executable, "-m", "pip", "--python", environment / "bin/python"
+    install = *pip, "install", "--no-deps", "--no-compile"
     call(*install, "--target", from_git := tmp_path / "from git", f"git+{copy.as_uri()}")
     call(*install, *copy.glob("dist/*.whl"))
     shutil.rmtree(copy)
@@ -56,6 +57,8 @@ def test_a_copy_installed_from_a_wheel_or_git_serves_and_runs_every_study(tmp_pa
     ).is_relative_to(packages)
 
     bedside, port = environment / "bin/bedside", free_port()
+    # Networks are slow to train, and one split uses the same files as fifteen.
+    options = {"atherosclerosis": ["--hold-out-where=age (years) > 55"]}
     for key, study in STUDIES.items():
         frame = as_if_real(key).head(120)
         (tmp_path / "t.csv").write_bytes(as_csv_file(frame))
@@ -71,6 +74,7 @@ def test_a_copy_installed_from_a_wheel_or_git_serves_and_runs_every_study(tmp_pa
             "--report",
             "r.html",
             "--workers=1",
+            *options.get(key, ()),
             cwd=tmp_path,
         )
         assert json.loads(out)["rows"] == len(frame)
