@@ -7,9 +7,8 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from core.analysis.analyse import analyse
 from core.execution.garbage import collect_garbage_rarely
-from tests.helpers import as_if_real, run
+from tests.helpers import as_if_real, keep_rivals, run
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -64,14 +63,16 @@ def home(tmp_path, monkeypatch):
 def without_rivals():
     """For files about what comes after a run. Their model and its yardsticks are as ever, but
     the other models that a study compares it with, which take most of the time, are not fitted."""
-
-    def alone(kind, study, cohort, settings, chosen, rivals, *others, **options):
-        return analyse(kind, study, cohort, settings, chosen, {}, *others, **options)
-
     with pytest.MonkeyPatch.context() as patch:
         for study in ("own", "atherosclerosis"):
-            patch.setattr(f"core.studies.{study}.study.analyse", alone)
+            keep_rivals(patch, study)
         yield
+
+
+@pytest.fixture
+def one_split(monkeypatch):
+    """For tests that do not judge the model. A small table is split once, as a large one is."""
+    monkeypatch.setattr("core.evaluation.splits.repeats_for", lambda rows: 1)
 
 
 @pytest.fixture(scope="session")

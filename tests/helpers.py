@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pandas as pd
 
+from core.analysis.analyse import analyse
 from core.data import ReadOptions, make_cohort, read_table, suggest_roles
 from core.evaluation.evaluate import Entry, evaluate
 from core.evaluation.splits import Splits
@@ -43,6 +44,16 @@ def run(study, table, outcome=None, *, runner=None, **settings):
     table = table_of(table) if isinstance(table, pd.DataFrame) else table
     chosen = code.Settings(outcome=outcome or code.default_outcome(table), **settings)
     return code.run(table, code.prepare(table, chosen), chosen, runner or Runner())
+
+
+def keep_rivals(patch, study, *keys):
+    """The study fits its model and yardsticks as ever, but of the rivals only these."""
+
+    def with_fewer(kind, name, cohort, settings, chosen, rivals, *others, **options):
+        kept = {key: rivals[key] for key in keys}
+        return analyse(kind, name, cohort, settings, chosen, kept, *others, **options)
+
+    patch.setattr(f"core.studies.{study}.study.analyse", with_fewer)
 
 
 def against_base_rate(learner, cohort):

@@ -15,6 +15,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 BEDSIDE = [sys.executable, "-m", "core.cli"]
+BRIEF_SERVER = [sys.executable, "-m", "tests.brief_server"]
 QUIET_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -70,10 +71,10 @@ def started(command, port, folder, **environment):
             process.terminate()
 
 
-def bedside(folder, *options, port=None, **environment):
+def bedside(folder, *options, port=None, program=BEDSIDE, **environment):
     port = port or free_port()
     return started(
-        [*BEDSIDE, "--no-browser", f"--port={port}", *options], port, folder, **environment
+        [*program, "--no-browser", f"--port={port}", *options], port, folder, **environment
     )
 
 
@@ -122,8 +123,8 @@ USUAL_PROXY = (
 )
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *options):
     """The Chromium on the PATH, or else Playwright's own. The shell spares a window's work."""
     names = "chromium-headless-shell", "chromium", "chromium-browser"
     path = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+    return playwright.chromium.launch(executable_path=path, args=[*QUIET_CHROMIUM, *options])

@@ -40,6 +40,7 @@ def bedside(capsys, tmp_path, monkeypatch):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_split")
 def test_fit_save_report_and_predict_at_any_worker_count(
     bedside, tmp_path, study, outcome, columns
 ):

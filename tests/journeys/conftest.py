@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import bedside, launch_chromium
+from tests.serving import BRIEF_SERVER, bedside, launch_chromium
 
 expect.set_options(timeout=30_000)
 
@@ -13,7 +13,9 @@ expect.set_options(timeout=30_000)
 def browser(needs):
     needs("chromium")
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        # A page does not live long enough to repay the last stage of compiling its scripts.
+        thrifty = "--js-flags=--max-opt=2 --single-threaded-gc --min-semi-space-size=32"
+        yield launch_chromium(playwright, thrifty)
 
 
 @pytest.fixture
@@ -50,7 +52,8 @@ def new_page(browser):
 
 @pytest.fixture(scope="session")
 def _running_server(tmp_path_factory):
-    with bedside(tmp_path_factory.mktemp("server"), LOKY_MAX_CPU_COUNT="2") as running:
+    cores = {"LOKY_MAX_CPU_COUNT": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with bedside(tmp_path_factory.mktemp("server"), program=BRIEF_SERVER, **cores) as running:
         yield running
 
 
@@ -60,3 +63,11 @@ def server(_running_server):
     yield _running_server
     shutil.rmtree(_running_server.log.parent / "home", ignore_errors=True)
     assert "message withheld" not in _running_server.log.read_text()
+
+
+@pytest.fixture
+def one_split(one_split, server):
+    """In the server too."""
+    (switch := server.log.parent / "one-split").touch()
+    yield
+    switch.unlink()

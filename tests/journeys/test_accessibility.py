@@ -1,6 +1,7 @@
 import random
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.accessibility import faults
@@ -14,6 +15,7 @@ def test_the_check_finds_a_fault(new_page):
     assert [fault.split(":")[0] for fault in faults(page)] == ["image-alt", "backslash"]
 
 
+@pytest.mark.usefixtures("one_split")
 def test_a_study_from_home_to_its_report(server, new_page, tmp_path):
     page = new_page(color_scheme="dark")
     page.goto(server.url)

@@ -29,6 +29,7 @@ def add_results(page, files):
     press(page, "Join them")
 
 
+@pytest.mark.usefixtures("one_split")
 def test_from_three_files_to_a_cox_model_and_its_form(server, new_page, shared):
     files = shared / "data/joins"
     oracle = json.loads((shared / "oracle/followup.json").read_text())["joins"]

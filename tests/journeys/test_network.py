@@ -119,6 +119,7 @@ def test_the_browser_works_out_what_the_server_would(new_page, alarm):
     expect(page.get_by_role("status")).to_contain_text("ESOPHAGEAL")
 
 
+@pytest.mark.usefixtures("one_split")
 def test_evidence_rules_and_a_live_report(server, new_page, shared, tmp_path):
     page = new_page(**LAPTOP)
     fit(page, f"{server.url}/pelvic", shared / "data/signs/primary_tumor_7_sites.csv")
@@ -170,6 +171,7 @@ def test_evidence_rules_and_a_live_report(server, new_page, shared, tmp_path):
     expect(bar(report, "class: breast")).to_have_attribute("aria-label", likely)
 
 
+@pytest.mark.usefixtures("one_split")
 def test_an_experts_network_without_a_table_and_then_on_one(server, new_page, shared):
     page, file = new_page(**LAPTOP), shared / "data/signs/alarm.bif"
     page.goto(f"{server.url}/pelvic")

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
@@ -11,6 +12,7 @@ from tests.browsing import LONG, PHONE, await_result, choose, go_to, press, uplo
 BILIRUBIN = "Bilirubin (mg/dL)"
 
 
+@pytest.mark.usefixtures("one_split")
 def test_from_a_table_to_a_published_form_with_its_distribution(server, new_page, shared):
     frame = pd.read_csv(shared / "data/followup/pbc.csv").sample(frac=1, random_state=0)
     frame = frame[["age", "albumin", "copper", "ast", "protime", "bili"]]

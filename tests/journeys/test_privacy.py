@@ -9,7 +9,7 @@ from core.studies import PAPERS, STUDIES
 from core.views.downloads import as_csv_file
 from tests.browsing import LONG, await_result, download, go_to, press, settle, upload
 from tests.helpers import as_if_real
-from tests.serving import BEDSIDE, free_port, started
+from tests.serving import BRIEF_SERVER, free_port, started
 
 MARK = "CellOnlyInTheUpload"
 
@@ -37,7 +37,9 @@ def test_every_page_with_nothing_leaving_the_servers_memory(needs, new_page, tmp
         "trace=open,openat,creat,connect,sendto,bind",
     ]
     page = new_page()
-    with started([*strace, *BEDSIDE, "--no-browser", f"--port={port}"], port, tmp_path) as server:
+    (tmp_path / "one-split").touch()
+    command = [*strace, *BRIEF_SERVER, "--no-browser", f"--port={port}"]
+    with started(command, port, tmp_path, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1") as server:
         try:
             page.goto(server.url)
             for key, study in STUDIES.items():

@@ -1,4 +1,5 @@
 import random
+import shutil
 import time
 import uuid
 from contextlib import contextmanager
@@ -49,12 +50,21 @@ def with_sign_in(folder, url):
         assert "message withheld" not in server.log.read_text()
 
 
-@pytest.fixture
-def site(needs, tmp_path):
+@pytest.fixture(scope="module")
+def _running_site(needs, tmp_path_factory):
     needs("nginx")
-    url = f"http://127.0.0.1:{(port := free_port())}"
-    with with_sign_in(tmp_path, url) as server, nginx(tmp_path, port, server.port, USUAL_PROXY):
-        yield url
+    folder, url = tmp_path_factory.mktemp("site"), f"http://127.0.0.1:{(port := free_port())}"
+    with with_sign_in(folder, url) as server, nginx(folder, port, server.port, USUAL_PROXY):
+        yield url, folder / "home"
+
+
+@pytest.fixture
+def site(_running_site, monkeypatch):
+    """One server for the file. Each test finds nothing saved."""
+    url, home = _running_site
+    monkeypatch.setenv("BEDSIDE_HOME", str(home))
+    yield url
+    shutil.rmtree(home, ignore_errors=True)
 
 
 def sign_in(page, site, subject):

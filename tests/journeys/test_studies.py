@@ -98,8 +98,9 @@ def test_blood_from_upload_to_probabilities(server, new_page, shared):
 
 
 def test_atherosclerosis_from_upload_to_an_explained_risk(server, new_page, shared):
-    page = new_page()
-    fit(page, f"{server.url}/atherosclerosis", shared / "data/cohorts/nhanes_low_abi_2001_2004.csv")
+    frame, page = pd.read_csv(shared / "data/cohorts/nhanes_low_abi_2001_2004.csv"), new_page()
+    fifth = frame.sort_values("low_abi", kind="stable")[::5].sort_index()  # as many in 100 are ill
+    fit(page, f"{server.url}/atherosclerosis", ("nhanes.csv", as_csv_file(fifth)))
     press(page, "Threshold", "tab")
     sentence = page.get_by_text("Of 1,000 patients like these")
     expect(sentence).to_contain_text("At 9.3% or above")
@@ -146,6 +147,7 @@ NAMES = [
 ]
 
 
+@pytest.mark.usefixtures("one_split")
 def test_names_stay_text_on_every_view_and_in_the_report(server, new_page, tmp_path):
     frame, page = as_if_real("pelvic").iloc[:, -6:].set_axis([*NAMES, "*tile*"], axis=1), new_page()
     frame["*tile*"] = frame["*tile*"].replace({"A": "[A](/missing)", "B": "<i>B</i>"})

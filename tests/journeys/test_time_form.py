@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
@@ -10,6 +11,7 @@ from tests.browsing import LONG, PHONE, await_result, choose, go_to, press, uplo
 from tests.helpers import run
 
 
+@pytest.mark.usefixtures("one_split")
 def test_from_a_table_to_a_published_form_with_its_curve(server, new_page, shared):
     page = new_page()
     page.goto(f"{server.url}/own")

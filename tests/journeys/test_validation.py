@@ -1,6 +1,7 @@
 import io
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.views.downloads import as_csv_file
@@ -23,6 +24,7 @@ def key_figure(page, name):
     return page.locator(".bedside-keys > div").filter(has=page.locator("dt", has_text=name)).last
 
 
+@pytest.mark.usefixtures("one_split")
 def test_a_trial_against_its_risk_score(server, new_page, shared):
     page = new_page()
     page.goto(f"{server.url}/own")
@@ -107,6 +109,7 @@ def test_validating_and_recalibrating_at_another_hospital(server, new_page, shar
     expect(page.get_by_role("heading", name="Your own study, recalibrated")).to_be_visible()
 
 
+@pytest.mark.usefixtures("one_split")
 def test_a_physicians_estimate_is_read_as_a_risk_unless_told(server, new_page, tmp_path):
     file = tmp_path / "ward.csv"
     estimates = (100 * RISK).round().where(HAS_IT)

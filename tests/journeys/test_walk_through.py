@@ -3,6 +3,7 @@
 import html
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import LONG, PHONE, await_result, download, go_to, press
@@ -20,6 +21,7 @@ def check_the_first_screen(page):
         expect(page.get_by_test_id("stHeader").get_by_text(name).first).to_be_in_viewport()
 
 
+@pytest.mark.usefixtures("one_split")
 def test_from_a_real_example_to_a_published_form(server, new_page):
     page = new_page(viewport=LAPTOP, color_scheme="dark")
     page.goto(server.url)

@@ -16,7 +16,7 @@ from core.messages.errors import InputError
 from core.studies import STUDIES
 from core.studies.carrying import Earlier, carry_over
 from core.studies.specification import Specification
-from tests.helpers import cohort_of, run, table_of
+from tests.helpers import cohort_of, keep_rivals, run, table_of
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(200, 5)).round(2), columns=["a", "b", "c", "d", "age"])
@@ -37,7 +37,8 @@ def test_it_takes_the_place_of_a_stronger_predictor(kind, y):
     assert kind(keep=2, always_kept=("age",)).fit(X, y).kept_ == ["c", "age"]
 
 
-def test_it_holds_in_every_fold_and_at_every_size():
+def test_it_holds_in_every_fold_and_at_every_size(monkeypatch):
+    keep_rivals(monkeypatch, "atherosclerosis")
     result = run("atherosclerosis", WARD, "ill", model="logistic", keep=3, always_keep=["Age", "b"])
     assert result.summary()["kept"] == ["b", "c", "age"]
     assert {tuple(order[:2]) for order in result.picks(Runner()).by_fold} == {("b", "age")}

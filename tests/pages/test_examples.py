@@ -14,6 +14,8 @@ from core.studies.opening import load_model
 from tests.helpers import table_of
 from tests.pages.test_pages import _close_workers, open_page, press  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("one_split")
+
 DIABETES = "How far will diabetes progress?"
 
 

@@ -9,6 +9,8 @@ from core.execution.runner import Runner
 from core.learners.linear import TunedLogistic
 from tests import helpers
 
+pytestmark = pytest.mark.usefixtures("without_rivals")
+
 
 def ward():
     random = np.random.default_rng(0)

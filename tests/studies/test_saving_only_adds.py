@@ -21,6 +21,8 @@ from core.ui import loading
 from core.ui.page import StudyPage
 from core.views.downloads import as_csv_file
 
+pytestmark = pytest.mark.usefixtures("without_rivals", "one_split")
+
 
 def clinic(seed, measure="pulse"):
     draw = np.random.default_rng(seed)

@@ -19,6 +19,8 @@ from core.ui import loading
 from core.views.blocks import Drawing
 from core.views.downloads import as_csv_file
 
+pytestmark = pytest.mark.usefixtures("one_split")
+
 DRAW = np.random.default_rng(0)
 PATIENTS = pd.DataFrame(
     {

@@ -28,6 +28,8 @@ from core.views.downloads import as_csv_file
 from tests.helpers import as_if_real
 from tests.ui.test_variables import page_of
 
+pytestmark = pytest.mark.usefixtures("one_split")
+
 DECADES = "[age (years)] / 10"
 
 

@@ -25,7 +25,7 @@ from core.studies.atherosclerosis.example import example, template
 from core.studies.atherosclerosis.study import Settings
 from core.studies.opening import load_model
 from core.views.downloads import as_csv_file
-from tests.helpers import against_base_rate, cohort_of, run, shuffled, table_of
+from tests.helpers import against_base_rate, cohort_of, keep_rivals, run, shuffled, table_of
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,13 @@ def result():
     return run("atherosclerosis", example().head(1000))
 
 
+@pytest.fixture
+def without_the_papers_networks(monkeypatch):
+    keep_rivals(monkeypatch, "atherosclerosis", "boosting")
+    monkeypatch.setattr("core.studies.atherosclerosis.study.compare_depths", lambda *_, **__: None)
+
+
+@pytest.mark.usefixtures("without_the_papers_networks")
 @pytest.mark.parametrize("name", ["nhanes_low_abi_2001_2004", "nhanes_diabetes_ascvd_2005_2018"])
 @pytest.mark.slow
 def test_real_cohorts_match_the_better_yardstick_and_are_calibrated(shared, name):
@@ -51,6 +58,7 @@ def test_real_cohorts_match_the_better_yardstick_and_are_calibrated(shared, name
         )
 
 
+@pytest.mark.usefixtures("without_the_papers_networks")
 @pytest.mark.slow
 def test_networks_find_interactions_that_logistic_regression_cannot():
     random = np.random.default_rng(0)

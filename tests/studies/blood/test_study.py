@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from core.data import ReadOptions, read_table
+from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.scoring.score import read_cases, score
 from core.studies.blood.cohort import Settings, prepare
 from core.studies.blood.example import example
@@ -11,7 +12,7 @@ from core.studies.opening import load_model
 from core.studies.run import sections_of
 from core.views.downloads import as_csv_file
 from core.views.forms.values_form import questions_of
-from tests.helpers import as_if_real, run, shuffled, table_of
+from tests.helpers import as_if_real, keep_rivals, run, shuffled, table_of
 
 OUTCOME = "organ system"
 PATIENT = {
@@ -47,7 +48,8 @@ def answer(model, changes=None, **raw):
 
 
 @pytest.mark.slow
-def test_liver_chemistry_is_no_worse_than_the_linear_yardstick(shared):
+def test_liver_chemistry_is_no_worse_than_the_linear_yardstick(shared, monkeypatch):
+    keep_rivals(monkeypatch, "blood")
     held_out = run(
         "blood", pd.read_csv(shared / "data/blood/hcv_uci.csv").drop(columns=["Age", "Sex"])
     ).held_out
@@ -64,7 +66,9 @@ def test_a_table_with_no_signal_says_so(shared):
 
 
 @pytest.mark.slow
-def test_shuffled_outcomes_fit_their_training_rows_and_win_nothing():
+def test_shuffled_outcomes_fit_their_training_rows_and_win_nothing(monkeypatch):
+    keep_rivals(monkeypatch, "blood")
+    monkeypatch.setitem(YARDSTICKS, "linear", YARDSTICKS["base_rate"])  # slow, and not read here
     results = [run("blood", shuffled(example(), OUTCOME, seed)) for seed in range(20)]
     assert sum(result.held_out.beats("model", "base_rate") for result in results) <= 2
     papers = [result.paper["male"] for result in results]

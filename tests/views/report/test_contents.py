@@ -22,7 +22,7 @@ from tests.helpers import as_if_real, table_of
 from tests.outcomes.number.test_results import patients
 from tests.views.report.test_kinds import COX, LINEAR, ran, timed, validated
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_split")]
 CASES = [
     *((key, None) for key in STUDIES if key != "own"),
     *(("own", model) for model in ("logistic", "points", "additive")),
