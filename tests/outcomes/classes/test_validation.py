@@ -185,3 +185,10 @@ def test_the_headline_and_the_slider_start_at_the_events_share(events, shown):
     section = threshold_tab(held_out, cohort, None).sections[0]
     assert section.choices[1].default in section.choices[1].options
     assert f"At {shown} or above, 500 are flagged" in section.at_defaults()[0].text
+
+
+def test_a_share_of_all_or_none_counts_patients_and_not_their_weights():
+    events = np.arange(50) < 40
+    table = TwoByTwo.of((np.arange(50) < 20)[None], events, np.where(events, 1.0, 3.0), 50)
+    assert (table.needless, table.spared) == (0, 30)
+    assert table.specificity.low == pytest.approx(0.7225, abs=1e-4)  # Wilson's, for 10 of 10

@@ -39,6 +39,8 @@ class TwoByTwo:
         found, needless = (round((is_positive @ side).mean()) for side in sides)
         with_event, others = (round(side.sum()) for side in sides)
         cells = [(rows * side).ravel() for side in sides for rows in (is_positive, ~is_positive)]
+        # A patient in an empty cell would have weighed as the others with that outcome do.
+        cells = [cell if cell.any() else sides[at // 2] for at, cell in enumerate(cells)]
         inflations = tuple(cell @ cell / cell.sum() if cell.any() else 1.0 for cell in cells)
         counts = found, with_event - found, needless, others - needless
         share = float(sides[0].sum() / (weights.sum() or 1))
