@@ -61,6 +61,7 @@ class Matched:
     their_rows: int
     their_matched: int
     their_blank_keys: int
+    has_dates: bool = False  # that may be those of results
     as_of: str = ""  # the table's column
     blank_as_of: int = 0  # matched rows of the table, which get no result
     their_undated: int = 0  # matched rows of the file that have no date
@@ -98,6 +99,7 @@ class Column:
     purpose: Purpose | None = None
     part_of: str = ""  # the column that it was split from
     joined_from: str = ""  # the title of the join that brought it
+    as_of: str = ""  # the column of dates after which that join used no result
     unit: str | None = None  # as the user, its cells, the row of units, its name or label state it
     ticks: float | None = None  # of a duration: how many of the file's own steps make one ``unit``
     is_the_last: bool = False  # of a patient's several values, however late

@@ -67,6 +67,7 @@ class Variable(Record):
     had_rare_levels: bool = False  # which are not named, so a new file's may be among them
     # In the training table's units and codes. Unless there is one, files are as they always were.
     formula: str = Field(default="", exclude_if=lambda formula: not formula)
+    as_of: str = Field(default="", exclude_if=lambda date: not date)  # no later result was used
 
     @property
     def title(self) -> str:
@@ -117,6 +118,7 @@ def describe_variable(
         label=label_of(source) if source and (reading.label or reading.cuts or not term) else "",
         group=reading.group,
         recoding=recoding,
+        as_of=source.as_of if source else "",
     )
 
 

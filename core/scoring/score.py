@@ -120,7 +120,9 @@ def score(
             f"{count(len(rows.refused), 'row')} could not be scored; see the column “note” in "
             f"{rows_named(sorted(rows.refused))}."
         )
-    external, unmatched = None, _unmatched_levels(model, cases)
+    hindsight, too_late = _later_results(model, cases)
+    notes += hindsight
+    external, unmatched = None, _unmatched_levels(model, cases) or too_late
     if model.outcome.name in cases.columns and not unmatched:
         try:
             external, found = model.tested_on(cases, X, predictions, runner or Runner())
@@ -175,6 +177,34 @@ def _unmatched_levels(model: SavedModel, cases: NewCases) -> InputError | None:
             levels = model.outcome.levels if is_outcome else variable.levels
             return _no_verdict(cases.columns[variable.name], unread, levels)
     return None
+
+
+def _later_results(model: SavedModel, cases: NewCases) -> tuple[list[str], InputError | None]:
+    """Of what was learned as of a date and is not so here: a note, and why a test must wait.
+
+    It waits only where the files have the dates that would mend it.
+    """
+    table, derivation = cases.table, model.derivation
+    behind = (derivation.given[name] for name in derivation.behind(v.name for v in model.variables))
+    read = [(v, table[cases.columns[v.name]]) for v in behind if v.name in cases.columns]
+    if not (undated := [(v, column) for v, column in read if v.as_of and not column.as_of]):
+        return [], None
+    note = (
+        f"The model learned {listing(quote(v.name) for v, _ in undated)} from the latest results "
+        f"on or before {listing(dict.fromkeys(quote(v.as_of) for v, _ in undated))}. Later results "
+        "would flatter a validation."
+    )
+    if not (outcome := cases.columns.get(model.outcome.name)):
+        return [note], None
+    files = {column.joined_from for _, column in undated} - {table[outcome].joined_from}
+    dated = [quote(join.title) for join in table.joins if join.has_dates and join.title in files]
+    has_a_date = any(c.kind is Kind.DATE and c.joined_from not in files for c in table.columns)
+    if not (dated and has_a_date):
+        return [note], None
+    return [], InputError(
+        f"No verdict yet. {note} Take {listing(dated)} as of the date that matches.",
+        "Give --as-of COLUMN after its --join.",
+    )
 
 
 def _no_verdict(name: str, unread: pd.Series, classes: tuple[str, ...]) -> InputError:

@@ -3,6 +3,7 @@ import json
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -139,3 +140,34 @@ def test_a_joined_file_is_scored_as_the_same_table_in_one_file(bedside, tmp_path
     expected = risks("whole.csv")
     assert len(set(expected)) == 60
     assert risks("patients.csv --join labs.csv --as-of seen") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("predictor", ["", "--derive twice=2*crp --ignore crp"])
+def test_results_learned_as_of_a_date_are_validated_as_of_one(
+    bedside, tmp_path, monkeypatch, without_rivals, predictor
+):
+    monkeypatch.chdir(tmp_path)
+    for site, date, seed in (("a", "seen", 0), ("b", "admitted", 1)):
+        random = np.random.default_rng(seed)
+        ids, crp = [f"{site}{n}" for n in range(80)], random.normal(50, 10, 80).round(1)
+        died = crp + random.normal(0, 15, 80) > 50
+        patients = {"id": ids, date: pd.date_range("2020-03-01", periods=80), "died": died}
+        pd.DataFrame(patients).to_csv(f"{site}.csv", index=False)
+        results = {"2020-02-01": crp, "2020-09-01": crp + 10 * died}
+        labs = [pd.DataFrame({"id": ids, "taken": day, "crp": own}) for day, own in results.items()]
+        pd.concat(labs).to_csv(f"{site}-labs.csv", index=False)
+    fit = "fit own a.csv --join a-labs.csv --as-of seen --outcome died --set model=penalised"
+    assert bedside(f"{fit} {predictor} --workers 1 --save m.json")[0] == 0
+
+    predict = "predict m.json b.csv --join b-labs.csv"
+    status, _, said = bedside(f"{predict} --repeats last --json")
+    assert status == 2
+    assert "on or before “seen”" in said
+    assert "Give --as-of" in said
+    status, _, said = bedside(f"{predict} --as-of admitted --json")
+    assert status == 0
+    assert "flatter" not in said
+    status, out, said = bedside(f"{predict} --repeats last --ignore died")
+    assert (status, len(out.splitlines())) == (0, 81)
+    assert "on or before “seen”" in said
+    assert "No verdict" not in said

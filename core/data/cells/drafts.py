@@ -60,6 +60,7 @@ class Draft:
             part_of=heading.part_of,
             is_the_last=heading.is_the_last,
             joined_from=heading.origin.title,
+            as_of=heading.origin.as_of,
         )
 
 

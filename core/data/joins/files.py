@@ -68,6 +68,7 @@ class Meeting:
         self.usable = record >= 0
         self.matched = Matched(
             title=join.title,
+            has_dates=bool(self.dating.plausible),
             as_of=join.as_of,
             rows=len(table.body),
             matched=int((self.pairing.ours >= 0).sum()),
@@ -183,7 +184,9 @@ class Meeting:
             sources = long.as_sources(body, self.other.headings, rows)
         if aside:
             texts.append(long.aside_text(aside))
-        origin = Origin(self.join.title, self.other.grid.separator, self.join.decimal)
+        origin = Origin(
+            self.join.title, self.other.grid.separator, self.join.decimal, self.join.as_of
+        )
         prefix = _prefix(self.join)
         ours = set(map(fold, self.table.names))
         taken, named = ours | set(map(fold, sources)), {}

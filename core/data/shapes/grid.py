@@ -31,6 +31,7 @@ class Origin:
     title: str = ""  # none for the table's own file
     separator: str | None = None
     decimal: DecimalMark | None = None
+    as_of: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
