@@ -24,10 +24,13 @@ _TO_SUPPLY = {
     "22": "Where the model is published",
 }
 _OVERLAP = ToWrite("whether any of these patients served to develop the model.")
-_OPTIONS = ToWrite("any options with which the file was read, or its columns and levels matched.")
+_UNSHIFTED = ToWrite("the form's base rate. The command tests the chances before their shift.")
 
 
-def validation_paper(content: ExternalSections, scores: Scores, file_name: str) -> Document:
+def validation_paper(
+    content: ExternalSections, scores: Scores, file_name: str, flags: Sequence[str] = ()
+) -> Document:
+    """``flags`` say, in a shell's words, how the file was read and matched."""
     external = content.external
     if external.doubt:
         raise external.doubt
@@ -47,7 +50,8 @@ def validation_paper(content: ExternalSections, scores: Scores, file_name: str) 
         *(aside.text for aside in asides if aside.tone != "plain"),
     ]
     table_one = table_one_listing(explored, explored.outcome, explored.predictors, "patient")
-    command = ["bedside", "predict", "MODEL.json", file_name, "--report", "validation.docx"]
+    command = ["bedside predict MODEL.json", shlex.quote(file_name), *flags]
+    command += ["--new-patients"] * external.are_new + ["--report validation.docx"]
     return Manuscript(
         title=f"External validation of {model.name}",
         file_name=file_name,
@@ -76,9 +80,7 @@ def validation_paper(content: ExternalSections, scores: Scores, file_name: str) 
             Part("How the file was read", _bullets(scores.travelling_notes)),
             Part("Missing data", [missing_table(explored)]),
             *(Part(each.title, each.at_defaults()) for each in reported(content.tabs())),
-            repeating(
-                shlex.join(command + ["--new-patients"] * external.are_new), cohort.sha256, _OPTIONS
-            ),
+            repeating(" ".join(command), cohort.sha256, *[_UNSHIFTED] * bool(external.shift)),
         ],
         checklist=_TO_SUPPLY,
     ).document()

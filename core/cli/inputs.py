@@ -61,7 +61,7 @@ def _matched(pairs: list[str], flag: str) -> dict[str, str]:
     for given in pairs:
         # Either name may hold "(1=yes)".
         parts = _EQUALS_OUTSIDE_BRACKETS.split(given)
-        if len(parts) < 2 or not all(parts):
+        if len(parts) < 2 or not all(parts[1:]):
             raise InputError(f"Write {flag} COLUMN=VARIABLE.")
         name, variable = (text.replace(r"\=", "=") for text in ("=".join(parts[:-1]), parts[-1]))
         if columns.setdefault(variable, name) != name:

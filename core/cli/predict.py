@@ -16,6 +16,7 @@ from core.outcomes import external_sections
 from core.scoring.cases import read_cases
 from core.scoring.score import score
 from core.studies.opening import load_model
+from core.studies.scoring_flags import scoring_flags
 from core.views.blocks import Listing
 from core.views.downloads import as_csv
 from core.views.quality import scores_table
@@ -55,9 +56,9 @@ def predict(arguments: Namespace) -> None:
     if arguments.json:
         print_json({"validation": content.summary(), "simulated": external.is_simulated})
     if arguments.report:
-        write_report(
-            arguments.report, validation_paper(content, scores, arguments.file.name), Runner()
-        )
+        flags = scoring_flags(cases.table, options, matches(arguments))
+        paper = validation_paper(content, scores, arguments.file.name, flags)
+        write_report(arguments.report, paper, Runner())
     if arguments.recalibrate:
         new, blocks = content.recalibrate(Runner())
         print(as_text(blocks), file=sys.stderr)

@@ -1,8 +1,9 @@
 """How the reading of a file is spelt on the command line, both ways."""
 
 import re
+import shlex
 from argparse import Namespace
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 
 from core.data import Kind, ReadOptions
@@ -33,6 +34,16 @@ _EQUALS = re.compile(r"(?<!\\)=")
 # Levels such as "<=50" and "< or = 50" need no escape: an equals sign after those is theirs.
 _BEFORE_LEVELS = re.compile(r"(?<![\\<>])(?<![<>] or )=")
 _COMMA = re.compile(r"(?<!\\),")
+
+
+def as_words(flags: Iterable[tuple[str, object]]) -> list[str]:
+    """For a shell."""
+    return [
+        f"--{flag.replace('_', '-')}={shlex.quote(str(value))}"
+        for flag, given in flags
+        for value in (given if isinstance(given, list | tuple) else [given])
+        if value is not None
+    ]
 
 
 def reading_flags(options: ReadOptions) -> Iterator[tuple[str, object]]:

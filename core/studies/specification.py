@@ -14,7 +14,7 @@ from core.data.records import Record
 from core.storage.format import SUFFIX
 from core.studies import STUDIES
 from core.studies.compared_models import opened
-from core.studies.reading_flags import reading_flags
+from core.studies.reading_flags import as_words, reading_flags
 from core.views.tables import file_stem
 
 ROLE_FLAGS = {Role.LEFT_OUT: "ignore", Role.PATIENT: "group", Role.PREDICTOR: "use"}
@@ -53,12 +53,7 @@ class Specification(Record):
     def command(self, file_name: str) -> str:
         """The command line that gives this run."""
         path = f"./{file_name}" if file_name.startswith("-") else file_name
-        words = (
-            f"--{flag.replace('_', '-')}={shlex.quote(str(value))}"
-            for flag, given in [*self._setting_flags(), *reading_flags(self.reading)]
-            for value in (given if isinstance(given, list | tuple) else [given])
-            if value is not None
-        )
+        words = as_words([*self._setting_flags(), *reading_flags(self.reading)])
         return " ".join(["bedside fit", self.study, shlex.quote(path), *words])
 
     def _setting_flags(self) -> Iterator[tuple[str, object]]:

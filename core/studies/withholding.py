@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-from core.data import ColumnOptions, Role, Table
+from core.data import ColumnOptions, ReadOptions, Role, Table
 from core.data.conditions import Relation, Rule
 from core.data.formulas.formula import GAP as GAP
 from core.data.formulas.formula import Formula, has_gaps
@@ -13,7 +13,7 @@ from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 from core.studies.specification import Specification
 
-_WITHHELD = "(withheld)"  # among a column's options, where "…" may be a real missing code
+WITHHELD = "(withheld)"  # among a column's options, where "…" may be a real missing code
 _RULES = ("where", "hold_out_where")
 _OPTIONS = {"missing": "missing codes", "level_names": "names of the levels"}
 
@@ -45,15 +45,21 @@ def without_identifiers(specification: Specification, table: Table) -> Specifica
         setting: [_shown(rule, table, patients) for rule in given]
         for setting, given in _rules(specification).items()
     }
+    reading = reading_without_identifiers(specification.reading, table, patients)
+    return _with_rules(specification, rules).model_copy(update={"reading": reading})
+
+
+def reading_without_identifiers(
+    reading: ReadOptions, table: Table, patients: Collection[str] = ()
+) -> ReadOptions:
     columns = {
         name: _without_cells(own, partial(_is_private, table, patients, name))
-        for name, own in specification.reading.columns.items()
+        for name, own in reading.columns.items()
     }
-    formulas = {
-        name: _shown_formula(text, table, patients)
-        for name, text in specification.reading.derived.items()
+    derived = {
+        name: _shown_formula(text, table, patients) for name, text in reading.derived.items()
     }
-    return _with_formulas(_with_columns(_with_rules(specification, rules), columns), formulas)
+    return replace(reading, columns=columns, derived=derived)
 
 
 def gaps_in(specification: Specification) -> list[Withheld]:
@@ -72,7 +78,7 @@ def gaps_in(specification: Specification) -> list[Withheld]:
             Withheld(option, column=name)
             for name, own in specification.reading.columns.items()
             for option in _OPTIONS
-            if _WITHHELD in getattr(own, option)
+            if WITHHELD in getattr(own, option)
         ]
     )
 
@@ -89,10 +95,10 @@ def filled(specification: Specification, gap: Withheld, rule: str = "") -> Speci
     if gap.column:
         own = specification.reading.columns[gap.column]
         if gap.setting == "missing":
-            own = replace(own, missing=tuple(code for code in own.missing if code != _WITHHELD))
+            own = replace(own, missing=tuple(code for code in own.missing if code != WITHHELD))
         else:
             own = replace(
-                own, level_names={a: b for a, b in own.level_names.items() if a != _WITHHELD}
+                own, level_names={a: b for a, b in own.level_names.items() if a != WITHHELD}
             )
         return _with_columns(specification, {gap.column: own})
     rules = _rules(specification)[gap.setting]
@@ -150,13 +156,13 @@ def _names_a_patient(rule: Rule | Compound, table: Table, patients: Collection[s
 
 
 def _is_private(table: Table, patients: Collection[str], name: str, *cells: str) -> bool:
-    return _WITHHELD in cells or _names_a_patient(Rule(name, Relation.IS, cells), table, patients)
+    return WITHHELD in cells or _names_a_patient(Rule(name, Relation.IS, cells), table, patients)
 
 
 def _without_cells(own: ColumnOptions, is_private: Callable[..., bool]) -> ColumnOptions:
-    codes = (_WITHHELD if is_private(code) else code for code in own.missing)
+    codes = (WITHHELD if is_private(code) else code for code in own.missing)
     names = (
-        (_WITHHELD, _WITHHELD) if is_private(*pair) else pair for pair in own.level_names.items()
+        (WITHHELD, WITHHELD) if is_private(*pair) else pair for pair in own.level_names.items()
     )
     return replace(
         own,

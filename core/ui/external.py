@@ -25,7 +25,9 @@ from core.views.tables import file_stem
 _RECALIBRATE = "Recalibrate"
 
 
-def show_external(scores: Scores, file_name: str, view: dict[str, object], scope: str) -> None:
+def show_external(
+    scores: Scores, file_name: str, flags: list[str], view: dict[str, object], scope: str
+) -> None:
     external, scope = scores.external, f"{scope}.external"
     assert external
     external = replace(external, are_new="are_new" in view)
@@ -37,7 +39,7 @@ def show_external(scores: Scores, file_name: str, view: dict[str, object], scope
         st.button("All of these are new patients", key=f"{scope}.new", on_click=vouch)
         return
     report_downloads(
-        partial(validation_paper, content, scores, file_name),
+        partial(validation_paper, content, scores, file_name, flags),
         "Download the validation report",
         file_stem("external validation", simulated=simulated),
         key=scope,

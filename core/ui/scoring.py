@@ -18,6 +18,7 @@ from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases
 from core.scoring.score import Scores, read_cases, score
 from core.server.desk import Desk, File
+from core.studies.scoring_flags import scoring_flags
 from core.studies.sites import as_in_use
 from core.ui import progress, upload
 from core.ui.external import show_external
@@ -128,7 +129,8 @@ def score_file(
         matching, f"{scope}.matching.{model.id}.{job.number}", given.options if given else None
     )
     if not upload.ask_questions(cases.table, cases.used, file.options, scope, reread) and scores:
-        _show_scores(model, file.name, scores, desk, scope)
+        flags = scoring_flags(cases.table, file.options, matches)
+        _show_scores(model, file.name, flags, scores, desk, scope)
 
 
 def _read_and_score(
@@ -148,14 +150,16 @@ def _read_and_score(
         return replace(cases, refusal=error), None
 
 
-def _show_scores(model: SavedModel, name: str, scores: Scores, desk: Desk, scope: str) -> None:
+def _show_scores(
+    model: SavedModel, name: str, flags: list[str], scores: Scores, desk: Desk, scope: str
+) -> None:
     st.markdown(
         f"**{escaped(name)}**: scored {scores.scored:,} of {count(len(scores.frame), 'row')}."
     )
     with st.container():
         list_notes(scores.notes, scores.routine)
     if scores.external:
-        show_external(scores, name, desk.view["scoring.views"], scope)
+        show_external(scores, name, flags, desk.view["scoring.views"], scope)
     frame = scores.frame.rename_axis("row in the file").reset_index()
     predictions = Listing("Predictions", frame, decimals=kind_of(model.outcome).decimals)
     show([predictions], key=f"{scope}.scores", simulated=model.simulated)
