@@ -15,7 +15,7 @@ from core.analysis.holding_out import notes_on_splits, splits_for
 from core.analysis.model_settings import ModelSettings
 from core.analysis.models.refits import Refits
 from core.analysis.models.views import ModelViews
-from core.analysis.short_forms import Picks, SizeCurve, picking_rows
+from core.analysis.short_forms import Picks, SizeCurve
 from core.analysis.splines import with_splines
 from core.data import Cohort, Role, Roles, Table, make_cohort
 from core.data.cohort import AnyCohort, parameters_of
@@ -62,7 +62,6 @@ class Analysis(Findings[S, C]):
     saved: ClassVar[type[LearnedModel]]
     comparator: ClassVar[type[ComparatorColumn]] = ComparatorColumn
     model_views: ClassVar[ModelViews] = ModelViews()
-    picking = staticmethod(picking_rows)
 
     @classmethod
     def make_cohort(
@@ -118,7 +117,7 @@ class Analysis(Findings[S, C]):
         return entries_of(cls.comparator_columns(table, cohort, settings), taken)
 
     def picks(self, runner: Runner) -> Picks:
-        return Picks.of(self.learner, self.cohort, self.splits, runner, self.picking)
+        return Picks.of(self.learner, self.cohort, self.splits, runner)
 
     def size_curve(self, runner: Runner) -> SizeCurve:
         base_rate = self.yardsticks_for(self.cohort)[BASE_RATE]

@@ -1,15 +1,14 @@
 """Held-out quality against the number of predictors, and which ones the folds pick."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, Self, runtime_checkable
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from core.data import Cohort
-from core.data.outcome import Response
 from core.data.words import find_name
 from core.evaluation.estimate import Z
 from core.evaluation.evaluate import Entry, evaluate
@@ -21,20 +20,6 @@ from core.messages.errors import InputError
 from core.messages.wording import listing, quote
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
-
-# A learner, a cohort and some of its rows -> a task that picks so many predictors from those.
-Picking = Callable[[Learner, Cohort, np.ndarray], Callable[[int], list[str]]]
-
-
-@runtime_checkable
-class _PicksFromRows(Protocol):
-    def pick(self, X: pd.DataFrame, y: Response, groups: np.ndarray, most: int) -> list[str]: ...
-
-
-def picking_rows(learner: Learner, cohort: Cohort, rows: np.ndarray) -> Callable[[int], list[str]]:
-    assert isinstance(learner, _PicksFromRows)
-    X, y, groups = cohort.X.iloc[rows], cohort.response.take(rows), cohort.groups[rows]
-    return partial(learner.pick, X, y, groups)
 
 
 def sizes_to_try(learner: Learner, cohort: Cohort) -> list[int]:
@@ -94,12 +79,11 @@ class Picks:
     by_fold: list[list[str]]
 
     @classmethod
-    def of(
-        cls, learner: Learner, cohort: Cohort, splits: Splits, runner: Runner, picking: Picking
-    ) -> Self:
+    def of(cls, learner: Learner, cohort: Cohort, splits: Splits, runner: Runner) -> Self:
         most = max(sizes_to_try(learner, cohort))
         rows = [np.arange(len(cohort.y)), *(train for _, train, _ in splits.plan)]
-        tasks = [partial(picking(learner.given(), cohort, own), most) for own in rows]
+        X, y, groups, pick = cohort.X, cohort.response, cohort.groups, learner.given().pick
+        tasks = [partial(pick, X.iloc[own], y.take(own), groups[own], most) for own in rows]
         on_all_rows, *by_fold = runner.run(tasks, "Picking predictors in each fold")
         return cls(on_all_rows, by_fold)
 

@@ -74,9 +74,19 @@ class Learner(Estimator, Generic[F]):
 
     def fit(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None = None) -> Self:
         """Rows with one number in ``groups`` are held out together in any inner folds."""
-        self.kept_: list[str]
         self.model_: F
         raise NotImplementedError
+
+    def pick(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None, most: int) -> list[str]:
+        """The predictors of a short form, the most useful first."""
+        raise NotImplementedError
+
+    def _keep(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None) -> pd.DataFrame:
+        """Settle ``kept_``, and return those columns."""
+        if 0 < self.keep < X.shape[1]:
+            X = X.loc[:, X.columns.isin(self.pick(X, y, groups, self.keep))]
+        self.kept_: list[str] = list(X)
+        return X
 
     @property
     def kept_first(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from typing_extensions import TypeVar
 
 from core.data import Cohort
 from core.data.folds import assign_folds, splits
+from core.data.outcome import Response
 from core.execution.deferred import sklearn
 from core.learners.base import Learner
 from core.learners.fitted import FittedClassifier
@@ -80,10 +81,9 @@ class Classifier(Learner[F]):
     def learn(self, sample: Sample) -> F:
         raise NotImplementedError
 
-    def pick(self, sample: Sample, most: int) -> list[str]:
-        """The predictors of a short form, the most useful first."""
-        allowed = self.askable(sample.X)
-        return forward_selection(allowed, sample.y, sample.n_classes, most, first=self.kept_first)
+    def pick(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None, most: int) -> list[str]:
+        classes, codes = as_classes(y)
+        return forward_selection(self.askable(X), codes, len(classes), most, first=self.kept_first)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
         self.n_features_in_: int
@@ -93,16 +93,12 @@ class Classifier(Learner[F]):
         sklearn.utils.check_consistent_length(frame, codes)
         self.check_suits(frame, len(self.classes_))
         sample = Sample(
-            X=frame,
+            X=self._keep(frame, y, groups),
             y=codes,
             n_classes=len(self.classes_),
             groups=np.arange(len(codes)) if groups is None else np.asarray(groups),
             outcome=str(getattr(y, "name", None) or "outcome"),
         )
-        if 0 < self.keep < frame.shape[1]:
-            is_kept = frame.columns.isin(self.pick(sample, self.keep))
-            sample = replace(sample, X=frame.loc[:, is_kept])
-        self.kept_ = list(sample.X)
         self.model_ = self.learn(sample)
         if self.is_anchored and self.takes_blanks:
             counts = np.bincount(codes, minlength=sample.n_classes)

@@ -8,7 +8,6 @@ from core.data import ReadOptions
 from core.data.follow_up import follow_up
 from core.execution.runner import Runner
 from core.learners.catalogue import LEARNERS
-from core.learners.classifier import Sample
 from core.learners.linear import TunedLogistic
 from core.learners.regression.ridge import TunedRidge
 from core.learners.survival.linear import TunedCox
@@ -87,5 +86,5 @@ def test_it_is_in_the_command_and_follows_a_corrected_file():
 
 @pytest.mark.parametrize("kind", [*LEARNERS.values()], ids=[*LEARNERS])
 def test_every_classifier_begins_its_form_with_them(kind):
-    sample = Sample.of(cohort_of(WARD, "ill"))
-    assert kind(keep=2, always_kept=("age",)).pick(sample, 2) == ["age", "c"]
+    cohort = cohort_of(WARD, "ill")
+    assert kind(keep=2, always_kept=("age",)).pick(cohort.X, cohort.y, None, 2) == ["age", "c"]

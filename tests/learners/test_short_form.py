@@ -13,7 +13,6 @@ from core.learners.additive.classifier import Additive
 from core.learners.linear import TunedLogistic
 from core.learners.logistic import ReportedLogistic
 from core.learners.selection import forward_selection
-from core.outcomes.classes.analysis import Classification
 from core.outcomes.classes.models.learned import CLASS_VIEWS
 from core.outcomes.classes.yardsticks import YARDSTICKS
 from core.scoring.score import read_cases, score
@@ -112,7 +111,7 @@ def test_the_curve_and_the_picks_find_the_two_that_matter():
     cohort = cohort_of(patients(), "ill")
     arguments = TunedLogistic(), cohort, Splits.stratified(cohort, 0), Runner()
     assert SizeCurve.of(*arguments, YARDSTICKS[BASE_RATE]).enough == 2
-    assert Picks.of(*arguments, Classification.picking).shares(2).to_dict() == {"c": 1, "f": 1}
+    assert Picks.of(*arguments).shares(2).to_dict() == {"c": 1, "f": 1}
 
 
 @pytest.mark.slow

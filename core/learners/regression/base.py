@@ -64,7 +64,6 @@ class Regressor(Learner[F]):
         raise NotImplementedError
 
     def pick(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None, most: int) -> list[str]:
-        """The predictors of a short form, the most useful first."""
         sample = MeasuredSample.of_rows(X, y, groups)
         _, coded = sample.coded("robust")
 
@@ -79,10 +78,7 @@ class Regressor(Learner[F]):
     def fit(self, X: pd.DataFrame, y: Response, groups: np.ndarray | None = None) -> Self:
         sample = MeasuredSample.of_rows(X, y, groups, self.ceiling)
         self.n_features_in_ = X.shape[1]
-        if 0 < self.keep < X.shape[1]:
-            is_kept = sample.X.columns.isin(self.pick(X, y, groups, self.keep))
-            sample = replace(sample, X=sample.X.loc[:, is_kept])
-        self.kept_ = list(sample.X)
+        sample = replace(sample, X=self._keep(sample.X, y, groups))
         self.model_ = self.learn(sample)
         return self
 

@@ -107,7 +107,6 @@ class SurvivalLearner(Learner[F]):
     def pick(
         self, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None, most: int
     ) -> list[str]:
-        """The predictors of a short form, the most useful first."""
         sample = FollowedSample.of_rows(X, y, groups).within_reach()
         sets = RiskSets(sample.unrivalled(self.random_state))
 
@@ -121,10 +120,7 @@ class SurvivalLearner(Learner[F]):
         sample = FollowedSample.of_rows(X, y, groups)
         self.n_features_in_ = X.shape[1]
         self.causes_ = sample.causes
-        if 0 < self.keep < X.shape[1]:
-            is_kept = sample.X.columns.isin(self.pick(X, y, groups, self.keep))
-            sample = replace(sample, X=sample.X.loc[:, is_kept])
-        self.kept_ = list(sample.X)
+        sample = replace(sample, X=self._keep(sample.X, y, groups))
         self.model_ = self.learn(sample)
         if self.is_anchored:
             shares = as_chances(sample.incidence()[-1])

@@ -1,8 +1,6 @@
 """The analysis of an outcome of classes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -68,11 +66,6 @@ class Classification(Analysis[S, C]):
 
     def rehearse(self, runner: Runner) -> Rehearsal:
         return rehearse(self.chosen, self.cohort, self.splits, runner)
-
-    @staticmethod
-    def picking(learner: Learner, cohort: Cohort, rows: np.ndarray) -> Callable[[int], list[str]]:
-        assert isinstance(learner, Classifier)
-        return partial(learner.pick, Sample.of(cohort).take(rows))
 
     def prepare_model(self) -> None:
         self.uncertainty()

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.model_settings import FollowUpSettings, ModelSettings
-from core.analysis.short_forms import picking_rows
 from core.data import Cohort, Roles, Table
 from core.data.cohort import AnyCohort
 from core.data.follow_up import EVENT, LifeTable
@@ -44,7 +43,6 @@ class TimeAnalysis(Classification):
     saved = SavedTimes
     comparator = TimeComparator
     model_views = TIME_VIEWS
-    picking = staticmethod(picking_rows)
 
     @classmethod
     def yardsticks_for(cls, cohort: Cohort) -> Mapping[str, Entry]:
