@@ -24,7 +24,7 @@ from core.data.folds import check_enough
 from core.data.outcome import Outcome
 from core.data.parts import notes_on_unsaved
 from core.data.rare import with_rare_values_pooled
-from core.data.recording import with_informative_blanks
+from core.data.recording import notes_on_blanks, with_informative_blanks
 from core.data.repeats import with_equal_rows_together
 from core.data.variable import Variable
 from core.evaluation.estimate import summarise
@@ -82,7 +82,8 @@ class Analysis(Findings[S, C]):
         cohort = with_inapplicable_blanks(cohort, settings.does_not_apply)
         cohort = with_splines(cohort, settings)
         _check_width(cohort)
-        notes = cls.checked(cohort, table, settings)
+        settings.entry(settings.model).learner.check_suits(cohort.X, len(cohort.outcome.levels))
+        notes = notes_on_blanks(cohort)
         columns = cls.comparator_columns(table, cohort, settings)
         notes += [note for column in columns for note in column.notes()]
         notes += notes_on_unsaved(table, cohort, settings.chosen(table, Role.PATIENT))
@@ -94,11 +95,6 @@ class Analysis(Findings[S, C]):
     @classmethod
     def with_outcome_settled(cls, cohort: AnyCohort, settings: ModelSettings) -> AnyCohort:
         return cohort
-
-    @classmethod
-    def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
-        """Refuse what the chosen model cannot learn, and note what the user should know."""
-        return []
 
     @classmethod
     def yardsticks_for(cls, cohort: Cohort) -> Mapping[str, Entry]:

@@ -93,6 +93,9 @@ class Learner(Estimator, Generic[F]):
         """The predictors with which a short form begins."""
         return self.always_kept
 
+    def check_suits(self, X: pd.DataFrame, n_classes: int) -> None:
+        """Refuse, with an ``InputError``, a table that it cannot learn from."""
+
     def check_always_kept(self) -> None:
         if unsafe := [name for name in self.always_kept if name in self.never_kept]:
             raise InputError(

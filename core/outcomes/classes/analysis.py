@@ -8,11 +8,10 @@ from typing_extensions import TypeVar
 
 from core.analysis.analysis import Analysis
 from core.analysis.model_settings import ModelSettings
-from core.data import Cohort, Table
+from core.data import Cohort
 from core.data.cohort import AnyCohort
 from core.data.events import with_event
 from core.data.rare import pooled_columns
-from core.data.recording import notes_on_blanks
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.learners.base import Learner
@@ -20,7 +19,6 @@ from core.learners.classifier import Classifier, Sample
 from core.learners.fitted import FittedClassifier
 from core.learners.losses import log_losses
 from core.learners.uncertainty import Range, Uncertainty
-from core.messages.notes import Note
 from core.outcomes.classes.comparators import RiskColumn
 from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.rehearsal import rehearse
@@ -49,13 +47,6 @@ class Classification(Analysis[S, C]):
         if settings.merge_rare:
             cohort = with_rare_classes_merged(cohort)
         return with_event(cohort, settings.event)
-
-    @classmethod
-    def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
-        learner = settings.entry(settings.model).learner
-        assert isinstance(learner, Classifier)
-        learner.check_suits(cohort.X, len(cohort.outcome.levels))
-        return notes_on_blanks(cohort)
 
     def headline(self) -> list[Text | KeyFigures]:
         return headline_blocks(self.held_out, self.cohort)

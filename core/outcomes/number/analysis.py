@@ -6,16 +6,12 @@ from typing import Any, ClassVar, cast
 import pandas as pd
 
 from core.analysis.analysis import Analysis
-from core.analysis.model_settings import ModelSettings
-from core.data import Cohort, Table
 from core.data.frames import with_unknown
-from core.data.recording import notes_on_blanks
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.learners.regression.base import Mean, Regressor
 from core.learners.regression.fitted import FittedNumber
 from core.learners.regression.ridge import TunedRidge
-from core.messages.notes import Note
 from core.outcomes.number.comparators import EstimateColumn
 from core.outcomes.number.models.learned import NUMBER_VIEWS
 from core.outcomes.number.outcome import LOWER, MEAN, MEDIAN, UPPER
@@ -35,10 +31,6 @@ class Regression(Analysis):
     saved = SavedRegression
     comparator = EstimateColumn
     model_views = NUMBER_VIEWS
-
-    @classmethod
-    def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
-        return notes_on_blanks(cohort)
 
     def describe_use(self, as_used: str) -> dict[str, Any]:
         cohort, held_out, X = self.cohort, self.held_out, self.cohort.X

@@ -12,14 +12,12 @@ from core.data import Cohort, Roles, Table
 from core.data.cohort import AnyCohort
 from core.data.follow_up import EVENT, LifeTable
 from core.data.outcome import Outcome
-from core.data.recording import notes_on_blanks
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
 from core.learners.survival.base import SurvivalLearner
 from core.learners.survival.catalogue import KaplanMeier
 from core.learners.survival.linear import TunedCox
 from core.learners.survival.uncertainty import RiskUncertainty
-from core.messages.notes import Note
 from core.outcomes.classes.analysis import Classification
 from core.outcomes.classes.naming import words_for
 from core.outcomes.time.cohort import followed_cohort
@@ -59,10 +57,6 @@ class TimeAnalysis(Classification):
     @classmethod
     def with_outcome_settled(cls, cohort: AnyCohort, settings: ModelSettings) -> AnyCohort:
         return cohort
-
-    @classmethod
-    def checked(cls, cohort: Cohort, table: Table, settings: ModelSettings) -> list[Note]:
-        return notes_on_blanks(cohort)
 
     def headline(self) -> list[Text | KeyFigures]:
         verdict, *rest = headline_blocks(self.held_out)
