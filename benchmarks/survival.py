@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measuring import SHARED, report
 from core.data.folds import INNER_FOLDS, assign_folds, repeats_for, splits
 from core.data.follow_up import EVENT, censoring_weights, follow_up, had_event
+from core.learners.fitted import as_chances
 from core.learners.losses import log_losses
 from core.learners.survival.catalogue import LEARNERS
-from core.learners.survival.fitted import as_chances
 from core.learners.survival.likelihood import Likelihood, RiskSets
 from tests.followed import COHORTS, public_cohort, simulated, with_ranges
 

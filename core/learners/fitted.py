@@ -71,6 +71,11 @@ class FittedClassifier(Fitted):
         return shapley_values(lambda X: self.predict(X)[:, event], row)
 
 
+def as_chances(risks: np.ndarray | float) -> np.ndarray:
+    """(...) -> (..., [no event, event])."""
+    return np.stack([1 - risks, risks], axis=-1)
+
+
 def shapley_values(figure: Callable[[pd.DataFrame], np.ndarray], row: pd.DataFrame) -> Explanation:
     """Sampled: reveal one row's known values in random orders."""
     known = row.columns[row.notna().iloc[0]]

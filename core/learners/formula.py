@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.formulas.formula import Formula
-from core.learners.fitted import FittedClassifier
+from core.learners.fitted import FittedClassifier, as_chances
 
 
 class RiskFormula(FittedClassifier):
@@ -16,4 +16,4 @@ class RiskFormula(FittedClassifier):
         formula = Formula.parse(self.formula)
         risks = np.asarray(formula.evaluate(dict(X.items()), len(X)).values, float)
         risks = np.where((risks >= 0) & (risks <= 1), risks, np.nan)
-        return np.column_stack([1 - risks, risks])[None]
+        return as_chances(risks)[None]

@@ -14,6 +14,7 @@ from core.learners.blanks import borrowed
 from core.learners.classifier import Classifier, Sample
 from core.learners.coding import Coding
 from core.learners.design_model import DesignModel
+from core.learners.fitted import as_chances
 from core.learners.gaussian import Gaussian
 from core.learners.linear import Logistic, best_strength
 from core.learners.neural.layers import Layers, log_odds
@@ -60,8 +61,7 @@ class NeuralModel(DesignModel):
     linear: Array  # (members, 1 + inputs), the intercept first
 
     def of_design(self, design: np.ndarray) -> np.ndarray:
-        risks = _risks(list(self.layers), self.linear, design)
-        return np.stack([1 - risks, risks], axis=-1)
+        return as_chances(_risks(list(self.layers), self.linear, design))
 
     def risks_along(self, paths: Paths, event: int) -> np.ndarray:
         """The members share out the paths, which is about as exact as each taking all."""

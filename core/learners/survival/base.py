@@ -11,8 +11,9 @@ from core.data.follow_up import CENSORED, COMPETING, EVENT, LifeTable, follow_up
 from core.data.records import Array
 from core.learners.base import Learner
 from core.learners.classifier import Sample, typed_frame
+from core.learners.fitted import as_chances
 from core.learners.selection import Slopes, picked_in_turn
-from core.learners.survival.fitted import CURVE_TIMES, FittedRisk, as_chances
+from core.learners.survival.fitted import CURVE_TIMES, FittedRisk
 from core.learners.survival.likelihood import RiskSets, fit_cox
 
 F = TypeVar("F", bound=FittedRisk, default=FittedRisk, covariant=True)

@@ -7,9 +7,10 @@ from core.data.folds import INNER_FOLDS
 from core.data.follow_up import censoring_weights
 from core.learners.combined import Pooled, best_weights
 from core.learners.completed import BLANKS_METHOD
+from core.learners.fitted import as_chances
 from core.learners.survival.additive import AdditiveCox, AdditiveFit, AdditiveHazards
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
-from core.learners.survival.fitted import FittedRisk, as_chances
+from core.learners.survival.fitted import FittedRisk
 from core.learners.survival.tested import InnerFolds
 from core.learners.survival.trees import DEEP, BoostedHazards, Boosting, TreeHazards
 

@@ -11,7 +11,7 @@ from core.data.follow_up import CENSORED, had_event
 from core.data.records import Array, Record
 from core.execution.deferred import scipy
 from core.learners.design_model import DesignModel
-from core.learners.fitted import FittedClassifier
+from core.learners.fitted import FittedClassifier, as_chances
 from core.learners.survival.likelihood import Likelihood, RiskSets
 from core.networks.compiled import compiled
 
@@ -19,11 +19,6 @@ CURVE_TIMES = np.linspace(0, 1, 61)
 STEPS = 240  # of the horizon, in a stored baseline: the events' own times would be patients' data
 _FARTHEST = 200  # score, either way, so that no hazard overflows
 _MOST_LEVELLING = 1  # of the log-hazard, either way
-
-
-def as_chances(risks: np.ndarray | float) -> np.ndarray:
-    """(...) -> (..., [no event, event])."""
-    return np.stack([1 - risks, risks], axis=-1)
 
 
 class FittedRisk(FittedClassifier):

@@ -9,11 +9,12 @@ import pandas as pd
 from core.data.follow_up import COMPETING
 from core.data.quantities.units import Conversion
 from core.data.records import Array
+from core.learners.fitted import as_chances
 from core.learners.points.card import MOST_ITEMS, Card, Item
 from core.learners.points.questions import FOLDS, SHRINKAGES, Questions, band_shares, points_method
 from core.learners.points.search import RIDGE, Score, Search
 from core.learners.survival.base import REACH_METHOD, FollowedSample, SurvivalLearner
-from core.learners.survival.fitted import Baseline, FittedRisk, as_chances
+from core.learners.survival.fitted import Baseline, FittedRisk
 from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, fit_cox
 
 

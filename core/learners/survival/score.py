@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from core.data.records import Array
+from core.learners.fitted import as_chances
 from core.learners.recalibration import Recalibrated
 from core.learners.score_scale import ScoreScale, scales_for
 from core.learners.survival.base import FollowedSample, Incidence, SurvivalLearner
-from core.learners.survival.fitted import Baseline, FittedRisk, as_chances
+from core.learners.survival.fitted import Baseline, FittedRisk
 from core.learners.survival.likelihood import fit_cox
 
 _PRECISION = 0.25  # just enough penalty for a score that orders the events perfectly

@@ -7,8 +7,9 @@ import numpy as np
 from core.execution.deferred import scipy
 from core.learners.additive.fitting import SHARPNESS_SD
 from core.learners.completed import CompletedSample
+from core.learners.fitted import as_chances
 from core.learners.survival.base import FollowedSample
-from core.learners.survival.fitted import Baseline, as_chances
+from core.learners.survival.fitted import Baseline
 from core.learners.survival.likelihood import Likelihood, RiskSets
 
 

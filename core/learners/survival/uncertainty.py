@@ -14,9 +14,10 @@ from scipy.special import expit, logit
 
 from core.data.follow_up import censoring_weights
 from core.learners.completed import worth_of_a_row
+from core.learners.fitted import as_chances
 from core.learners.losses import log_losses
 from core.learners.survival.base import FollowedSample, SurvivalLearner
-from core.learners.survival.fitted import Baseline, as_chances
+from core.learners.survival.fitted import Baseline
 from core.learners.survival.likelihood import CoxFit, Likelihood, RiskSets, fit_cox
 from core.learners.uncertainty import (
     EVIDENCE_ROUNDS,

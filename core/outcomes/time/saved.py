@@ -15,10 +15,11 @@ from core.data.rare import FEWEST_ALIKE
 from core.data.records import Array
 from core.data.variable import Variable
 from core.evaluation.held_out import MODEL, HeldOut
+from core.learners.fitted import as_chances
 from core.learners.recalibration import Recalibrated
 from core.learners.survival.base import FollowedSample
 from core.learners.survival.catalogue import LEARNERS
-from core.learners.survival.fitted import CURVE_TIMES, FittedRisk, as_chances
+from core.learners.survival.fitted import CURVE_TIMES, FittedRisk
 from core.learners.survival.score import RecalibratedRisk
 from core.messages.wording import quote
 from core.outcomes.classes.saved.describe import patients_known_by_class

@@ -15,6 +15,7 @@ from core.evaluation.held_out import BOOSTING, HeldOut, assess
 from core.execution.runner import Runner
 from core.learners.base import Learner
 from core.learners.coding import Coding
+from core.learners.fitted import as_chances
 from core.learners.neural.classifiers import MEMBERS, PAPER_DEPTHS, depth_label, paper_recipe
 from core.learners.neural.layers import log_odds
 from core.learners.neural.training import train
@@ -84,7 +85,7 @@ def compare_depths(
 
     inputs = np.nan_to_num(coding.transform(new), nan=-1)
     risks = {str(depth): expit(log_odds(state.best, inputs)[0]) for depth, state in states.items()}
-    probabilities = {name: np.column_stack([1 - risk, risk]) for name, risk in risks.items()}
+    probabilities = {name: as_chances(risk) for name, risk in risks.items()}
     probabilities |= zip(yardsticks, results[: len(fits)], strict=True)
     test = assess(
         {name: values[None] for name, values in probabilities.items()},

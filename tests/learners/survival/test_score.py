@@ -4,8 +4,8 @@ import pytest
 from scipy.special import expit, logit
 
 from core.data.follow_up import LifeTable, censoring_weights, had_event
+from core.learners.fitted import as_chances
 from core.learners.recalibration import CalibrationLine
-from core.learners.survival.fitted import as_chances
 from core.learners.survival.linear import TunedCox
 from core.learners.survival.score import CalibratedScore, RecalibratedRisk
 from tests.followed import simulated

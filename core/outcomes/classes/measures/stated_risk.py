@@ -10,7 +10,7 @@ from core.data.cells.names import words_of
 from core.execution.deferred import scipy
 from core.learners.base_rate import class_shares
 from core.learners.classifier import Classifier, Sample
-from core.learners.fitted import FittedClassifier
+from core.learners.fitted import FittedClassifier, as_chances
 
 CERTAINTY: dict[Meaning, float] = {"probability": 1, "percentage": 100}
 
@@ -67,8 +67,7 @@ class Stated(FittedClassifier):
     otherwise: float  # for a patient without it, whom no comparison counts
 
     def members(self, X: pd.DataFrame) -> np.ndarray:
-        risks = X.iloc[:, 0].fillna(self.otherwise).to_numpy()
-        return np.column_stack([1 - risks, risks])[None]
+        return as_chances(X.iloc[:, 0].fillna(self.otherwise).to_numpy())[None]
 
 
 class StatedRisk(Classifier[Stated]):

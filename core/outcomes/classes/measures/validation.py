@@ -10,6 +10,7 @@ from core.data.resamples import Resamples, ratio
 from core.evaluation.estimate import Band, Estimate, widened
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.evaluation.luck import Luck
+from core.learners.fitted import as_chances
 from core.learners.losses import log_losses
 from core.outcomes.classes import ranking as metrics
 from core.outcomes.classes.measures.diagnostic import TwoByTwo
@@ -193,8 +194,7 @@ class Validation:
 
     @cached_property
     def _losses(self) -> np.ndarray:
-        both = np.stack([1 - self.risks, self.risks], axis=-1)
-        return np.asarray(log_losses(both, self.events.astype(int)).mean(axis=0))
+        return np.asarray(log_losses(as_chances(self.risks), self.events.astype(int)).mean(axis=0))
 
     @cached_property
     def _positives(self) -> np.ndarray:
