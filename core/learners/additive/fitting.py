@@ -1,5 +1,7 @@
 """A design -> the additive model."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,7 @@ from core.learners.base_rate import of_scores
 from core.learners.completed import CompletedSample, Tested
 from core.learners.losses import log_losses
 
-SHARPNESS_SD = 0.3  # of its logarithm, before the inner folds are seen
+_SHARPNESS_SD = 0.3  # of its logarithm, before the inner folds are seen
 
 Scored = list[tuple[np.ndarray, np.ndarray]]  # each fold's held-out scores, and unseen shares
 
@@ -28,7 +30,8 @@ class AdditiveFit:
             for train, test in design.splits
         ]
         scored = [(terms[test] @ fit.weights, fit.unseen) for fit, test in inner]
-        self.sharpness = _best_sharpness(scored, design.tested_y)
+        y = design.tested_y
+        self.sharpness = best_sharpness(lambda by: log_losses(_sharpened(scored, by), y).sum())
         self.shrunk = Shrunk(terms, design.y, design.n_classes, prior)
         self.tested = Tested(self._model(), _sharpened(scored, self.sharpness))
 
@@ -47,12 +50,11 @@ class AdditiveFit:
         )
 
 
-def _best_sharpness(scored: Scored, y: np.ndarray) -> float:
-    """A factor for all the log-odds. Where classes hardly overlap, shrunk ones are too timid."""
+def best_sharpness(held_out_loss: Callable[[float], float]) -> float:
+    """A factor for all the scores. Where outcomes hardly overlap, shrunk ones are too timid."""
 
     def loss(logarithm: float) -> float:
-        fit = log_losses(_sharpened(scored, np.exp(logarithm)), y).sum()
-        return float(fit + (logarithm / SHARPNESS_SD) ** 2 / 2)
+        return float(held_out_loss(np.exp(logarithm)) + (logarithm / _SHARPNESS_SD) ** 2 / 2)
 
     best = scipy.optimize.minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01})
     return float(np.exp(best.x))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.execution.deferred import scipy
-from core.learners.additive.fitting import SHARPNESS_SD
+from core.learners.additive.fitting import best_sharpness
 from core.learners.completed import CompletedSample
 from core.learners.fitted import as_chances
 from core.learners.survival.base import FollowedSample
@@ -41,9 +40,4 @@ class InnerFolds:
 
 
 def _sharpness(tested: list[tuple[RiskSets, np.ndarray]]) -> float:
-    def loss(logarithm: float) -> float:
-        fit = sum(Likelihood(sets, np.exp(logarithm) * scores).value for sets, scores in tested)
-        return (logarithm / SHARPNESS_SD) ** 2 / 2 - fit
-
-    best = scipy.optimize.minimize_scalar(loss, bounds=(-0.7, 0.7), options={"xatol": 0.01})
-    return float(np.exp(best.x))
+    return best_sharpness(lambda by: -sum(Likelihood(sets, by * own).value for sets, own in tested))
