@@ -8,6 +8,8 @@ from markupsafe import Markup
 from core.messages.wording import rounded
 from core.views.templates import render
 
+_MOST_ROWS = 300
+
 
 def cell_text(cell: object, decimals: int | None = None) -> str:
     if pd.isna(cell):
@@ -17,9 +19,7 @@ def cell_text(cell: object, decimals: int | None = None) -> str:
     return rounded(cell) if decimals is None else f"{cell:.{decimals}f}"
 
 
-def table_html(
-    frame: pd.DataFrame, title: str, *, most_rows: int = 300, decimals: int | None = None
-) -> Markup:
+def table_html(frame: pd.DataFrame, title: str, *, decimals: int | None = None) -> Markup:
     return render(
         "page/table.html",
         title=title,
@@ -27,9 +27,9 @@ def table_html(
         numeric=[pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes],
         rows=[
             [cell_text(cell, decimals) for cell in row]
-            for row in frame.head(most_rows).itertuples(index=False)
+            for row in frame.head(_MOST_ROWS).itertuples(index=False)
         ],
-        hidden=max(0, len(frame) - most_rows),
+        hidden=max(0, len(frame) - _MOST_ROWS),
     )
 
 

@@ -37,10 +37,6 @@ class Preview:
     has_dates: bool = False  # that may be those of results
     repeating: float = 0  # of the matched patients, the share with several rows in the other file
 
-    @property
-    def has_repeats(self) -> bool:
-        return self.repeating > 0
-
 
 class Meeting:
     """A table and another file, with their rows paired and nothing changed yet."""

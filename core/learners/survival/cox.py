@@ -98,11 +98,6 @@ class ReportedCox(Reported, SurvivalLearner[CoxModel]):
         """In log hazard ratios, with Wald's intervals."""
         return self._per_unit(0, self._pooled(cause))[1]
 
-    def baseline_hazard(self, cause: int = EVENT) -> float:
-        """Cumulative, by the horizon, where every term is zero."""
-        score, _ = self._per_unit(0, self._pooled(cause))
-        return float(self.model_.baseline.hazards[self.causes_.index(cause)].sum() * np.exp(score))
-
     def proportional_hazards(self) -> dict[str, float]:
         """P of each predictor, and under "" of all together. Of imputations, the median."""
         fits = self._fits[EVENT]

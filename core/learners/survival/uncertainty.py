@@ -5,7 +5,6 @@ by the horizon, and draws of them, are restated as a logistic regression's. So t
 and worked out as that of two classes is.
 """
 
-from collections.abc import Collection
 from typing import Self
 
 import numpy as np
@@ -44,18 +43,13 @@ class RiskUncertainty(Range):
         groups: np.ndarray | None,
         learner: SurvivalLearner,
         held_out_risks: np.ndarray,
-        *,
-        without: Collection[str] = (),
     ) -> Self:
-        """``learner`` was fitted to these rows. A row that was never held out has a risk of NaN.
-
-        The reference learns nothing of the predictors ``without``.
-        """
+        """``learner`` was fitted to these rows. A row that was never held out has a risk of NaN."""
         random = np.random.default_rng(0)
         sample = FollowedSample.of_rows(X, y, groups).within_reach()
         rows = some_patients(sample.groups, random)
         sample = sample.take(rows)
-        reference = Reference(sample, learner.kept_, without)
+        reference = Reference(sample, learner.kept_, without=())
         risks, drawn = _risks(reference, sample, random)
 
         # Least squares on the log-odds, weighted by what each row's matter to its risk.

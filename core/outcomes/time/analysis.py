@@ -14,8 +14,7 @@ from core.data.follow_up import EVENT, LifeTable
 from core.data.outcome import Outcome
 from core.evaluation.evaluate import Entry
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL
-from core.learners.survival.base import SurvivalLearner
-from core.learners.survival.catalogue import KaplanMeier
+from core.learners.survival.base import KaplanMeier, SurvivalLearner
 from core.learners.survival.linear import TunedCox
 from core.learners.survival.uncertainty import RiskUncertainty
 from core.outcomes.classes.analysis import Classification

@@ -44,8 +44,8 @@ class _Fields(Draft):
     def kept(self, name: str, default: object = "") -> Binding:
         return kept(self.fields, name, default, self.scope)
 
-    def ask_number(self, label: str, name: str, help: str = "", default: object = None) -> None:
-        binding = self.kept(name, default)
+    def ask_number(self, label: str, name: str, help: str = "") -> None:
+        binding = self.kept(name, None)
         st.number_input(label, value=None, format="%.12g", width=170, help=help or None, **binding)
 
 

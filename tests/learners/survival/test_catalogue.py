@@ -5,7 +5,8 @@ from scipy.stats import gmean
 
 from benchmarks.survival import held_out
 from core.data.follow_up import CENSORED, EVENT, LifeTable, follow_up
-from core.learners.survival.catalogue import LEARNERS, KaplanMeier
+from core.learners.survival.base import KaplanMeier
+from core.learners.survival.catalogue import LEARNERS
 from core.learners.survival.fitted import CURVE_TIMES
 from core.learners.survival.score import CalibratedScore
 from tests.followed import COHORTS, public_cohort, simulated

@@ -69,7 +69,7 @@ def test_long_tails_do_not_lead_newtons_method_astray(shared, name):
 
 
 @pytest.mark.parametrize("reference", ["no", "yes"])
-def test_the_equation_with_its_baseline_gives_the_risk(reference):
+def test_the_equation_gives_every_risk_from_one_baseline(reference):
     X, y, _ = simulated(300)
     X["smokes"] = X["smokes"].where(X["noise"] < 0.8, reference)
     X["smokes"] = X["smokes"].where(X["marker"] < 0, reference)
@@ -80,8 +80,8 @@ def test_the_equation_with_its_baseline_gives_the_risk(reference):
     for found in cox.coefficients():
         column, level = X[found.term.source.name], found.term.level
         score += found.value * (column == level if level else column)
-    risks = 1 - np.exp(-cox.baseline_hazard() * np.exp(score))
-    assert cox.model_.predict(X)[:, 1] == pytest.approx(risks.to_numpy())
+    baselines = -np.log1p(-cox.model_.predict(X)[:, 1]) / np.exp(score.to_numpy())
+    assert baselines == pytest.approx(baselines[0])
 
 
 def test_a_redundant_term_is_left_out():
