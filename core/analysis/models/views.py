@@ -8,9 +8,10 @@ from core.views.blocks import Section
 
 
 class ModelViews(dict[type[Learner], ModuleType]):
-    """Each module has these two functions. A learner may have kept only some of the predictors.
+    """Each module has ``sections``, and a ``summary`` if it adds to the JSON.
 
-    That of a ``Reported`` regression also has ``effects``, by which its refits are read.
+    That of a ``Reported`` regression also has ``effects``, by which its refits are read. A learner
+    may have kept only some of the predictors.
     """
 
     def sections(self, learner: Learner, cohort: Cohort) -> list[Section]:
@@ -19,4 +20,4 @@ class ModelViews(dict[type[Learner], ModuleType]):
 
     def summary(self, learner: Learner, cohort: Cohort) -> dict[str, object]:
         view = self.get(type(learner))
-        return view.summary(learner, cohort) if view else {}
+        return view.summary(learner, cohort) if view and hasattr(view, "summary") else {}

@@ -22,7 +22,3 @@ def sections(learner: Additive, cohort: Cohort) -> list[Section]:
 
     which = Choice("Class", seen if len(seen) > 2 else [event], event, names.__getitem__)
     return [Section("Curves", build, [which, curves.page_choice()])]
-
-
-def summary(learner: Additive, cohort: Cohort) -> dict[str, object]:
-    return {}

@@ -25,10 +25,6 @@ def sections(learner: AdditiveRegression, cohort: Cohort) -> list[Section]:
     return [Section("Curves", build, [curves.page_choice()])]
 
 
-def summary(learner: AdditiveRegression, cohort: Cohort) -> dict[str, object]:
-    return {}
-
-
 @dataclass(frozen=True, eq=False)
 class AddedCurves(Curves):
     target: Input  # the scale on which the curves add up

@@ -5,12 +5,9 @@ from core.analysis.models.picking import picked_from
 from core.data import Cohort
 from core.data.follow_up import COMPETING
 from core.learners.survival.additive import AdditiveCox
-from core.outcomes.classes.models.additive import summary
 from core.outcomes.time.models.naming import CAUSE_SPECIFIC, hazard_name
 from core.views.blocks import Block, Section, Text
 from core.views.plotting import class_colour
-
-__all__ = ["sections", "summary"]
 
 
 def sections(learner: AdditiveCox, cohort: Cohort) -> list[Section]:
