@@ -7,9 +7,7 @@ from typing import Generic, TypeVar
 import pandas as pd
 
 from core.analysis.analysis import Analysis
-from core.analysis.comparators import ComparatorColumn
 from core.analysis.external import ExternalSections
-from core.analysis.model_settings import ModelSettings
 from core.analysis.sections import Sections
 from core.data import Cohort, Table
 from core.data.doubts.doubt import Doubt
@@ -42,8 +40,5 @@ class OutcomeKind(Generic[M]):
     risks_stated_by: (
         Callable[[SavedModel, Cohort, pd.DataFrame, pd.DataFrame], tuple[pd.Series, str]] | None
     ) = None
-    scores_in_use: Callable[[Table, Cohort, ModelSettings], Sequence[ComparatorColumn]] = (
-        lambda *_: ()
-    )
     explore: Callable[[Explored, Cohort], Sequence[Section]] = lambda *_: ()  # its first views
     decimals: int | None = None  # of predictions on a page; or else four significant digits

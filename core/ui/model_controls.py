@@ -178,7 +178,8 @@ def _meanings(page: StudyPage, settings: ModelSettings) -> None:
 
     cohort = page.cohort_if_any()
     table = page.upload.table
-    scores = kind_of(cohort.outcome).scores_in_use(table, cohort, settings) if cohort else ()
+    analysis = kind_named(settings.kind).analysis
+    scores = analysis.comparator_columns(table, cohort, settings) if analysis and cohort else ()
     columns = {score.name: score for score in scores}
     for name in settings.compare_with:
         column, said = columns.get(name), settings.comparator_is.get(name)

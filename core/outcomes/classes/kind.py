@@ -27,6 +27,5 @@ CLASSES = OutcomeKind(
     rare_levels=rare_classes,
     can_merge=can_merge,
     risks_stated_by=risks_stated_by,
-    scores_in_use=Classification.comparator_columns,
     decimals=4,
 )

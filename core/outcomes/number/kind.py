@@ -21,5 +21,4 @@ NUMBER = OutcomeKind(
     external=NumberExternalSections,
     why_not_saveable=why_not_saveable,
     rivals=NumberSections.readable,
-    scores_in_use=Regression.comparator_columns,
 )

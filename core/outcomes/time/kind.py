@@ -25,7 +25,6 @@ TIME = OutcomeKind(
     external=TimeExternalSections,
     why_not_saveable=why_not_saveable,
     risks_stated_by=risks_stated_by,
-    scores_in_use=TimeAnalysis.comparator_columns,
     explore=curve_sections,
     decimals=4,
 )
