@@ -59,7 +59,8 @@ def validation_paper(
         credit=external.cohort.credit,
         account=account,
         objective=f"The aim was to validate {name}, an existing model of {account.aim}.",
-        design=f"The model was applied, without refitting, to {patients}.",
+        design=f"The model was applied, without refitting, to {patients}."
+        + " Its chances were shifted to the base rate stated for its form." * bool(external.shift),
         conclusion=verdict,
         methods=[
             Passage("The model", [*_model(model), _OVERLAP]),

@@ -95,6 +95,7 @@ def splitting(held_out: HeldOut) -> str:
     """How the quality was measured, to follow "by"."""
     by, repeats = quote(held_out.scheme.by, longest=200), len(held_out.folds)
     times = f", repeated {count(repeats, 'time')}" if repeats > 1 else ""
+    how = "shifted to its form's base rate" if held_out.scheme.is_shifted else "unchanged"
     return {
         Way.FOLDS: f"{FOLDS}-fold stratified cross-validation{times}, with a patient's rows in "
         "one fold",
@@ -102,7 +103,7 @@ def splitting(held_out: HeldOut) -> str:
         "turn, and learning from the others",
         Way.RULE: f"holding out the {count(len(held_out.y), 'row')} that meet {by}, and learning "
         "from the others",
-        Way.EXTERNAL: f"applying the saved model, unchanged, to {count(len(held_out.y), 'row')}",
+        Way.EXTERNAL: f"applying the saved model, {how}, to {count(len(held_out.y), 'row')}",
     }[held_out.scheme.way]
 
 

@@ -245,6 +245,7 @@ def test_a_shifted_form_is_validated_as_it_is_used(store):
     old, new = plain.as_record("Leeds", DAY), shifted.as_record("York", DAY)
     assert (old.is_poor, new.is_poor) == (True, False)
     assert "the base rate on its form" in new.verdict
+    assert ["unchanged" in each.methods() for each in (plain, shifted)] == [True, False]
     ValidationStore(store).add(model.id, new)
     [new] = ValidationStore(store).read(model.id)
     assert where_tested(used, [old, new]) == (
