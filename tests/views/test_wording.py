@@ -32,6 +32,7 @@ from core.views.blocks import Text
 from core.views.downloads import as_csv_file
 from core.views.quality import with_shortfall
 from core.views.report.html import as_html
+from core.views.report.prose import shortcomings
 from core.views.setting_names import setting_name, setting_value
 from core.views.verdict import verdict
 from tests.helpers import outcome_of, read, run, table_of
@@ -142,6 +143,14 @@ def test_a_verdict_tells_an_open_question_from_a_loss():
     assert said(-0.2, 0.1).startswith("It is not shown to be better than chance.")
     assert said(0.1, 0.2).startswith("It does worse than chance.")
     assert said(-0.2, -0.1) == "It beats chance."
+
+
+def test_a_papers_limits_tell_an_open_question_from_a_loss():
+    rivals = {"A": Estimate(-2, -3, -1), "B": Estimate(1, -1, 3), "C": Estimate(2, 1, 3)}
+    assert shortcomings(rivals) == [
+        "The model did worse than C.",
+        "The model showed no clear gain over B.",
+    ]
 
 
 def test_a_verdict_on_too_small_a_sample_is_not_green(result):

@@ -106,9 +106,11 @@ class ClassSections(AnalysisSections[R]):
 
         def blocks(found: Influence) -> list[Block]:
             clear = [name for name, own in found.importance.items() if own.is_above_zero]
-            names = listing(map(result.cohort.label, clear)) or "no predictor"
+            names = listing(map(result.cohort.label, clear))
             text = Text(
                 f"Held-out predictions clearly depended on {names}, as shuffling each showed."
+                if clear
+                else "No single predictor was shown to matter when each was shuffled."
             )
             return [text, importance_chart(found.importance, result.cohort)]
 

@@ -1,5 +1,7 @@
 """A held-out result in a paper's sentences, for any kind of outcome."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from core.data import Cohort
@@ -62,10 +64,17 @@ def clear_effects(table: Listing) -> str:
 
 def no_gain(held_out: HeldOut) -> list[str]:
     """A limit, if the model failed to beat a yardstick or a score in use."""
-    unbeaten = [name for key, name in _others(held_out).items() if not held_out.beats(MODEL, key)]
-    if not unbeaten:
-        return []
-    return [f"The model showed no clear gain over {listing(unbeaten, most=20)}."]
+    return shortcomings(
+        {name: held_out.difference(MODEL, key) for key, name in _others(held_out).items()}
+    )
+
+
+def shortcomings(differences: Mapping[str, Estimate]) -> list[str]:
+    """From the model's loss less that of each rival, by name."""
+    worse = [name for name, own in differences.items() if own.is_above_zero]
+    unclear = [n for n, own in differences.items() if not (own.is_above_zero or own.is_below_zero)]
+    said = {"did worse than": worse, "showed no clear gain over": unclear}
+    return [f"The model {how} {listing(names, most=20)}." for how, names in said.items() if names]
 
 
 def many_blanks(cohort: Cohort) -> list[str]:
