@@ -134,8 +134,8 @@ class ExternalSections(Generic[M]):
         fault = self.miscalibration()
         if verdict.tone == "good" and self.against_usual_here().is_above_zero:
             but = (
-                f"But it does worse than giving all these patients the {self.usual_name} found "
-                "here. It should not be used here without recalibration."
+                f"But the model does worse than giving all these patients the {self.usual_name} "
+                "found here. It should not be used here without recalibration."
             )
             verdict = Text(f"{verdict.text} {but}", "caution")
         elif fault and verdict.tone == "good":

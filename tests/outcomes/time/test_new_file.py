@@ -98,6 +98,14 @@ def test_the_report_allows_for_censoring_and_holds_no_row(model):
     assert not re.findall(r"\bfolds?\b|Smith|[Rr]ecall", text)
 
 
+def test_the_limits_tell_once_of_few_patients(model):
+    scores = scored(model, site(5, 40))
+    report = validation_paper(external_sections(scores.external), scores, "file.csv")
+    text = as_html(report, Runner())
+    assert "Fewer than 20 patients (" in text
+    assert "Fewer than 20 patients in" not in text
+
+
 def test_a_recalibrated_model_is_right_at_its_site_and_has_its_curve(model):
     unlike = {"hazard": 0.5, "slope": 0.6}
     frame = site(2, 1500, **unlike)

@@ -14,7 +14,6 @@ from core.outcomes.classes.measures.diagnostic import Rehearsal
 from core.outcomes.classes.measures.validation import THRESHOLDS, Validation
 from core.outcomes.classes.naming import class_choice, class_name, words_for
 from core.outcomes.classes.results.headline import calibration_faults
-from core.outcomes.classes.results.quality import cautions
 from core.outcomes.classes.results.validation_sections import curves_section, threshold_tab
 from core.views.quality import models_compared
 from core.views.report.account import Account, titled
@@ -57,7 +56,6 @@ def class_account(
         limits=[
             *no_gain(held_out),
             *([f"Calibration was poor: the risks were {' and '.join(faults)}."] if faults else []),
-            *(caution.text for caution in cautions(held_out)),
         ],
     )
 

@@ -159,8 +159,9 @@ class ClassExternalSections(ExternalSections[SavedClassifier]):
         analysis = [Passage("Evaluation", [self.methods()])]
         account = class_account(external.held_out, external.cohort, analysis)
         estimates = self.estimates()
+        name = class_name(external.cohort, class_choice(external.cohort).default)
         ratio = (
-            "The ratio of observed to expected events was "
+            f"The ratio of observed to expected cases of {name} was "
             f"{with_interval(estimates['observed_over_expected'], '.2f')}."
         )
         findings = list(account.findings)

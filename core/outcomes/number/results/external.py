@@ -121,7 +121,7 @@ class NumberExternalSections(ExternalSections[SavedRegression]):
                 "In development": column(model.patients, model.usual[MEAN], model.held_out[MODEL]),
             }
         )
-        caption = "The figures from development are the held-out ones, saved with the model."
+        caption = "Development's figures are the held-out ones. Its mean was saved rounded."
         return [Listing("The patients and the model's quality", frame, caption)]
 
     def methods(self) -> str:

@@ -35,9 +35,10 @@ def _verdict(held_out: HeldOut) -> Text:
     quantity = Quantity(outcome)
     of = "" if quantity.unit else f" of {quote(outcome.title)}"  # its name may hold the unit
     inferred = " The unit is inferred from the values." if quantity.is_inferred else ""
+    mean = "training mean" if held_out.scheme.is_against_training else "mean"
     errors = (
         f"Its estimates{of} are off by {_error(held_out, MODEL)} on average. Always answering the "
-        f"mean is off by {_error(held_out, BASE_RATE)}."
+        f"{mean} is off by {_error(held_out, BASE_RATE)}."
     )
     return replace(verdict, text=f"{verdict.text} {errors}{inferred}")
 
