@@ -8,6 +8,7 @@ from core.execution.runner import Runner
 from core.views.blocks import Block, KeyFigures, Listing, Text, flat
 from core.views.report import files
 from core.views.report.document import Document
+from core.views.tables import cell_text
 
 
 def write_report(path: Path, document: Document, runner: Runner) -> None:
@@ -21,5 +22,6 @@ def as_text(blocks: Iterable[Block]) -> str:
         if isinstance(block, Text | KeyFigures):
             paragraphs.append(block.text)
         elif isinstance(block, Listing):
-            paragraphs.append(f"{block.title}\n{block.frame.to_string(index=False)}")
+            cells = block.frame.map(cell_text, decimals=block.decimals)
+            paragraphs.append(f"{block.title}\n{cells.to_string(index=False)}")
     return "\n\n".join(paragraphs)
