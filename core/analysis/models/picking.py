@@ -18,7 +18,7 @@ def picked_caution(offered: int, withheld: str) -> Text:
     return Text(
         f"These predictors were picked from {offered:,} for their strength in these same patients, "
         f"so they look stronger here than they are. No {withheld} are given, since even noise "
-        "would seem significant. To get them, use all predictors, or a set that you fixed before "
-        "seeing the results. The held-out results allow for the picking.",
+        "would seem significant. They need all the predictors, or a set that was fixed before the "
+        "results were seen. The held-out results allow for the picking.",
         "caution",
     )

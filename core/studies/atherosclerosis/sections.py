@@ -22,6 +22,11 @@ from core.views.report.account import Account
 from core.views.report.document import Passage, ToWrite
 from core.views.report.prose import with_interval
 
+_CITE = ToWrite(
+    "cite that study, with its journal and year: 汪奇, 刘尚全. "
+    "2型糖尿病患者亚临床动脉粥样硬化的多层人工神经网络分类预测模型的构建."
+)
+
 
 class StudySections(ClassSections[Result]):
     picture_title = "What matters"
@@ -64,7 +69,7 @@ class StudySections(ClassSections[Result]):
             account,
             analysis=[
                 *account.analysis,
-                Passage("The published method", [source, ToWrite("cite that study.")]),
+                Passage("The published method", [source, _CITE]),
             ],
             findings=[*account.findings, Passage("Further analyses", [found, *without])],
         )

@@ -102,8 +102,8 @@ def without_equation(learner: ReportedCox, cohort: Cohort) -> list[Block]:
         Text(
             "There is no one-line equation and no nomogram. The risk is built up through the "
             "follow-up from two hazards, the event's and that of the competing events, which weigh "
-            "the predictors differently. The event's hazard alone would overstate it. Use the "
-            "form, or choose the points score for a risk by hand."
+            "the predictors differently. The event's hazard alone would overstate it. The "
+            "form gives the risk, and a points score would give one by hand."
         ),
         Listing("Coefficients", terms_table(columns)),
     ]
