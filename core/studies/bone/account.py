@@ -12,7 +12,7 @@ from core.studies.bone.study import Result
 from core.views.blocks import Block
 from core.views.report.account import Account, titled
 from core.views.report.document import Passage
-from core.views.report.prose import with_interval
+from core.views.report.prose import shortcomings, with_interval
 
 RECTANGLE_CAPTION = (
     "Each rectangle is one material under one set of conditions, estimated by models that never "
@@ -125,9 +125,8 @@ def _combinations(result: Result, blocks: Sequence[Block]) -> list[Passage]:
 def _limits(result: Result) -> list[str]:
     held_out, data = result.held_out, result.data
     materials, borrowed = len(np.unique(data.material)), data.borrows_sd & np.isfinite(data.sds)
-    unbeaten = [name for key, name in _YARDSTICKS.items() if not held_out.beats(MODEL, key)]
+    against = {name: held_out.difference(MODEL, key) for key, name in _YARDSTICKS.items()}
     limits = {
-        f"The model showed no clear gain over {listing(unbeaten)}.": bool(unbeaten),
         f"With only {count(materials, 'material')}, the figures are rough.": (
             materials < _FEW_MATERIALS
         ),
@@ -139,4 +138,4 @@ def _limits(result: Result) -> list[str]:
         "optimistic.": bool(result.combinations),
     }
     found = [limit for limit, applies in limits.items() if applies]
-    return found + coverage_fault(held_out.coverage(held_out.interval))
+    return shortcomings(against) + found + coverage_fault(held_out.coverage(held_out.interval))
