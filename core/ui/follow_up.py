@@ -177,8 +177,9 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
         text = f"{names}: follow-up ended without the event." if censored else "no one."
         if competing:
             text += f" Competing, which rules it out: {listing(map(quote, competing), most=12)}."
-        with line_with_control("Censored", text, "Change the competing events"):
-            st.multiselect(
+        action = "Change the competing events"
+        if place := line_with_control("Censored", text, action, "question.competing"):
+            place.multiselect(
                 "Competing events",
                 others,
                 format_func=readable_levels([*others, *competing]).__getitem__,

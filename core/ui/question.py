@@ -143,8 +143,8 @@ def _patients(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
         edits = dict.fromkeys(named_by, Role.LEFT_OUT) | dict.fromkeys(names, Role.PATIENT)
         change_columns(page, [(name, Aspect.ROLE, role) for name, role in edits.items()], _REFUSAL)
 
-    with line_with_control(lead, rest, f"Change the {unit}s"):
-        st.multiselect(
+    if place := line_with_control(lead, rest, f"Change the {unit}s", "question.patients"):
+        place.multiselect(
             f"Column that names the {unit}",
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
             placeholder="none",
@@ -165,8 +165,8 @@ def _predictors(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
 
     names = listing(used, most=_MOST_NAMED)
     text = f"{count(len(used), 'column')}: {names}." if used else "no column."
-    with line_with_control("From", text, "Change the columns"):
-        st.multiselect(
+    if place := line_with_control("From", text, "Change the columns", "question.predictors"):
+        place.multiselect(
             "Columns to predict from",
             [name for name, (role, _) in roles.items() if role is not Role.OUTCOME],
             help="Only what is known when the prediction is wanted.",

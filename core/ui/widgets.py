@@ -67,11 +67,15 @@ def tabs(
                 view()
 
 
-def line_with_control(lead: str, text: str, action: str) -> DeltaGenerator:
-    """Returns the place for the control that changes it."""
+def line_with_control(lead: str, text: str, action: str, key: str) -> DeltaGenerator | None:
+    """Returns the place for the control that changes it, while that is open.
+
+    In a closed popover a widget takes no new value, and would report its old one as a change.
+    """
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f"**{lead}** {escaped(text)}", width="content")
-        return st.popover(action, type="tertiary")
+        folded = st.popover(action, type="tertiary", key=key, on_change="rerun")
+    return folded if folded.open else None
 
 
 def width_for(cells: Iterable[object], least: int, most: int = 560) -> int:

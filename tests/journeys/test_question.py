@@ -48,6 +48,22 @@ def test_the_question_is_shown_and_its_doubts_hold_the_run(server, new_page, reg
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def test_a_list_that_was_opened_earlier_does_not_undo_an_answer(server, new_page, registry):
+    page = new_page()
+    page.goto(f"{server.url}/own")
+    registry = registry.drop(columns="marker").replace({"status": {1: "alive", 2: "dead"}})
+    upload(page, ("registry.csv", as_csv_file(registry)))
+    press(page, "Change the columns")
+    columns = page.get_by_role("combobox", name="Columns to predict from")
+    columns.wait_for()
+    page.keyboard.press("Escape")
+    expect(columns).to_have_count(0)
+    press(page, "No, leave it out")
+    go_to(page, "Explore")  # any click reports every widget
+    go_to(page, "Data")
+    expect(page.locator(".st-key-bedside-question")).to_contain_text("From 2 columns: age and")
+
+
 def test_a_renamed_column_is_asked_about_when_choices_carry_over(server, new_page, registry):
     registry = registry.drop(columns=["Tage", "marker"]).replace(
         {"status": {1: "alive", 2: "dead"}}
