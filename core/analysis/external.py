@@ -206,7 +206,8 @@ def recalibration_blocks(after: HeldOut, what: str, pictures: list[Block]) -> li
         Listing(
             "Quality before and after",
             scores_table(after),
-            f"Measured among this file's patients by {splitting(after)}.",
+            f"Measured among this file's patients by {splitting(after)}. So a figure for the model "
+            "as it was can differ a little from the validation's, which had no folds.",
         ),
         Listing("The recalibrated model minus each of the others", differences_table(after)),
     ]
