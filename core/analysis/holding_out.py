@@ -23,7 +23,7 @@ def splits_for(table: Table, cohort: Cohort, settings: ModelSettings) -> Splits:
         return Splits.by_level(cohort, column.values.loc[cohort.X.index].rename(column.name), seed)
     if where:
         rule = parse_rule(where, table.names)
-        meets = pd.Series(rule.check(table)[0], table.columns[0].values.index)
+        meets = pd.Series(rule.check(table)[0], table.index)
         shown = str(rule.without_identifiers(table, settings.chosen(table, Role.PATIENT)))
         return Splits.by_rule(cohort, meets.loc[cohort.X.index].to_numpy(), shown, seed)
     return Splits.stratified(cohort, seed)

@@ -289,7 +289,7 @@ def set_aside_notes(table: Table, roles: Roles, has_outcome: np.ndarray) -> list
         replace(left_out_note(reason, names), routine=unusable.issuperset(names))
         for reason, names in by_reason.items()
     ]
-    if len(lacking := table.columns[0].values.index[~has_outcome]):
+    if len(lacking := table.index[~has_outcome]):
         text = f"Set aside {count(len(lacking), 'row')} without an outcome: {rows_named(lacking)}."
         notes.append(Note(Topic.PATIENTS, text))
     return notes

@@ -75,13 +75,13 @@ def awaits_values(column: Column) -> bool:
 def _with_column(table: Table, name: str, text: str, options: ColumnOptions) -> Table:
     _check_name(table, name)
     parts = () if has_gaps(text) else parts_of(table, Formula.parse(text).among(table.names))
-    blanks = pd.Series(np.nan, table.columns[0].values.index, name=name)
+    blanks = pd.Series(np.nan, table.index, name=name)
     column = Column(
         name=name, kind=Kind.NUMBER, values=blanks, options=options, formula=text, parts=parts
     )
     if not awaits_values(column):
         column = recoded(derived_column(table, name, text, options))
-    return replace(table, columns=(*table.columns, column))
+    return table.with_columns(column)
 
 
 def _check_name(table: Table, name: str) -> None:
@@ -94,7 +94,7 @@ def derived_column(table: Table, name: str, text: str, options: ColumnOptions) -
     _check_name(table, name)
     formula = Formula.parse(text).among(table.names)
     parts = parts_of(table, formula)
-    rows = table.columns[0].values.index
+    rows = table.index
     result = worked_out(formula, parts, table)
     kind, values = result.kind, pd.Series(result.values, rows, name=name)
     if kind is Kind.DATE:

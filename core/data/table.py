@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -145,6 +145,19 @@ class Table:
             names = listing(map(quote, self.names), most=25)
             raise InputError(f"There is no column {quote(name)}. The table has {names}.")
         return self.columns[self.names.index(found)]
+
+    def with_columns(self, *columns: Column) -> "Table":
+        """Each takes the place of its namesake, or else comes last."""
+        by_name = {column.name: column for column in (*self.columns, *columns)}
+        return replace(self, columns=tuple(by_name.values()))
+
+    def noting(self, *notes: Note) -> "Table":
+        return replace(self, layout_notes=(*self.layout_notes, *notes))
+
+    @property
+    def index(self) -> pd.Index:
+        """The rows' numbers in the file."""
+        return self.columns[0].values.index
 
     @property
     def names(self) -> list[str]:

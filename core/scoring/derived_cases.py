@@ -55,7 +55,7 @@ def dates_in(model: SavedModel, cases: NewCases, names: Iterable[str]) -> dict[s
 
 def with_columns_derived(model: SavedModel, cases: NewCases) -> NewCases:
     """With the outcome, the time and what the rules read, where the file has all their parts."""
-    derivation, index = model.derivation, cases.table.columns[0].values.index
+    derivation, index = model.derivation, cases.table.index
     wanted = [name for name in model.read_in_a_test if name in derivation.derivable(cases.columns)]
     behind = derivation.behind(wanted)
     own = [name for name in behind if name in cases.columns]
@@ -72,11 +72,9 @@ def with_columns_derived(model: SavedModel, cases: NewCases) -> NewCases:
                 )
             elif variable.levels:
                 given[name] = values
-        results = {name: _column(model, name, given, index) for name in wanted}
+        results = [_column(model, name, given, index) for name in wanted]
     except InputError as error:  # the predictions may not need it
-        notes = (*cases.table.layout_notes, Note(Topic.DECISION, str(error)))
-        return replace(cases, table=replace(cases.table, layout_notes=notes))
-    columns = {column.name: column for column in cases.table.columns} | results
+        return replace(cases, table=cases.table.noting(Note(Topic.DECISION, str(error))))
     tested = [name for name in wanted if name in model.outcome.columns]
     read = [name for name in wanted if name in (*tested, *cases.columns)]
     units = {name: model.quantities[name].as_trained for name in read if name in model.quantities}
@@ -84,7 +82,7 @@ def with_columns_derived(model: SavedModel, cases: NewCases) -> NewCases:
     parts = (name for name in own if name not in (*for_predictors, *model.outcome.columns))
     return replace(
         cases,
-        table=replace(cases.table, columns=tuple(columns.values())),
+        table=cases.table.with_columns(*results),
         columns=cases.columns | {name: name for name in read},
         units=cases.units | units,
         outcome_parts=tuple(cases.columns[name] for name in parts),

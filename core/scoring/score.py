@@ -159,7 +159,7 @@ def _predict(model: SavedModel, X: pd.DataFrame, rows: RowNotes) -> pd.DataFrame
 def _observed(model: SavedModel, cases: NewCases, taken: list[str]) -> pd.DataFrame:
     """The outcome, if the file has it. An unmatched class stays as it is written."""
     if model.outcome.name not in cases.columns:
-        return pd.DataFrame(index=cases.table.columns[0].values.index)
+        return pd.DataFrame(index=cases.table.index)
     column = cases.table[cases.columns[model.outcome.name]]
     values = column.values
     if model.outcome.levels:
@@ -263,7 +263,7 @@ def _notes_on_reading(model: SavedModel, cases: NewCases) -> list[Note]:
 
 
 def _predictors(model: SavedModel, cases: NewCases, rows: RowNotes) -> pd.DataFrame:
-    index, derivation = cases.table.columns[0].values.index, model.derivation
+    index, derivation = cases.table.index, model.derivation
     names = derivation.behind(variable.name for variable in model.variables)
     given = dates_in(model, cases, names)
     variables = [*(derivation.given[name] for name in names), *model.helper_variables]
@@ -322,5 +322,5 @@ def _note_outsiders(model: SavedModel, table: Table, rows: RowNotes) -> None:
             if any(name in model.quantities and not table[name].formula for name in rule.columns):
                 continue  # it may be in another unit, and the training range covers it
             meets, is_blank = rule.check(table)
-            for row in table.columns[0].values.index[~meets & ~is_blank]:
+            for row in table.index[~meets & ~is_blank]:
                 rows.note(row, f"unlike the training cases, it does not meet {quote(said)}")

@@ -94,7 +94,7 @@ def with_compared_models(
         name = (
             f"{model.name} ({model.id[:8]})" if find_name(model.name, table.names) else model.name
         )
-        values = risks.reindex(table.columns[0].values.index).rename(name)
+        values = risks.reindex(table.index).rename(name)
         column = Column(name=name, kind=Kind.NUMBER, values=values, options=ColumnOptions())
         table = replace(table, columns=(*table.columns, column))
         cohort = replace(cohort, notes=(*cohort.notes, note))

@@ -35,7 +35,7 @@ def explore_step(page: StudyPage) -> None:
             say(f"The study cannot run yet, so all the file's rows are shown. {error}", "caution")
     exploration = _exploration(page, cohort)
     if exploration is None:
-        show_rows(page, page.upload.table.columns[0].values.index)
+        show_rows(page, page.upload.table.index)
         return
 
     def show(section: Section) -> None:

@@ -18,7 +18,7 @@ _ANALYSED, _SET_ASIDE = "Analysed", "Set aside"
 
 def show_rows(page: StudyPage, analysed: pd.Index) -> None:
     table = page.upload.table
-    is_analysed = table.columns[0].values.index.isin(analysed)
+    is_analysed = table.index.isin(analysed)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         wanted = st.text_input(
             "Search",

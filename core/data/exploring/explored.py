@@ -78,7 +78,7 @@ class Explored:
         outcome = find_name(outcome, names) or names[-1]
         return cls(
             frame=readable_frame({name: table[name].values for name in [outcome, *names]}),
-            rows=table.columns[0].values.index,
+            rows=table.index,
             patients=np.arange(len(table)),
             outcome=outcome,
             predictors=tuple(name for name in names if name != outcome),

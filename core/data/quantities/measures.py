@@ -105,7 +105,7 @@ def measure(
             conversions[name] = unit
             columns[name] = _converted(column, term, unit, notes)
 
-    index = table.columns[0].values.index
+    index = table.index
     known = {terms[name]: columns[name].values.to_numpy() for name in conversions}
     given = by_term(study, known, len(index))
     # A ratio worked out in other units follows no formula of ours, and must not be mixed with one.

@@ -54,8 +54,7 @@ def with_unit_settled(outcome: TimeToEvent, usual_time: float, cases: NewCases) 
         column = replace(column, question=unit)
     elif unit:
         cases = replace(cases, units=cases.units | {outcome.time: unit})
-    columns = tuple(column if own.name == time else own for own in cases.table.columns)
-    return replace(cases, table=replace(cases.table, columns=columns))
+    return replace(cases, table=cases.table.with_columns(column))
 
 
 def followed(

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from core.data import Table
 from core.data.quantities.measures import measure
 from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
@@ -35,17 +34,12 @@ class AtherosclerosisModel(SavedClassifier, MeasuredModel):
         try:
             derived = with_outcome(found, name)
         except InputError as error:  # the predictions do not need it
-            return replace(cases, table=_noting(table, Note(Topic.DECISION, str(error))))
+            return replace(cases, table=table.noting(Note(Topic.DECISION, str(error))))
         if derived is found:
             return cases
-        columns = {column.name: column for column in [*table.columns, derived.table[name]]}
         return replace(
             cases,
-            table=_noting(replace(table, columns=tuple(columns.values())), *derived.all_notes),
+            table=table.with_columns(derived.table[name]).noting(*derived.all_notes),
             columns=cases.columns | {outcome.name: name},
             outcome_parts=tuple(scans),
         )
-
-
-def _noting(table: Table, *notes: Note) -> Table:
-    return replace(table, layout_notes=(*table.layout_notes, *notes))

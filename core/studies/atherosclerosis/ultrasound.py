@@ -26,7 +26,7 @@ def with_outcome(found: Measured, name: str) -> Measured:
     parts = [
         table[c] for c, term in found.terms.items() if term in PARTS and table[c].values.count()
     ]
-    index = table.columns[0].values.index
+    index = table.index
     own = table[name] if name in table.names else None
     given = _as_flags(own) if own else pd.Series(np.nan, index)
     if not parts or given is None or given.notna().all():
@@ -56,10 +56,9 @@ def with_outcome(found: Measured, name: str) -> Measured:
     if len(differing := index[(given - derived).abs() == 1]):
         text = f"{quote(name)} contradicts the ultrasound in {rows_named(differing)}, and was kept."
         notes.append(Note(Topic.DECISION, text))
-    columns = {column.name: column for column in table.columns} | {name: outcome}
     return replace(
         found,
-        table=replace(table, columns=tuple(columns.values())),
+        table=table.with_columns(outcome),
         terms=found.terms | {name: OUTCOME},
         all_notes=(*found.all_notes, *notes),
     )

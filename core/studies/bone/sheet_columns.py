@@ -174,7 +174,7 @@ def _has_mean(table: Table, name: str, means: Sequence[str]) -> bool:
 
 def _numbers(table: Table, names: Sequence[str]) -> pd.DataFrame:
     columns = {name: as_predictor(table[name]) for name in names}
-    return pd.DataFrame(columns, table.columns[0].values.index).select_dtypes(float)
+    return pd.DataFrame(columns, table.index).select_dtypes(float)
 
 
 def _equals_one(column: np.ndarray, statistics: np.ndarray) -> bool:

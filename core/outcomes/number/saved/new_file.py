@@ -30,9 +30,8 @@ def with_unit_settled(quantity: Quantity, usual: np.ndarray, cases: NewCases) ->
     if not _is_unlike(median, usual):
         return cases
     asked = replace(column, question=_question(quantity, column, usual))
-    columns = tuple(asked if own is column else own for own in cases.table.columns)
     units = {key: own for key, own in cases.units.items() if key != quantity.variable.name}
-    return replace(cases, table=replace(cases.table, columns=columns), units=units)
+    return replace(cases, table=cases.table.with_columns(asked), units=units)
 
 
 def measured(quantity: Quantity, cases: NewCases, rows: pd.Index) -> tuple[pd.Series, list[str]]:
