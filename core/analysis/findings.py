@@ -50,6 +50,6 @@ def describe_test(cohort: Cohort, held_out: HeldOut) -> dict[str, Any]:
         "credit": cohort.credit,
         "table_sha256": cohort.sha256,
         "rows": len(cohort.y),
-        "patients": len(np.unique(cohort.patients)),
+        "patients": cohort.n_patients,
         "held_out": held_out.scores(),
     }

@@ -77,6 +77,11 @@ class Cohort:
     def response(self) -> Response:
         return self.y if self.follow_up is None else self.follow_up
 
+    @property
+    def targets(self) -> np.ndarray:
+        """The response as the outcome scores it."""
+        return self.outcome.targets(self.response)
+
     @cached_property
     def variables(self) -> dict[str, Variable]:
         """The predictors, as a saved model and its form get them. Only those need the medians."""
@@ -104,6 +109,10 @@ class Cohort:
     def patients(self) -> np.ndarray:
         """Each row's patient, by number."""
         return self.groups if self.grouped_by == "patient" else np.arange(len(self.groups))
+
+    @property
+    def n_patients(self) -> int:
+        return len(np.unique(self.patients))
 
     @property
     def criteria(self) -> tuple[str, ...]:

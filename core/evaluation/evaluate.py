@@ -101,7 +101,7 @@ def evaluate(
                 answers[key] = [of_fold[at] for of_fold in by_fold]
 
     tested = splits.tested
-    targets = outcome.targets(cohort.response)[tested]
+    targets = cohort.targets[tested]
     for key, entry in entries.items():
         if entry.score is not None and (
             why := _why_not_compared(outcome, targets[entry.score.notna().to_numpy()[tested]])

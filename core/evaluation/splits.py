@@ -136,9 +136,9 @@ def _check_training(cohort: Cohort, train: np.ndarray, when: str) -> None:
 
 
 def _are_alike(cohort: Cohort, rows: np.ndarray) -> bool:
-    observed = cohort.outcome.observed(cohort.outcome.targets(cohort.response))
+    observed = cohort.outcome.observed(cohort.targets)
     return len(np.unique(observed[rows])) < 2
 
 
 def _why_not_judged(cohort: Cohort, rows: np.ndarray) -> str:
-    return cohort.outcome.why_not_judged(cohort.outcome.targets(cohort.response)[rows])
+    return cohort.outcome.why_not_judged(cohort.targets[rows])

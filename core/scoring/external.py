@@ -108,7 +108,7 @@ def assess_file(
         },
         {MODEL: "As saved", BASE_RATE: title},
         cohort.outcome,
-        cohort.outcome.targets(cohort.response),
+        cohort.targets,
         cohort.groups,
         np.zeros((1, len(rows)), int),
         seed=0,

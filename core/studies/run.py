@@ -89,7 +89,7 @@ class Run:
             table_sha256=cohort.sha256,
             specification=without_identifiers(self.specification, self.table).stored(),
             simulated=self.simulated,
-            patients=len(np.unique(cohort.patients)),
+            patients=cohort.n_patients,
             predictors=tuple(cohort.X),
             verdict=self.verdict().text,
             scores=held_out.scores()[MODEL],

@@ -49,7 +49,7 @@ class Refits:
         task = partial(_refit_each, learner, cohort, effects_of, adjusted, sets)
         [fits] = runner.run([task], "Fitting each predictor alone")
         alone, complete = fits[: len(kept)], next(iter(fits[len(kept) :]), None)
-        everyone = len(np.unique(cohort.patients))
+        everyone = cohort.n_patients
         model = Refit(kept, everyone, adjusted, _is_penalised(learner))
         return cls(cohort, model, alone, complete)
 

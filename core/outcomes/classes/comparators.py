@@ -45,7 +45,7 @@ class RiskColumn(ComparatorColumn):
         if len(self.possible) == 1 or analytes(self.name):
             return "score"
         names = f"{self.name} {self.cohort.label(self.name)}"
-        weights = self.cohort.outcome.weights(self._targets)
+        weights = self.cohort.outcome.weights(self.cohort.targets)
         return guess_meaning(self.values, self._is_of(self._risk_of), names, self.unit, weights)
 
     @property
@@ -74,12 +74,8 @@ class RiskColumn(ComparatorColumn):
             beside: Entry(f"{label} recalibrated", self.calibrated(), score=risks, beside=key),
         }
 
-    @property
-    def _targets(self) -> np.ndarray:
-        return self.cohort.outcome.targets(self.cohort.response)
-
     def _is_of(self, k: int) -> pd.Series:
-        return pd.Series(self.cohort.outcome.observed(self._targets) == k, self.values.index)
+        return pd.Series(self.cohort.outcome.observed(self.cohort.targets) == k, self.values.index)
 
     @property
     def _risk_of(self) -> int:

@@ -82,5 +82,5 @@ class TimeAnalysis(Classification):
         cohort = self.cohort
         risks = np.full(len(cohort.y), np.nan)
         risks[self.splits.tested] = self.held_out.predictions[MODEL][..., 1].mean(axis=0)
-        y = cohort.outcome.targets(cohort.response)
+        y = cohort.targets
         return RiskUncertainty.fit(cohort.X, y, cohort.groups, self.learner, risks)

@@ -46,7 +46,7 @@ class SavedTimes(SavedClassifier):
     def describe(
         cls, cohort: Cohort, X: pd.DataFrame, held_out: HeldOut, as_used: str
     ) -> dict[str, object]:
-        y = cohort.outcome.targets(cohort.response)
+        y = cohort.targets
         return super().describe(cohort, X, held_out, as_used) | {
             "curve": _cohorts_curve(y),
             "usual_time": float(f"{np.median(y['time']):.1g}"),
@@ -131,7 +131,7 @@ def why_not_saveable(cohort: Cohort) -> str:
         return ""
     if min(patients := patients_known_by_class(cohort)) < FEWEST_ALIKE:
         return _too_few("A saved model", patients)
-    y = cohort.outcome.targets(cohort.response)
+    y = cohort.targets
     competing = len(set(cohort.patients[(y["cause"] == COMPETING) & (y["time"] <= 1)]))
     if 0 < competing < FEWEST_ALIKE:
         return (

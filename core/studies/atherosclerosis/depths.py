@@ -61,7 +61,7 @@ def paper_split(y: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
 def compare_depths(
     cohort: Cohort, *, seed: int, runner: Runner, span: tuple[float, float]
 ) -> DepthComparison:
-    y = cohort.outcome.targets(cohort.response)
+    y = cohort.targets
     is_test = paper_split(y, cohort.groups, seed)
     X, groups, new = cohort.X[~is_test], cohort.groups[~is_test], cohort.X[is_test]
     coding = Coding.fit(X, "paper")

@@ -95,7 +95,7 @@ def run(table: Table, cohort: BloodCohort, settings: Settings, runner: Runner) -
 
     sexes = levels_of(cohort.X, cohort.sex)
     values = cohort.as_recorded[_values(cohort)].to_numpy(float)
-    y = cohort.outcome.targets(cohort.response)
+    y = cohort.targets
     steps = np.linspace(0.5, 1, len(set(sexes)) + 1)
     paper = {
         sex: run_paper(

@@ -17,7 +17,7 @@ from core.outcomes.classes.measures.diagnostic import Rehearsal
 
 def rehearse(entry: Entry, cohort: Cohort, splits: Splits, runner: Runner) -> Rehearsal:
     """Cross-validate inside the training rows of each fold of the first repeat."""
-    y, X = cohort.outcome.targets(cohort.response), entry.inputs(cohort)
+    y, X = cohort.targets, entry.inputs(cohort)
     entry = replace(entry, keeps_models=False, is_optional=False)
 
     def task(train: np.ndarray, test: np.ndarray) -> Callable[[], Any]:

@@ -162,6 +162,6 @@ def _blocks(card: Card, cohort: Cohort) -> list[Block]:
 
 def _source(cohort: Cohort) -> str:
     return (
-        f"Learned from {len(set(cohort.patients)):,} patients, and only for patients like them. "
+        f"Learned from {cohort.n_patients:,} patients, and only for patients like them. "
         "A research tool, not a certified medical device."
     )

@@ -17,13 +17,13 @@ _FEWEST_FOR_PERCENTILES = 10  # with fewer, they would be the patients' own valu
 
 def observed_classes(cohort: Cohort) -> pd.Series:
     outcome = cohort.outcome
-    codes = outcome.observed(outcome.targets(cohort.response))
+    codes = outcome.observed(cohort.targets)
     return pd.Series(pd.Categorical.from_codes(codes, pd.Index(outcome.classes)), cohort.y.index)
 
 
 def patients_known_by_class(cohort: Cohort) -> tuple[int, ...]:
     """Without those whose class was never settled, as censoring leaves it."""
-    is_known = cohort.outcome.weights(cohort.outcome.targets(cohort.response)) > 0
+    is_known = cohort.outcome.weights(cohort.targets) > 0
     patients = pd.Series(cohort.patients, cohort.y.index)[is_known]
     return tuple(patients.groupby(observed_classes(cohort), observed=False).nunique().tolist())
 

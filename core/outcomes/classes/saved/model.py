@@ -163,7 +163,7 @@ class SavedClassifier(StoredClassifier, LearnedModel):
             return None, [TOO_FEW]
         cohort = self.cohort_in(cases, known)
         if self.literature:
-            usual = self.base_rates_among(self.outcome.targets(cohort.response))
+            usual = self.base_rates_among(cohort.targets)
         else:
             usual = self.base_rates_on_form
         title = "Base rate here" if self.literature else "Base rate in training"

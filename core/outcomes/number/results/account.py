@@ -75,7 +75,7 @@ def coverage_fault(held: Estimate) -> list[str]:
 
 
 def _observed(cohort: Cohort) -> str:
-    y = cohort.outcome.targets(cohort.response)
+    y = cohort.targets
     sd = float(y.std(ddof=1))
     low, median, high = (amount(value, sd) for value in np.quantile(y, [0.25, 0.5, 0.75]))
     mean = agreement.with_its_unit(amount(y.mean(), sd), cohort.outcome)

@@ -25,7 +25,7 @@ _LEVEL = 0.05
 def with_follow_up(account: Account, cohort: Cohort) -> Account:
     outcome, y = cohort.outcome, np.asarray(cohort.response)
     assert isinstance(outcome, TimeToEvent)
-    unit = "patient" if len(np.unique(cohort.patients)) == len(y) else "row"
+    unit = "patient" if cohort.n_patients == len(y) else "row"
     censored = (y["cause"] == CENSORED) & (y["time"] < 1)
     fates = [
         f"{had_event(y).sum():,} had had the event",

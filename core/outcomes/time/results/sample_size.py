@@ -33,7 +33,7 @@ def patients_needed(parameters: int, share: float, mean_time: float, r2: float) 
 
 
 def sample_size(held_out: HeldOut, cohort: Cohort) -> list[Block]:
-    y = cohort.outcome.targets(cohort.response)
+    y = cohort.targets
     is_event, c = y["cause"] == EVENT, held_out.score(MODEL, "c_index")
     share, found = float(is_event.mean()), None
     if c.value and c.low and c.low > 0.5:
