@@ -155,7 +155,7 @@ class Outcome(Variable):
     ) -> dict[str, np.ndarray]:
         """Each measure in each resample, from (repeats, rows, outputs). Kinds add to the loss."""
         losses = self.losses(targets, predicted).mean(axis=0)
-        return {self.loss: resamples.means(losses[:, None])[:, 0]}
+        return {self.loss: resamples.mean(losses)}
 
     def luck_scores(self, probed: np.ndarray, usual: np.ndarray, of_ranks: bool) -> np.ndarray:
         """Predictions, scaled so that their square is what each adds to the loss's variance."""

@@ -62,6 +62,10 @@ class Resamples:
         """(rows, columns) -> (draws, columns)."""
         return ratio(self.sums(values), self.sums(np.ones((len(values), 1))))
 
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """(rows,) -> (draws,)."""
+        return self.means(values[:, None])[:, 0]
+
     def counts(self, bins: np.ndarray, size: int, events: np.ndarray) -> np.ndarray:
         """([events, others], draws, bins): the rows in each of ``size`` bins.
 

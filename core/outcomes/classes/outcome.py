@@ -121,7 +121,7 @@ class Classes(Outcome):
         aucs = np.array([fold_aucs(resamples, predicted[..., k], y == k, folds) for k in classes])
         by_class = [mean_of_known(own) for own in aucs]
         return super().draws(targets, predicted, folds, resamples) | {
-            "accuracy": resamples.means(share_right(predicted, y)[:, None])[:, 0],
+            "accuracy": resamples.mean(share_right(predicted, y)),
             "auc": mean_of_known(mean_of_known(aucs)),
             "auc_by_class": np.broadcast_to(by_class, (n_classes, resamples.draws)),
         }

@@ -182,6 +182,6 @@ class TimeToEvent(Classes):
             for repeat, rows in each_fold(folds)
         ]
         return super().draws(targets, predicted, folds, resamples) | {
-            "brier": resamples.means(squares[:, None])[:, 0],
+            "brier": resamples.mean(squares),
             "c_index": mean_of_known(np.array(by_fold)),
         }

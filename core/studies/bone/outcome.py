@@ -30,5 +30,5 @@ class Replicated(Number):
         self, targets: np.ndarray, predicted: np.ndarray, folds: np.ndarray, resamples: Resamples
     ) -> dict[str, np.ndarray]:
         errors = self.losses(targets, predicted).mean(axis=0)
-        mse = resamples.means(errors[:, None])[:, 0]
+        mse = resamples.mean(errors)
         return {"mse": mse, "r2": r2_draws(targets, errors, resamples)}

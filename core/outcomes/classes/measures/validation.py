@@ -110,7 +110,7 @@ class Validation:
     @cached_property
     def scaled_brier(self) -> Estimate:
         """The share that it removes of the Brier score of giving everyone these patients' risk."""
-        share = self.held_out.resamples.means(self.events[:, None].astype(float))[:, 0]
+        share = self.held_out.resamples.mean(self.events.astype(float))
         return Estimate.from_draws(1 - ratio(self.score_draws["brier"], share * (1 - share)))
 
     @cached_property
@@ -167,20 +167,15 @@ class Validation:
             luck.estimate(metrics.mean_of_known(aucs), MEASURES["auc"], self.model),
             self._observed_over_expected(rows),
             luck.estimate(
-                resamples.means(excess[rows, None])[:, 0],
-                MEASURES["log_loss"],
-                self.model,
-                BASE_RATE,
+                resamples.mean(excess[rows]), MEASURES["log_loss"], self.model, BASE_RATE
             ),
         )
 
     def _observed_over_expected(self, rows: np.ndarray) -> Estimate:
         resamples = self.held_out.resamples_among(rows)
-        observed = resamples.means(self.events[rows, None].astype(float))
-        expected = replace(resamples, row_weights=None).means(
-            self.risks[:, rows].mean(axis=0)[:, None]
-        )
-        return Estimate.from_draws(ratio(observed, expected)[:, 0])
+        observed = resamples.mean(self.events[rows].astype(float))
+        expected = replace(resamples, row_weights=None).mean(self.risks[:, rows].mean(axis=0))
+        return Estimate.from_draws(ratio(observed, expected))
 
     @property
     def _rank_inflation(self) -> float:

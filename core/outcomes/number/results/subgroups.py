@@ -46,10 +46,7 @@ def _blocks(held_out: HeldOut, groups: Groups, how: str, heading: str) -> list[B
         key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
     }
     errors = {key: [part.score(key, "mae") for part in parts] for key in titles}
-    biases = [
-        Estimate.from_draws(part.resamples.means((estimates(part) - part.y)[:, None])[:, 0])
-        for part in parts
-    ]
+    biases = [Estimate.from_draws(part.resamples.mean(estimates(part) - part.y)) for part in parts]
     error = held_out.outcome.measures["mae"].title
     table = pd.DataFrame({heading: name, **held_out.size_columns(groups[name])} for name in groups)
     for key, title in titles.items():
