@@ -19,7 +19,7 @@ from core.learners.reported import Reported
 from core.learners.score_scale import ScoreScale
 from core.learners.wald import JointTest
 from core.messages.errors import InputError
-from core.messages.wording import count, quote
+from core.messages.wording import count, p_stated, quote
 from core.views.blocks import Listing
 from core.views.quality import in_a_sentence
 
@@ -64,10 +64,9 @@ class AddedValue:
             f"and {in_a_sentence(loss.title)} by {gap:{loss.difference_spec}}."
         )
         if test := self.test:
-            p = "P < 0.001" if test.p < 0.001 else f"P = {test.p:.3f}"
             text += (
                 f" Wald's test of the predictors beside the score gave χ² = {test.chi2:.1f} on "
-                f"{count(test.df, 'degree')} of freedom, {p}."
+                f"{count(test.df, 'degree')} of freedom, {p_stated(test.p)}."
             )
         return text
 

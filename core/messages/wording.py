@@ -49,6 +49,16 @@ def amount(value: float, size: float = 0) -> str:
     return f"{value:z,.{decimals_for(size or value)}f}".replace("-", "−")
 
 
+def p_text(p: float) -> str:
+    """For a table's cell."""
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_stated(p: float) -> str:
+    """For a sentence."""
+    return "P < 0.001" if p < 0.001 else f"P = {p:.3f}"
+
+
 def percent(share: float) -> str:
     """A whole percentage that never rounds an uncertain thing to 0% or 100%."""
     if 0 < share < 0.01:

@@ -21,7 +21,7 @@ from core.learners.reported import Coefficient, Covariate, Reported
 from core.learners.spline_effect import quartiles
 from core.learners.wald import JointTest
 from core.messages.ranges import round_step
-from core.messages.wording import listing, quote, rounded
+from core.messages.wording import listing, p_text, quote, rounded
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Text
 
@@ -267,10 +267,6 @@ def term_name(term: Covariate, cohort: Cohort) -> str:
         return f"{label}: a term of its curve"
     levels = readable_levels(term.source.levels)
     return label if term.level is None else f"{label}: {levels[term.level]}"
-
-
-def p_text(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def values_as_given(cohort: Cohort, name: str) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from core.data.exploring.explored import Explored, as_groups
 from core.data.exploring.table_one import Characteristic, table_one
 from core.data.follow_up import CENSORED, COMPETING, EVENT
-from core.messages.wording import count, decimals_for, quote
+from core.messages.wording import count, decimals_for, p_text, quote
 from core.views.blocks import Listing
 
 _AT_HORIZON = {
@@ -90,9 +90,7 @@ def _variable(explored: Explored, line: Characteristic) -> str:
 
 
 def _p_value(p: float) -> str:
-    if np.isnan(p):
-        return ""
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+    return "" if np.isnan(p) else p_text(p)
 
 
 def _comparisons(lines: list[Characteristic], levels: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from core.data.exploring.explored import Explored
 from core.data.follow_up import COMPETING, EVENT, LifeTable, follow_up
 from core.data.times import round_times
 from core.evaluation.estimate import Band, Estimate
-from core.messages.wording import count, quote, rounded
+from core.messages.wording import count, p_stated, quote, rounded
 from core.outcomes.time.exploring.estimates import (
     log_rank,
     median_follow_up,
@@ -107,9 +107,7 @@ class _Curves:
         p = log_rank(y, codes)
         if np.isnan(p):
             return [Text("There are too few events to compare the groups.")]
-        text = (
-            f"Log-rank test, over all the follow-up: p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}."
-        )
+        text = f"Log-rank test, over all the follow-up: {p_stated(p).lower()}."
         if self.competes:
             text += (
                 " It compares the rate of the event among those who have had no event yet, and not "

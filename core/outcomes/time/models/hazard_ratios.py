@@ -4,12 +4,12 @@ from functools import partial
 
 import pandas as pd
 
-from core.analysis.models.coefficients import Ratios, fitting_notes, p_text, per_unit_given
+from core.analysis.models.coefficients import Ratios, fitting_notes, per_unit_given
 from core.analysis.models.picking import picked_from
 from core.data import Cohort
 from core.data.follow_up import COMPETING, EVENT
 from core.learners.survival.cox import ReportedCox
-from core.messages.wording import listing, quote
+from core.messages.wording import listing, p_stated, p_text, quote
 from core.outcomes.time.models.equation import Equation, without_equation
 from core.outcomes.time.models.naming import CAUSE_SPECIFIC, hazard_name
 from core.views.blocks import Block, Listing, Section, Text
@@ -89,7 +89,7 @@ def _check_blocks(learner: ReportedCox, cohort: Cohort) -> list[Block]:
 
 
 def _finding(together: float, drifting: list[str]) -> Text:
-    p = "P < 0.001" if together < 0.001 else f"P = {together:.3f}"
+    p = p_stated(together)
     if together < _LEVEL:
         where = f", most clearly for {listing(drifting)}" if drifting else ""
         return Text(
