@@ -41,8 +41,7 @@ class Joining:
         if loading.is_small(file.data, addition.joins):
             self.desk.view[self.place] = tried(addition)
         else:
-            task = partial(tried, addition)
-            progress.start(self.desk, self.place, lambda run: run.run([task], "Matching rows")[0])
+            progress.start_task(self.desk, self.place, partial(tried, addition), "Matching rows")
 
     def change(self, addition: Addition, **changes: Any) -> None:
         self.attempt(replace(addition, join=replace(addition.join, **changes)))

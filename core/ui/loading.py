@@ -62,7 +62,7 @@ def load(
     if is_small(data, intake.joins_in_play(desk, options)):
         intake.take_in(desk, read())
     else:
-        progress.start(desk, "read", lambda runner: runner.run([read], "Reading the file")[0])
+        progress.start_task(desk, "read", read, "Reading the file")
 
 
 def carry_over(desk: Desk) -> None:

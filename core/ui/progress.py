@@ -20,6 +20,11 @@ def start(desk: Desk, name: str, work: Callable[[Runner], object]) -> None:
     desk.jobs[name] = jobs().submit(workspace(), work)
 
 
+def start_task(desk: Desk, name: str, task: Callable[[], object], doing: str) -> None:
+    """A job that is one task, for a worker."""
+    start(desk, name, lambda runner: runner.run([task], doing)[0])
+
+
 def collect(desk: Desk, name: str, take: Callable[[T], None]) -> None:
     """Once only, when the job has ended: hand over its result, or note its error."""
     job = desk.jobs.get(name)

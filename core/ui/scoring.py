@@ -63,7 +63,7 @@ def score_file(
     def start(name: str, data: bytes, options: ReadOptions, matches: Matches) -> None:
         above = desk.view["above"].get(model.id)
         task = partial(_read_and_score, model, data, options, attached, matches, above)
-        progress.start(desk, "score", lambda runner: runner.run([task], "Scoring")[0])
+        progress.start_task(desk, "score", task, "Scoring")
         file = File(name, data, options)
         desk.view["scoring"] = _Scoring(
             model.id, model.shift, file, attached, matches, above, desk.jobs["score"]

@@ -29,7 +29,7 @@ def validate_risks() -> None:
 
     def read(name: str, data: bytes, options: ReadOptions) -> None:
         task = partial(RiskFile.read, data, options)
-        progress.start(desk, "read", lambda runner: runner.run([task], "Reading the file")[0])
+        progress.start_task(desk, "read", task, "Reading the file")
         desk.view = {"is_open": True, "file": File(name, data, options), "job": desk.jobs["read"]}
 
     upload.file_input(
