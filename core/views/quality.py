@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from core.data.folds import FOLDS
+from core.data.labels import readable_levels
 from core.data.outcome import Measure
 from core.data.resamples import RESAMPLES
 from core.evaluation.held_out import BASE_RATE, LINEAR, MODEL, HeldOut
@@ -36,6 +38,19 @@ def among_whom(held_out: HeldOut, model: str) -> str:
     if own is None or own.has_it.all():
         return ""
     return f", among the {count(held_out.patients(own.has_it), 'patient')} with it"
+
+
+def model_and_comparators(held_out: HeldOut) -> dict[str, str]:
+    """By key, their titles in a figure of subgroups."""
+    return {MODEL: "The model"} | {
+        key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
+    }
+
+
+def levels_held_out(held_out: HeldOut) -> dict[str, np.ndarray]:
+    """By title, the rows of each level that was held out in turn."""
+    names = readable_levels(held_out.scheme.levels).values()
+    return {name: held_out.folds[0] == k for k, name in enumerate(names)}
 
 
 def verdict_of(held_out: HeldOut) -> str:

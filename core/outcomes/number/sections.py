@@ -12,10 +12,10 @@ from core.outcomes.number.results import agreement
 from core.outcomes.number.results.account import MEASURES, number_account
 from core.outcomes.number.results.headline import headline_blocks
 from core.outcomes.number.results.sample_size import sample_size
-from core.outcomes.number.results.subgroups import level_blocks, levels_held_out, subgroups_section
+from core.outcomes.number.results.subgroups import level_blocks, subgroups_section
 from core.outcomes.number.results.variables import variables_section
 from core.views.blocks import Block, Choice, Group, Row, Section, Tab
-from core.views.quality import interval_methods, models_compared
+from core.views.quality import interval_methods, levels_held_out, models_compared
 from core.views.report.account import Account, titled
 from core.views.report.document import Passage
 from core.views.verdict import yardstick_methods

@@ -7,7 +7,6 @@ import pandas as pd
 
 from core.analysis.subgroups import subgroups
 from core.data import Cohort
-from core.data.labels import readable_levels
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
 from core.messages.wording import listing, quote
@@ -16,7 +15,7 @@ from core.outcomes.classes.naming import class_name, words_for
 from core.views import draw
 from core.views.blocks import Block, Chart, Listing, Row, Text
 from core.views.plotting import ACCENT
-from core.views.quality import among_whom, model_colour
+from core.views.quality import levels_held_out, model_and_comparators, model_colour
 
 _RATIO = "Observed over expected"
 
@@ -53,10 +52,9 @@ def subgroup_blocks(validation: Validation, cohort: Cohort, name: str) -> list[B
 def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
     """A forest plot of the levels that were held out in turn."""
     by, parts = held_out.scheme.by, [*held_out.by_level().values(), held_out]
-    names = [*readable_levels(held_out.scheme.levels).values(), "Overall"]
-    titles = {MODEL: "The model"} | {
-        key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
-    }
+    levels = levels_held_out(held_out)
+    names = [*levels, "Overall"]
+    titles = model_and_comparators(held_out)
     aucs = {key: [part.score(key, "auc") for part in parts] for key in titles}
     series = [(titles[key], model_colour(held_out, key), aucs[key]) for key in titles]
     charts = [
@@ -68,8 +66,7 @@ def level_blocks(held_out: HeldOut, cohort: Cohort) -> list[Block]:
         )
     ]
     everyone = np.ones(len(held_out.y), bool)
-    members = [*(held_out.folds[0] == k for k in range(len(names) - 1)), everyone]
-    table = pd.DataFrame(map(held_out.size_columns, members))
+    table = pd.DataFrame(map(held_out.size_columns, [*levels.values(), everyone]))
     table.insert(0, "Held out", names)
     for key, title in titles.items():
         table["AUC" if key == MODEL else f"AUC, {title}"] = [auc.cell(".2f") for auc in aucs[key]]

@@ -4,7 +4,6 @@ import pandas as pd
 
 from core.analysis.subgroups import subgroup_choice, subgroups
 from core.data import Cohort
-from core.data.labels import readable_levels
 from core.data.outcome import IN_UNIT
 from core.evaluation.estimate import Estimate
 from core.evaluation.held_out import BASE_RATE, MODEL, HeldOut
@@ -13,7 +12,7 @@ from core.outcomes.number.results.agreement import Groups, coverage, estimates
 from core.views import draw
 from core.views.blocks import Block, Chart, Later, Listing, Row, Section
 from core.views.plotting import ACCENT
-from core.views.quality import among_whom, model_colour
+from core.views.quality import levels_held_out, model_and_comparators, model_colour
 
 _BIAS = "Estimated minus measured"
 
@@ -29,11 +28,6 @@ def subgroups_section(held_out: HeldOut, cohort: Cohort) -> Section:
     return Section("Subgroups", build, [subgroup_choice(cohort)])
 
 
-def levels_held_out(held_out: HeldOut) -> Groups:
-    names = readable_levels(held_out.scheme.levels).values()
-    return {name: held_out.folds[0] == k for k, name in enumerate(names)}
-
-
 def level_blocks(held_out: HeldOut) -> list[Block]:
     if not (levels := levels_held_out(held_out)):
         return []
@@ -42,9 +36,7 @@ def level_blocks(held_out: HeldOut) -> list[Block]:
 
 def _blocks(held_out: HeldOut, groups: Groups, how: str, heading: str) -> list[Block]:
     parts = [held_out.among(rows) for rows in groups.values()]
-    titles = {MODEL: "The model"} | {
-        key: held_out.labels[key] + among_whom(held_out, key) for key in held_out.columns_compared
-    }
+    titles = model_and_comparators(held_out)
     errors = {key: [part.score(key, "mae") for part in parts] for key in titles}
     biases = [Estimate.from_draws(part.resamples.mean(estimates(part) - part.y)) for part in parts]
     error = held_out.outcome.measures["mae"].title

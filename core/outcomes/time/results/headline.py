@@ -1,7 +1,6 @@
 """What a result for a time opens with: a verdict, the follow-up, and a few figures."""
 
 from core.data.follow_up import CENSORED, COMPETING, LifeTable, had_event
-from core.data.labels import readable_levels
 from core.evaluation.held_out import MODEL, HeldOut
 from core.messages.wording import count, listing, percent
 from core.outcomes.classes.measures.by_class import SMALL_CLASS, has_both_sides
@@ -13,7 +12,7 @@ from core.outcomes.time.outcome import TimeToEvent
 from core.outcomes.time.question.statuses import Statuses
 from core.views.blocks import KeyFigure, KeyFigures, Text
 from core.views.key_figures import patients_figure
-from core.views.quality import verdict_block
+from core.views.quality import levels_held_out, verdict_block
 
 
 def headline_blocks(held_out: HeldOut) -> list[Text | KeyFigures]:
@@ -85,8 +84,6 @@ def _cautions(held_out: HeldOut, outcome: TimeToEvent) -> list[Text]:
             "is overstated, and the figures with it."
         )
         cautions.append(Text(text, "caution"))
-    names = readable_levels(held_out.scheme.levels).values()
-    levels = {name: held_out.folds[0] == k for k, name in enumerate(names)}
     rest = "The verdict, the AUC, the curves and the thresholds leave those patients out."
-    unjudged = not_judged(held_out, held_out.scheme.by, levels)
+    unjudged = not_judged(held_out, held_out.scheme.by, levels_held_out(held_out))
     return [*(Text(f"{one.text} {rest}", "caution") for one in unjudged), *cautions]
