@@ -16,6 +16,7 @@ from core.ui.session import desk_of
 from core.ui.text import escaped, say, showing_refusal
 from core.ui.upload import file_input
 from core.ui.user import study_store
+from core.ui.widgets import confirm_button
 from core.views.tables import file_stem
 
 _MOST_FORMS = 4
@@ -98,7 +99,4 @@ def _delete(store: StudyStore, study_id: str, study: SavedStudy) -> None:
         f"{quote(study.name)} will be deleted for good, with its history and reports. "
         "Saved models stay."
     )
-    if st.button("Delete it", type="primary"):
-        with showing_refusal():
-            store.delete(study_id)
-            st.rerun()
+    confirm_button("Delete it", lambda: store.delete(study_id))

@@ -17,7 +17,7 @@ from core.ui.embedding import embed_form
 from core.ui.form_actions import as_actions, ask_actions
 from core.ui.session import workspace
 from core.ui.site import ask_site
-from core.ui.text import bullets, escaped, say
+from core.ui.text import bullets, escaped, say, showing_refusal
 from core.views.forms.form import Form
 
 
@@ -81,7 +81,7 @@ def compose(
     title = "" if title.strip() == model.name else title
     if not (is_saving or is_previewing):
         return
-    try:
+    with showing_refusal():
         if isinstance(site, InputError):
             raise site
         actions = as_actions(typed, form)
@@ -99,8 +99,6 @@ def compose(
             workspace().previews[model.id] = words
             # A new address each time, or the frame would keep the last preview.
             embed_form(f"/draft/{model.id}/?preview={secrets.token_hex(4)}")
-    except InputError as error:
-        say(str(error), "bad")
 
 
 def _ask_audience(model: SavedModel, record: Publication | None) -> str:

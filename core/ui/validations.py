@@ -12,6 +12,7 @@ from core.storage.validations import Tested
 from core.studies.model_store import ModelStore
 from core.studies.validation_store import ValidationStore
 from core.ui.text import say, showing_refusal
+from core.ui.widgets import confirm_button
 
 
 def offer_recording(store: ModelStore, content: ExternalSections, scope: str) -> None:
@@ -68,7 +69,4 @@ def list_validations(store: ModelStore, model_id: str, forms: Sequence[Publicati
 def _remove(store: ModelStore, model_id: str, tested: Tested) -> None:
     say(tested.heading)
     say("The form will no longer tell of it. To bring it back, score its file again.")
-    if st.button("Remove it", type="primary"):
-        with showing_refusal():
-            ValidationStore(store).remove(model_id, tested.fingerprint)
-            st.rerun()
+    confirm_button("Remove it", lambda: ValidationStore(store).remove(model_id, tested.fingerprint))

@@ -9,6 +9,7 @@ from core.storage.publication import Publication, title_of
 from core.studies.model_store import ModelStore
 from core.ui.publishing import compose
 from core.ui.text import escaped, say, showing_refusal
+from core.ui.widgets import confirm_button
 
 
 def _named(model: SavedModel) -> str:
@@ -95,7 +96,4 @@ def _go_back(store: ModelStore, form: Publication, old: Publication) -> None:
         f"The model, wording and actions of version {old.version} are published at the same link, "
         f"as version {form.version + 1}. Version {form.version} is kept."
     )
-    if st.button("Go back to it", type="primary"):
-        with showing_refusal():
-            store.go_back(form, old.version)
-            st.rerun()
+    confirm_button("Go back to it", lambda: store.go_back(form, old.version))

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.state import get_session_state
 
-from core.ui.text import escaped
+from core.ui.text import escaped, showing_refusal
 from core.views.plotting import columns_taken
 
 T = TypeVar("T")
@@ -82,6 +82,14 @@ def width_for(cells: Iterable[object], least: int, most: int = 560) -> int:
     """In pixels, for a grid's column to show these whole."""
     longest = max((columns_taken(str(cell or "")) for cell in cells), default=0)
     return min(max(least, 18 + 7 * longest), most)
+
+
+def confirm_button(label: str, change: Callable[[], object]) -> None:
+    """For a dialog, which closes unless the change is refused."""
+    if st.button(label, type="primary"):
+        with showing_refusal():
+            change()
+            st.rerun()
 
 
 def close_button(label: str, on_click: Callable[[], None], key: str | None = None) -> None:
