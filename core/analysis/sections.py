@@ -130,6 +130,11 @@ class AnalysisSections(Sections[A]):
     """What can be said of any result that has a fitted learner."""
 
     readable: ClassVar[tuple[str, ...]] = ()  # the models that can be read in full
+    what_comes: ClassVar[str] = "These probabilities come"  # from the model, on its form
+
+    def prediction_source(self) -> str:
+        label = self.result.held_out.labels[MODEL]
+        return f"{self.what_comes} from the model “{label}”, fitted to all rows."
 
     def model_sections(self) -> list[Section]:
         """What the fitted learner has to show of itself, and how few predictors would do."""

@@ -10,7 +10,7 @@ from core.outcomes.classes.outcome import Classes
 from core.outcomes.classes.results.external import ClassExternalSections
 from core.outcomes.classes.saved.entered import EnteredClassifier
 from core.outcomes.classes.saved.model import SavedClassifier
-from core.outcomes.classes.sections import READABLE, ClassSections
+from core.outcomes.classes.sections import ClassSections
 
 CLASSES = OutcomeKind(
     outcome=Classes,
@@ -21,7 +21,7 @@ CLASSES = OutcomeKind(
     respond=respond,
     sections=ClassSections,
     analysis=Classification,
-    rivals=READABLE,
+    rivals=ClassSections.readable,
     external=ClassExternalSections,
     why_not_saveable=why_not_saveable,
     rare_levels=rare_classes,

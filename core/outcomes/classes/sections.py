@@ -29,13 +29,12 @@ from core.views.report.account import Account
 from core.views.report.document import Passage
 
 R = TypeVar("R", bound=Classification, default=Classification, covariant=True)
-READABLE = ("logistic", "additive")  # the models that can be read in full
 
 
 class ClassSections(AnalysisSections[R]):
     """As they stand, these are those of a researcher's own study."""
 
-    readable: ClassVar[tuple[str, ...]] = READABLE
+    readable: ClassVar[tuple[str, ...]] = ("logistic", "additive")
     limits: ClassVar[tuple[str, ...]] = (
         *Sections.limits,
         "It only chooses among the table's classes, for patients like the table's.",
@@ -115,12 +114,6 @@ class ClassSections(AnalysisSections[R]):
             return [text, importance_chart(found.importance, result.cohort)]
 
         return [_when_influence_is_known(result, blocks)]
-
-    def prediction_source(self) -> str:
-        return (
-            f"These probabilities come from the model “{self.result.held_out.labels[MODEL]}”, "
-            "fitted to all rows."
-        )
 
 
 def _unsafe_signs(analysis: Classification) -> list[Text]:

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from core.analysis.sections import AnalysisSections, Sections
 from core.analysis.subgroups import subgroups
-from core.evaluation.held_out import MODEL
 from core.messages.wording import quote
 from core.outcomes.number.analysis import Regression
 from core.outcomes.number.results import agreement
@@ -26,6 +25,7 @@ _BY_BAND, _BY_PATIENT, _BY_LEVEL = range(3)  # any other choice is a predictor's
 class NumberSections(AnalysisSections[Regression]):
     picture_title = "Agreement"
     readable = ("linear", "additive")
+    what_comes = "This estimate comes"
     limits = (
         *Sections.limits,
         "The 90% interval is meant to hold on average, among patients like the table's. One "
@@ -110,10 +110,6 @@ class NumberSections(AnalysisSections[Regression]):
             Passage("Evaluation", [" ".join(quality)]),
         ]
         return number_account(held_out, self.result.cohort, analysis, [self.model_passage()])
-
-    def prediction_source(self) -> str:
-        label = self.result.held_out.labels[MODEL]
-        return f"This estimate comes from the model “{label}”, fitted to all rows."
 
     def _rectangles(self, by: int | str) -> list[Block]:
         held_out, cohort = self.result.held_out, self.result.cohort

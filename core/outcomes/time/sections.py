@@ -6,7 +6,6 @@ from functools import partial
 from typing import ClassVar
 
 from core.analysis.sections import Sections
-from core.evaluation.held_out import MODEL
 from core.learners.survival.cox import ReportedCox
 from core.outcomes.classes.results.account import class_account
 from core.outcomes.classes.sections import ClassSections
@@ -22,6 +21,7 @@ from core.views.report.document import Passage
 
 class TimeSections(ClassSections[TimeAnalysis]):
     readable = ("cox", "additive")
+    what_comes = "This risk comes"
     limits = (*Sections.limits, *LIMITS)
     also_to_supply: ClassVar = {
         "5–6": "When follow-up closed",
@@ -46,7 +46,3 @@ class TimeSections(ClassSections[TimeAnalysis]):
         analysis = [self.development(), Passage("Evaluation", [quality_methods(held_out)])]
         account = with_follow_up(class_account(held_out, cohort, analysis, [model]), cohort)
         return replace(account, limits=[*account.limits, *limits])
-
-    def prediction_source(self) -> str:
-        label = self.result.held_out.labels[MODEL]
-        return f"This risk comes from the model “{label}”, fitted to all rows."
