@@ -38,6 +38,8 @@ from core.messages.errors import InputError
 from core.messages.notes import Note, Topic
 from core.scoring.learned import LearnedModel
 from core.storage.format import Use
+from core.views.blocks import KeyFigures, Text
+from core.views.quality import verdict_block
 
 MOST_INPUTS = 4000
 S = TypeVar("S", bound=ModelSettings, default=ModelSettings, covariant=True)
@@ -139,8 +141,13 @@ class Analysis(Findings[S, C]):
         work = partial(added_values, *entered, self.cohort, self.splits, runner)
         return self.held_out.memo.of(AddedValue, work)
 
+    def headline(self) -> list[Text | KeyFigures]:
+        """Its first text is the verdict."""
+        return [verdict_block(self.held_out)]
+
     def work_out_headline(self) -> None:
         """The figures that a page opens with are worked out in the run, not on its thread."""
+        self.headline()
         self.held_out.by_level()
 
     def summary(self) -> dict[str, Any]:

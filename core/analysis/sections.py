@@ -136,6 +136,9 @@ class AnalysisSections(Sections[A]):
         label = self.result.held_out.labels[MODEL]
         return f"{self.what_comes} from the model “{label}”, fitted to all rows."
 
+    def headline(self) -> list[Block]:
+        return [*self.result.headline()]
+
     def model_sections(self) -> list[Section]:
         """What the fitted learner has to show of itself, and how few predictors would do."""
         result = self.result

@@ -51,10 +51,6 @@ class Classification(Analysis[S, C]):
     def headline(self) -> list[Text | KeyFigures]:
         return headline_blocks(self.held_out, self.cohort)
 
-    def work_out_headline(self) -> None:
-        self.headline()
-        super().work_out_headline()
-
     def rehearse(self, runner: Runner) -> Rehearsal:
         return rehearse(self.chosen, self.cohort, self.splits, runner)
 

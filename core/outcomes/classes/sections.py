@@ -40,9 +40,6 @@ class ClassSections(AnalysisSections[R]):
         "It only chooses among the table's classes, for patients like the table's.",
     )
 
-    def headline(self) -> list[Block]:
-        return [*self.result.headline()]
-
     def picture(self) -> list[Block]:
         return self.comparison(self.given_up())
 

@@ -18,6 +18,7 @@ from core.outcomes.number.outcome import LOWER, MEAN, MEDIAN, UPPER
 from core.outcomes.number.results.headline import headline_blocks
 from core.outcomes.number.saved.describe import aggregates_of, describe_number
 from core.outcomes.number.saved.model import SavedRegression
+from core.views.blocks import KeyFigures, Text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,9 +41,8 @@ class Regression(Analysis):
             "tables_seen": (aggregates_of(cohort, X),)
         }
 
-    def work_out_headline(self) -> None:
-        headline_blocks(self.held_out)
-        super().work_out_headline()
+    def headline(self) -> list[Text | KeyFigures]:
+        return headline_blocks(self.held_out)
 
     def held_out_frame(self) -> pd.DataFrame:
         """Without the quantiles in between."""

@@ -9,7 +9,6 @@ from core.messages.wording import quote
 from core.outcomes.number.analysis import Regression
 from core.outcomes.number.results import agreement
 from core.outcomes.number.results.account import MEASURES, number_account
-from core.outcomes.number.results.headline import headline_blocks
 from core.outcomes.number.results.sample_size import sample_size
 from core.outcomes.number.results.subgroups import level_blocks, subgroups_section
 from core.outcomes.number.results.variables import variables_section
@@ -39,9 +38,6 @@ class NumberSections(AnalysisSections[Regression]):
         "8": "How it was measured, and how precisely",
         "13": "Nothing: a number has no classes",
     }
-
-    def headline(self) -> list[Block]:
-        return [*headline_blocks(self.result.held_out)]
 
     def picture_choices(self) -> list[Choice]:
         held_out, cohort = self.result.held_out, self.result.cohort
