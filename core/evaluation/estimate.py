@@ -37,9 +37,9 @@ class Estimate:
         """Wilson's interval. Resampling would call 9 of 9 a certain 100%."""
         if not patients:
             return UNKNOWN
-        found, z = round(share * patients), float(ndtri(0.975))
-        reach = z * (found * (1 - found / patients) + z**2 / 4) ** 0.5
-        low, high = ((found + z**2 / 2 + way * reach) / (patients + z**2) for way in (-1, 1))
+        found = round(share * patients)
+        reach = Z * (found * (1 - found / patients) + Z**2 / 4) ** 0.5
+        low, high = ((found + Z**2 / 2 + way * reach) / (patients + Z**2) for way in (-1, 1))
         low, high = low if found else 0.0, high if found < patients else 1.0
         return cls(share, min(low, share), max(high, share))
 

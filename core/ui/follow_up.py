@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from core.analysis.model_settings import FollowUpSettings
@@ -188,7 +187,7 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
                 **page.bound("competing", competing, change),
             )
     if cohort:
-        y = np.asarray(cohort.response)
+        y = cohort.targets
         followed = int(((y["time"] >= 1) & ~had_event(y)).sum())
         st.markdown(
             f"**By the horizon** {had_event(y).sum():,} had the event, and {followed:,} were still "

@@ -126,7 +126,7 @@ def _patients(page: StudyPage, roles: Roles, cohort: Cohort | None) -> None:
         rows = count(cohort.rows_read, "row")
         if cohort.source_rows < cohort.rows_read:
             rows = f"{cohort.source_rows:,} of the {rows}"
-        rest = f"{count(len(np.unique(cohort.patients)), unit)} in {rows}"
+        rest = f"{count(cohort.n_patients, unit)} in {rows}"
         if cohort.outcome.event is not None and not cohort.is_event_a_guess:
             events = len(np.unique(cohort.patients[cohort.y == cohort.outcome.event]))
             rest += f", {events:,} of them with the event"

@@ -17,7 +17,7 @@ def usable_for(model: str, cohort: Cohort, predictors: Iterable[str]) -> str:
     names = list(predictors)
     is_whole = cohort.X[names].notna().all(axis="columns")
     rows = len(is_whole)
-    noun = "patients" if len(set(cohort.patients)) == rows else "rows"
+    noun = "patients" if cohort.n_patients == rows else "rows"
     had = f"{is_whole.sum():,} of the {rows:,} {noun} had ({percent(is_whole.mean())})"
     if is_whole.all():
         had = f"all {rows:,} {noun} had"

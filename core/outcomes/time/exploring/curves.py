@@ -34,7 +34,7 @@ _YEAR = 365.25
 def curve_sections(explored: Explored, cohort: Cohort) -> list[Section]:
     outcome = cohort.outcome
     assert isinstance(outcome, TimeToEvent)
-    curves = _Curves(explored, outcome, np.asarray(cohort.response))
+    curves = _Curves(explored, outcome, cohort.targets)
     names = [name for name in explored.groupings() if name not in (outcome.name, outcome.time)]
     choice = Choice("Curves by", ["", *names], "", lambda n: explored.labels.get(n, "no group"))
     return [Section("Curves", cache(lambda by: curves.blocks(by)), [choice])]

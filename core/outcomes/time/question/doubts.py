@@ -42,7 +42,7 @@ def _which_event(status: pd.Series, outcome: TimeToEvent) -> Doubt:
 def _telling_the_time(cohort: Cohort) -> list[Doubt]:
     """The time in another unit, and an age at last contact beside the age at the start."""
     numbers = cohort.as_recorded[list(cohort.X)].select_dtypes(float)
-    times = pd.Series(np.asarray(cohort.response)["time"], numbers.index)
+    times = pd.Series(cohort.targets["time"], numbers.index)
     numbers = numbers.sample(min(len(numbers), _MOST_ROWS), random_state=0)
     numbers = numbers.loc[:, (numbers.count() >= _FEWEST_ROWS) & (numbers.nunique() > 2)]
     if numbers.empty:
