@@ -151,7 +151,7 @@ class ExternalSections(Generic[M]):
         targets, losses = held_out.targets, held_out.outcome.losses
         own = np.tile(self.usual_among(targets), (len(targets), 1))
         excess = losses(targets, held_out.predictions[MODEL][0]) - losses(targets, own)
-        return Estimate.from_draws(held_out.resamples.means(excess[:, None])[:, 0])
+        return Estimate.from_draws(held_out.resamples.mean(excess))
 
     def headline(self) -> list[Block]:
         external = self.external
