@@ -56,6 +56,14 @@ def test_a_stay_is_asked_about_though_nobody_left_early(name, more_days):
     assert list(asked(frame.assign(**{name: stay}), "died")) == [name]
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_skewed_measurement_that_protects_is_no_follow_up_time(seed):
+    random = np.random.default_rng(seed)
+    level = random.normal(size=ROWS)
+    frame = pd.DataFrame({"V17": np.exp(0.72 * level).round(2)})
+    assert not asked(frame.assign(died=random.random(ROWS) < expit(-level)), "died")
+
+
 def test_either_answer_settles_it():
     frame, time = cohort()
     for role in ("predictor", "left out"):

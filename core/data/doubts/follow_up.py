@@ -132,10 +132,12 @@ def _is_cut_short(values: pd.Series, is_event: pd.Series, auc: float, lead: floa
     """The shape of a follow-up, whatever its name.
 
     It runs up from near zero with no heap there, and to the study's end with no long tail. The
-    longer it is, the fewer events it has, right to that end.
+    longer it is, the fewer events it has, right to that end. On a log scale it reaches much further
+    below its median than above, where a concentration reaches as far each way.
     """
     low, middle, high, top = values.quantile([0.02, 0.5, 0.9, 0.98])
     has_the_shape = low < 0.25 * middle and top < 6 * middle and (values == 0).mean() < 0.05
+    has_the_shape = has_the_shape and low * (top / middle) ** 1.25 < middle
     if not has_the_shape or auc > 0.42 or lead > -_CLEAR:
         return False
     if is_event[values.notna()].sum() < _FEWEST_EVENTS:
