@@ -48,12 +48,14 @@ YES = (
     | PLUS
     | _words(
         """1|y|yes|true|t|checked|positive|pos|+ve|present|是|有|阳性|陽性|あり|はい|да|д|есть|истина
-        |положительный|положительная|положительно|ya|iya|ada|positif|benar"""
+        |положительный|положительная|положительно|ya|iya|ada|positif|benar
+        |ja|oui|sí|sì|si|sim"""
     )
 )
 NO = _words(
     """0|n|no|false|f|unchecked|negative|neg|-ve|(-)|absent|✗|✘|×|❌|否|无|無|没有|沒有|阴性|陰性|なし|いいえ|нет|н
-    |ложь|отсутствует|отрицательный|отрицательная|отрицательно|tidak|tidak ada|tdk|negatif|salah"""
+    |ложь|отсутствует|отрицательный|отрицательная|отрицательно|tidak|tidak ada|tdk|negatif|salah
+    |nein|nee|nej|nei|non|não|nao"""
 )
 
 # Not NFKC, which would turn 10⁹ into 109.

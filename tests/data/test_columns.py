@@ -56,6 +56,9 @@ def test_one_typo_is_named_and_the_column_stays_numeric(typo):
         ("Да", "НЕТ"),
         ("ya", "tidak"),
         ("ada", "tidak ada"),
+        ("Ja", "nein"),
+        ("oui", "non"),
+        ("Sí", "No"),
     ],
 )
 def test_spellings_of_yes_and_no(yes, no):
