@@ -56,9 +56,14 @@ def matching_grid(matching: Matching, key: str, given: ReadOptions | None = None
         and any(own.level_names or own.unit for own in matching.options.columns.values())
     )
     is_plain = not (matching.cases.refusal or is_corrected or matching.needs_a_look(variables[0]))
+    # Rows stay put while they are corrected, or the next click would land on another variable.
+    orders, names = st.session_state.setdefault("matching_orders", {}), [v.name for v in variables]
+    if not is_corrected or matching.model.id not in orders:
+        orders[matching.model.id] = names
+    rows = sorted(variables, key=lambda v: orders[matching.model.id].index(v.name))
     with st.expander("How the file matches the model", expanded=not is_plain):
         say("Double-click a column or a unit to change it.", "aside")
-        _columns(matching, variables, key)
+        _columns(matching, rows, key)
         if with_levels := [v for v in variables if matching.cases.levels.get(v.name)]:
             _levels(matching, with_levels, key)
 
@@ -105,7 +110,7 @@ def _columns(matching: Matching, variables: list[Variable], key: str) -> None:
                 "In the model", disabled=True, width=width_for(frame["variable"], 150)
             ),
             _COLUMN: config.SelectboxColumn(
-                "In the file", options=["", *names], width=width_for(frame[_COLUMN], 150)
+                "In the file", options=["", *names], width=width_for(names, 150, 300)
             ),
             _UNIT: config.TextColumn("Unit", max_chars=40, width=70),
             "read": config.TextColumn(

@@ -27,7 +27,7 @@ def test_a_second_clinic_is_matched_and_an_overlap_is_asked_about(server, new_pa
     grid = page.get_by_test_id("stDataFrame").first
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
-    in_the_file = box["x"] + box["width"] * 0.3, box["y"] + 52  # of the first row
+    in_the_file = box["x"] + box["width"] * 0.3, box["y"] + 87  # of the second row
     page.mouse.move(*in_the_file)
     page.wait_for_timeout(400)  # the canvas misses a click that comes with the pointer
     page.mouse.click(*in_the_file, delay=80)
@@ -35,6 +35,9 @@ def test_a_second_clinic_is_matched_and_an_overlap_is_asked_about(server, new_pa
     page.keyboard.press("Enter")
     page.get_by_role("option", name="Treated").click()
     expect(page.get_by_text("Read “Treated” as “HTN”")).to_be_visible(timeout=LONG)
+    # It stood second to the outcome's unmatched level, and neither row has moved since.
+    expect(grid.get_by_test_id("glide-cell-0-0")).to_have_text("Cath (outcome)")
+    expect(grid.get_by_test_id("glide-cell-0-1")).to_have_text("HTN")
 
     upload(page, ("overlap.csv", as_csv_file(frame[:210])))
     expect(page.get_by_text("seems to overlap")).to_be_visible(timeout=LONG)
