@@ -12,9 +12,12 @@ const MOST_ROWS = 12;
 /** @type {{ entries: string[], result: string[] }} */
 let latest = { entries: [], result: [] };
 
-/** @param {number} time */
+/**
+ * Sweden writes the ISO form, 2025-03-04 14:05, which reads alike in any language.
+ * @param {number} time
+ */
 const clock = (time) =>
-  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 
 /** @param {Question} note */
 const noteOf = ({ key }) => patient.typed(`note.${key}`);

@@ -49,7 +49,11 @@ export const asEntered = (question) => {
  * The training range is in the training table's unit, which is the first.
  * @param {Question} question
  */
-const hintOf = (question) => (unitOf(question) === (question.units[0] ?? "") ? question.hint : "");
+function hintOf(question) {
+  const [from, to] = question.hint.split(" to ");
+  const isInItsUnit = unitOf(question) === (question.units[0] ?? "");
+  return from && to && isInItsUnit ? worded("{from} to {to}", { from, to }) : "";
+}
 
 /**
  * @param {Question} question

@@ -1,5 +1,6 @@
 """A saved model's form as one HTML page: the same in the dashboard, at its link and as a file."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pkgutil import resolve_name
@@ -105,8 +106,8 @@ def _scripts_phrases(form: Form) -> list[str]:
         "typed": any(question.checks for question in form.questions),
     }
     files = (ASSETS / "form" / f"{name}.js" for name in is_used if not is_used[name])
-    unused = {phrase for file in files for phrase in phrases_in(file.read_text("utf-8"))}
-    return [phrase for phrase in phrases_in(asset(form.script)) if phrase not in unused]
+    unused = Counter(phrase for file in files for phrase in phrases_in(file.read_text("utf-8")))
+    return list(Counter(phrases_in(asset(form.script))) - unused)
 
 
 def _answers_phrases(model: SavedModel, form: Form) -> list[str]:
@@ -172,7 +173,7 @@ def form_page(
         "version": version,
         "stamp": stamp_of(model, publication),
         "review": imprint.review,
-        "model": worded(_MADE, name=named, date=f"{model.created:%d %b %Y}", id=model.id[:8]),
+        "model": worded(_MADE, name=named, date=f"{model.created:%Y-%m-%d}", id=model.id[:8]),
         "source": imprint.citation or (model.literature.citation if model.literature else ""),
         "banner": worded.beside(_banner(model, is_published)),
         "warning": f"{standing_caveat} {worded(form.text.warning)}".strip(),

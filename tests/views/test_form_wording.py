@@ -49,6 +49,13 @@ def test_no_sentence_of_a_page_is_left_in_english(model):
     assert [text for text in left if not text.startswith(stays)] == []
 
 
+def test_a_form_names_no_month_and_its_ranges_can_be_reworded(model):
+    page = form_page(model, Publication.as_typed("§", "§", translated(model), []))
+    assert f"{model.created:%Y-%m-%d}" in page
+    assert not re.search(r"\b\d\d [A-Z][a-z]{2} 20\d\d", page)
+    assert "{from} to {to}" in translated(model)
+
+
 @pytest.mark.parametrize("name", [name for name in MODELS if "pelvic" not in name])
 def test_no_sentence_of_an_answer_is_left_in_english(name):
     model = load_model(stored_bytes(MODELS[name]))
