@@ -100,3 +100,19 @@ def test_a_numbers_values_are_brief_and_keep_their_whole_part():
     rows = rows_of(page_of("own", pd.concat([frame] * 10).assign(died=["yes", "no"] * 15)))
     assert rows["dose"]["values"] == "0.0356 to 17.9, median 11.3"
     assert rows["cells"]["values"] == "1985 to 123456, median 20011"
+
+
+def test_a_list_of_levels_gives_up_its_counts_and_then_its_end_to_stay_in_sight():
+    frame = pd.DataFrame(
+        {
+            "side": ["left", "left", "left", "right"],
+            "smoking": ["current", "former", "never", "passive"],
+            "site": ["ascending colon", "descending colon", "rectum", "sigmoid colon"],
+        }
+    )
+    rows = rows_of(page_of("own", pd.concat([frame] * 10).assign(died=["yes", "no"] * 20)))
+    assert [rows[name]["values"] for name in frame] == [
+        "left (30) and right (10)",
+        "never, passive, former and current",
+        "ascending colon and 3 more",
+    ]

@@ -23,6 +23,7 @@ from core.ui.page import StudyPage
 CHOSEN_KINDS = (Kind.NUMBER, Kind.YES_NO, Kind.CATEGORY, Kind.IDENTIFIER, Kind.DATE, Kind.TEXT)
 REFUSAL = "variables.refusal"
 _FEW_NUMBERS = 12  # up to this many may be codes, which can be named
+_WIDEST_VALUES = 38  # characters: in more, the column runs off a small laptop's screen
 
 
 class Aspect(StrEnum):
@@ -200,5 +201,8 @@ def _summary(column: Column) -> dict[str, object]:
     if column.kind not in (Kind.YES_NO, Kind.CATEGORY, Kind.CONSTANT):
         return summary | {"values": count(values.nunique(), "different value")}
     sizes = values.value_counts(sort=False).iloc[:200]
-    levels = (f"{shorten(level, 24)} ({size:,})" for level, size in sizes.items())
-    return summary | {"values": listing(levels, most=4), "bars": sizes.iloc[:20].tolist()}
+    names = [shorten(level, 24) for level in sizes.index]
+    counted = listing(f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True))
+    ways = [counted, *(listing(names, most=most) for most in range(_FEW_NUMBERS, 0, -1))]
+    text = next((way for way in ways if len(way) <= _WIDEST_VALUES), ways[-1])
+    return summary | {"values": text, "bars": sizes.iloc[:20].tolist()}

@@ -100,8 +100,7 @@ def _columns(page: StudyPage, frame: pd.DataFrame, names: list[str]) -> dict[str
         Aspect.UNIT: config.TextColumn(
             "Unit", width=width_for(frame[Aspect.UNIT], 66), max_chars=40
         ),
-        "blank": config.TextColumn("Blank", width=56, disabled=True, alignment="right"),
-        "bars": config.BarChartColumn("Shape", width=70, y_min=0),
+        "values": config.TextColumn("Values", width=width_for(frame["values"], 100), disabled=True),
         "levels": config.ButtonColumn(
             "Levels",
             width=72,
@@ -110,7 +109,8 @@ def _columns(page: StudyPage, frame: pd.DataFrame, names: list[str]) -> dict[str
             key=clicked,
             on_click=lambda: ask_for_names(page, names[st.session_state[clicked].row]),
         ),
-        "values": config.TextColumn("Values", width=width_for(frame["values"], 100), disabled=True),
+        "blank": config.TextColumn("Blank", width=56, disabled=True, alignment="right"),
+        "bars": config.BarChartColumn("Shape", width=70, y_min=0),
         Aspect.CUTS: config.TextColumn(
             "Cut-points", width=104, help="30, 60 gives under 30, 30 to under 60, and 60 or over."
         ),
