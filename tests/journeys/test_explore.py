@@ -108,6 +108,16 @@ def test_a_table_of_ratios_shows_its_p_values_on_a_phone(new_page):
     assert interval["y"] > cell.bounding_box()["y"] + 15  # it starts on a line of its own
 
 
+def test_a_row_of_estimates_fits_a_small_laptop(new_page):
+    row = {"Against": "Linear regression with coefficients", "The model is": "no clear difference"}
+    row |= dict.fromkeys("ABCDE", "−0.066 (−0.490 to +0.358)")
+    page = new_page(viewport={"width": 1024, "height": 768})
+    table = table_html(pd.DataFrame([row]), "Differences")
+    style = f"body {{ margin: 30px; font-family: serif }} {asset('page/blocks.css')}"
+    page.set_content(f"<style>{style}</style>{table}")
+    assert page.locator(".bedside-table").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
 def test_key_figures_stay_level_under_a_long_name(new_page):
     block = KeyFigures([KeyFigure("AUC", "0.77"), KeyFigure("Found, of 100 with it " * 3, "69")])
     page, keys = new_page(viewport=PHONE["viewport"]), render("page/key_figures.html", block=block)
