@@ -79,7 +79,12 @@ def test_a_form_names_the_outcome_and_keeps_the_stored_levels_for_the_server(mod
     assert "had “Heart disease”" in form.quality[0]
     [pain] = (own for own in form.questions if own.variable == "pain")
     reasons = answer_to(model, {pain.key: "atyp_angina"})["details"]["rows"]
-    assert "Pain atyp angina" in [row["name"] for row in reasons]
+    assert "Pain: atyp angina" in [row["name"] for row in reasons]
+
+
+def test_a_form_does_not_head_a_class_with_its_own_name(model):
+    unlabelled = model.outcome.model_copy(update={"label": ""})
+    assert form_of(model.model_copy(update={"outcome": unlabelled})).text.outcome == "Outcome"
 
 
 def test_a_form_shows_levels_as_words_and_keeps_what_a_publisher_called_a_class(model):

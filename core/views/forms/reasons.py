@@ -44,9 +44,10 @@ def waterfall(
     variables = {variable.name: variable for variable in model.variables}
 
     def named(name: str) -> str:
-        value, levels = values[name], readable_levels(variables[name].levels)
-        shown = units[name].show(float(value)) if name in units else levels.get(str(value), value)
-        return f"{field_label(model, variables[name])} {shown}"
+        value, label = values[name], field_label(model, variables[name])
+        if name in units:
+            return f"{label} {units[name].show(float(value))}"
+        return f"{label}: {readable_levels(variables[name].levels).get(str(value), value)}"
 
     ranked = sorted(explanation.effects.items(), key=lambda item: -abs(item[1]))
     steps = [(named(name), effect) for name, effect in ranked[:_REASONS_SHOWN]]
