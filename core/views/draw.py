@@ -19,6 +19,7 @@ from core.evaluation.estimate import Band, Estimate
 from core.views.plotting import ACCENT, NEUTRAL, label, symbol_of, translucent
 
 Options = dict[str, object]  # of an axis or a legend, by Plotly's names
+_FOR_TWO_LINES = 38  # pixels: in less, one row's name runs into the next
 _FRAME = {
     "template": "none",
     "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
@@ -56,7 +57,7 @@ def bars(
 
 def _named(name: str, options: Options) -> Options:
     """Only a trace with a name is in the legend, and only one with a ``hover`` answers it."""
-    options |= {"name": name, "showlegend": bool(name)}
+    options = {"name": name, "showlegend": bool(name)} | options
     if hover := options.pop("hover", ""):
         return options | {"hovertemplate": hover if name else f"{hover}<extra></extra>"}
     return options | {"hoverinfo": "skip"}
@@ -143,6 +144,8 @@ def rows(traces: Sequence[Trace], names: Sequence[str], x: Options, each: int = 
     """A row ``each`` pixels high for each name, at 0, 1, ... from the top."""
     y = category_axis(names, 24, range=[len(names) - 0.5, -0.5])
     frame = 140 if any(trace.showlegend for trace in traces) else 110
+    if any("<br>" in label(name, 24) for name in names):
+        each = max(each, _FOR_TWO_LINES)
     return figure(traces, x, y, frame + each * len(names))
 
 
