@@ -29,7 +29,7 @@ def settings(page: StudyPage) -> None:
         **page.setting("never_suggest"),
     )
     if always:
-        say(f"In any case: {listing(always)}.", "aside")
+        say(f"In any case: {listing(always, most=len(always))}.", "aside")
     st.markdown("**Tiers and arcs: what you know already**")
     edit_rules(page, "data")
 

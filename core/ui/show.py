@@ -10,7 +10,7 @@ from core.ui import progress
 from core.ui.downloads import table_downloads
 from core.ui.session import desk_of
 from core.ui.text import escaped, say
-from core.ui.widgets import kept
+from core.ui.widgets import kept, width_for
 from core.views.blocks import (
     Block,
     Chart,
@@ -30,6 +30,7 @@ from core.views.tables import file_stem, table_html
 from core.views.templates import asset, render
 
 _SECONDS_WITHOUT_PROGRESS = 0.3
+_FOR_THE_ARROW = 40  # pixels, of a list to choose from
 _PLOT_CONFIG = {"displayModeBar": False, "scrollZoom": False}
 _VIEWER_STYLE = """
 .view { overflow-x: auto; }
@@ -83,7 +84,8 @@ def _chosen(choice: Choice, view: dict[str, object], scope: str) -> object:
     if len(options) > 1 and choice.is_scale:
         st.select_slider(label, options, format_func=describe, width=340, **binding)
     elif len(options) > 1:
-        st.selectbox(label, options, format_func=describe, width=240, **binding)
+        width = _FOR_THE_ARROW + width_for(map(describe, options), 200, 320)
+        st.selectbox(label, options, format_func=describe, width=width, **binding)
     return view.get(name, choice.default)
 
 
