@@ -113,7 +113,7 @@ class PolynomialClassifier(Classifier[Polynomials]):
 
     def _choices(self) -> list[str]:
         return [
-            f"On all rows of {level}, it {choice}." if level else f"On all rows, it {choice}."
+            f"On all {level} rows, it {choice}." if level else f"On all rows, it {choice}."
             for level, choice in getattr(self, "choices_", {}).items()
         ]
 

@@ -136,7 +136,7 @@ def _sexes(
                 f"{listing(map(quote, levels))}."
             )
         kept = (sexes == level).to_numpy()
-        notes = [f"The model is for {quote(column)} {quote(level)} only, and refuses any other."]
+        notes = [f"The model refuses a patient whose {quote(column)} is not {quote(level)}."]
     else:
         cells = pd.Series(cohort.groups, sexes.index).groupby([sexes, cohort.y], observed=False)
         if wanted == POOLED or len(levels) != 2 or cells.nunique().min() < FEWEST_OF_A_SEX:

@@ -100,6 +100,4 @@ def bands_figure(paper: PaperResults, classes: Sequence[str]) -> go.Figure:
         own = bars(structure.own, "Own", class_colour(k))
         traces.append([own, bars(structure.other, "Other", translucent(NEUTRAL, 0.6))])
     titles = [classes[k] for k in paper.structures]
-    return draw.panels(
-        titles, traces, draw.axis("Distance from the centre"), draw.axis("Rows"), 235
-    )
+    return draw.panels(titles, traces, draw.axis("Distance"), draw.axis("Rows"), 235)

@@ -44,7 +44,9 @@ class BloodModel(SavedClassifier, MeasuredModel):
             if row in rows.reasons:
                 continue
             if number < wanted / 2:
-                rows.refuse(row, f"it takes at least half of the {wanted} values, and has {number}")
+                rows.refuse(
+                    row, f"the model needs at least half of its {wanted} values, and has {number}"
+                )
             else:
                 filled = wanted - number
                 rows.note(row, f"{filled} of the values are blank, and were averaged over")
