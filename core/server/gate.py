@@ -30,7 +30,9 @@ _PAGE_POLICY = (
 
 _FORMS_ONLY = "This server gives the published forms, at /form/."
 _NOT_LISTED = """<!doctype html><html lang="en"><title>Bedside</title>
-<meta name="viewport" content="width=device-width">
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<body style="max-width: 640px; margin: auto; padding: 12px; font: 16px/1.5 system-ui, sans-serif">
+<h1>Bedside</h1>
 <p>You are signed in, but not listed as a researcher here. An e-mail address counts only if your
 provider has verified it. Whoever runs this server can instead list your subject:
 <code>{subject}</code></p>
