@@ -17,6 +17,7 @@ from core.data.quantities.guessing import (
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import readings, same_unit, split_unit
 from core.data.quantities.units import Conversion, conversion, offered, strangeness
+from core.data.quantities.vocabulary import analytes
 from core.data.table import Column, Question
 from core.data.variable import LARGEST_FRACTION
 from core.data.words import loose
@@ -59,6 +60,9 @@ def file_unit(quantity: Quantity, column: Column, own_term: Term | None) -> Conv
 
     if stated:
         unit = conversion(stated, quantity.unit, term) if term else quantity.conversion(stated)
+        if unit is None and not (term or quantity.named):  # the file's name may tell the molar mass
+            named = next(iter(analytes(column.name, stated)), None)
+            unit = conversion(stated, quantity.unit, named)
         if unit is None:
             raise InputError(
                 f"The unit of {quote(column.name)}, {quote(stated)}, cannot be converted to the "

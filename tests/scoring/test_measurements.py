@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 from core.data import ColumnOptions, ReadOptions, read_table
+from core.data.quantities.vocabulary import analytes
 from core.messages.errors import InputError
+from core.scoring.matching import Matches
 from core.scoring.score import read_cases, score
 from core.studies.bone.candidates import NAME, grid_for, rank_candidates, with_file
 from core.studies.form_page import answer_to
@@ -135,6 +137,30 @@ def test_a_stated_unit_is_converted_wherever_it_is_stated(study):
 def test_a_stated_unit_that_cannot_be_used_is_refused(model, text, units, message):
     with pytest.raises(InputError, match=message):
         scored(model, text, **units)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Glukose (mmol/l)", ["glucose"]),
+        ("Kreatinin", ["creatinine"]),
+        ("créatinine", ["creatinine"]),
+        ("lactato", ["lactate"]),
+        ("Kreatin", []),
+        ("KRP", []),
+    ],
+)
+def test_a_cognate_names_a_measurement(name, expected):
+    assert [term.name for term in analytes(name)] == expected
+
+
+def test_the_files_name_tells_what_is_measured_where_the_models_does_not():
+    frame = ward()[["Age", "CREA"]].rename(columns={"CREA": "Nierenwert (µmol/L)"})
+    frame["ill"] = frame["Nierenwert (µmol/L)"] + frame["Age"] > 130
+    model = run("own", frame, "ill", model="logistic").to_model("m")
+    matches = Matches({"Nierenwert (µmol/L)": "Creatinine (mg/dL)"})
+    cases = read_cases(model, b"Age,Creatinine (mg/dL)\n50,1.1\n", ReadOptions(), {}, matches)
+    assert cases.units["Nierenwert (µmol/L)"].factor == pytest.approx(88.4, rel=1e-3)
 
 
 def test_the_user_can_say_that_a_unit_is_that_of_training(model):

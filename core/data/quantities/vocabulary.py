@@ -22,6 +22,8 @@ _SPECIMEN = re.compile(
     r"|\s*[,(]\s*(serum|plasma|blood)\b\)?"
 )
 _SAYS_NO_MORE = re.compile(r"(?<=\w) (counts?|levels?|concentration)$|(?<=[a-z]{4})s\b")
+_SHORTEST_WORD = 6  # in an abbreviation every letter counts
+_COGNATES = str.maketrans("kzéèíó", "cceeio")
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|,.*")
 _CODING = re.compile(
     r"\d\s*=|=\s*\d|\b0\W+[^\W\d]+\W+1\b|\b1\W+[^\W\d]+\W+[02]\b|^\W*\d(\s*[-/,]\s*\d)+\W*$"
@@ -92,8 +94,11 @@ def _index_of_gists(study: str) -> dict[str, str | None]:
 
 
 def _gist(name: str) -> str:
-    """So that "white blood cell count" meets "white blood cells"."""
-    return loose(_SAYS_NO_MORE.sub("", fold(name).replace("_", " ")))
+    """So that "white blood cell count" meets "white blood cells", and "Laktat" meets "lactate"."""
+    gist = loose(_SAYS_NO_MORE.sub("", fold(name).replace("_", " ")))
+    if len(gist) < _SHORTEST_WORD:
+        return gist
+    return re.sub("[aeo]$", "", gist.translate(_COGNATES))
 
 
 def _exactly(study: str, name: str, unit: str | None) -> str | None:
