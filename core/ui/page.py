@@ -31,7 +31,7 @@ from core.ui.widgets import Binding, bound, kept, tabs
 from core.views.blocks import Block
 
 _OF_A_TIME = ("start", "horizon", "competing", "model")
-_OUTLAST_A_RUN = ("step", "section", "cohort", "explore", "variables")  # of a desk's view
+_OUTLAST_A_RUN = ("step", "section", "open", "cohort", "explore", "variables")  # of a desk's view
 
 T = TypeVar("T")
 

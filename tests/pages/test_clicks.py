@@ -130,6 +130,7 @@ def test_the_run_on_screen_is_retitled_shortened_and_renamed():
     assert (desk.run.settings.model, desk.run.result.learner.keep) == ("logistic", 5)
     assert desk.choices["model"] == "forest"
     assert "keep" not in desk.choices
+    assert any("The short form keeps" in text.value for text in page.markdown)
 
     desk.view["section"] = "Runs"
     before = named(page.run().selectbox, "Run").id
