@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.data import Role
 from core.data.doubts import Answer, Doubt
+from core.data.labels import readable_levels
 from core.data.rules import parse_rule
 from core.messages.wording import count, listing, quote
 from core.server.intake import NEW_COLUMNS
@@ -23,12 +24,13 @@ def ask_doubts(page: StudyPage) -> None:
     """The event comes first, since it tells which way a follow-up time would point."""
     if (cohort := page.cohort()).is_event_a_guess:
         sizes = cohort.y.value_counts(sort=False)
+        shown = readable_levels(sizes.index)
         choose = partial(page.desk.choices.__setitem__, "event")
         ask(
             f"{page.study.key}.event",
             f"Which value of {quote(str(cohort.y.name))} is the event, whose risk is wanted?",
             {
-                f"{name} ({count(size, 'row')})": partial(choose, name)
+                f"{shown[name]} ({count(size, 'row')})": partial(choose, name)
                 for name, size in sizes.items()
                 if name not in page.desk.choices.get("competing", ())
             },

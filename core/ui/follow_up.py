@@ -171,17 +171,19 @@ def _other_statuses(page: StudyPage, settings: FollowUpSettings, cohort: Cohort 
     competing = list(settings.competing)
     others = [level for level in dict.fromkeys([*levels, *competing]) if level != event]
     if event or competing:
-        censored = [level for level in others if level not in competing]
-        names = listing(map(quote, censored), most=12)
+        shown = readable_levels([*others, *competing])
+        censored = [quote(shown[level]) for level in others if level not in competing]
+        names = listing(censored, most=12)
         text = f"{names}: follow-up ended without the event." if censored else "no one."
         if competing:
-            text += f" Competing, which rules it out: {listing(map(quote, competing), most=12)}."
+            names = listing((quote(shown[level]) for level in competing), most=12)
+            text += f" Competing, which rules it out: {names}."
         action = "Change the competing events"
         if place := line_with_control("Censored", text, action, "question.competing"):
             place.multiselect(
                 "Competing events",
                 others,
-                format_func=readable_levels([*others, *competing]).__getitem__,
+                format_func=shown.__getitem__,
                 placeholder="none",
                 help="What ends follow-up and rules the event out, as death does a relapse.",
                 **page.bound("competing", competing, change),

@@ -7,6 +7,9 @@ import pytest
 from core.data import ReadOptions, read_table
 from core.server.desk import Upload
 from core.server.state import jobs
+from core.studies import STUDIES
+from core.ui.page import StudyPage
+from core.ui.variables.edits import rows_of
 from core.views.downloads import as_csv_file
 from tests.pages.test_pages import open_page, press
 
@@ -98,6 +101,7 @@ def test_levels_and_rules_are_shown_in_words_and_kept_as_stored():
     assert any("Pain = atyp angina" in text.value.replace("\\", "") for text in page.markdown)
     desk.choices = {"outcome": "pain"}
     assert sorted(named(page.run().selectbox, "Event").options) == ["atyp angina", "typ angina"]
+    assert "atyp angina" in rows_of(StudyPage(STUDIES["own"], desk))["pain"]["values"]
 
 
 def test_a_refused_arc_is_told_over_the_page():

@@ -13,7 +13,7 @@ import numpy as np
 from core.analysis.model_settings import ModelSettings
 from core.data import Column, Kind, Role, Roles
 from core.data.cells.recoding import cuts_text, parse_cuts
-from core.data.labels import labels_of, unit_of
+from core.data.labels import labels_of, readable_levels, unit_of
 from core.data.sizes import absurd_size
 from core.data.words import trim
 from core.messages.errors import InputError
@@ -201,7 +201,7 @@ def _summary(column: Column) -> dict[str, object]:
     if column.kind not in (Kind.YES_NO, Kind.CATEGORY, Kind.CONSTANT):
         return summary | {"values": count(values.nunique(), "different value")}
     sizes = values.value_counts(sort=False).iloc[:200]
-    names = [shorten(level, 24) for level in sizes.index]
+    names = [shorten(level, 24) for level in readable_levels(map(str, sizes.index)).values()]
     counted = listing(f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True))
     ways = [counted, *(listing(names, most=most) for most in range(_FEW_NUMBERS, 0, -1))]
     text = next((way for way in ways if len(way) <= _WIDEST_VALUES), ways[-1])
