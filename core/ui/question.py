@@ -20,7 +20,7 @@ from core.ui.text import escaped, show_refusal
 from core.ui.variables.edits import Aspect, change_columns
 from core.ui.widgets import line_with_control
 
-_MOST_NAMED = 12
+_MOST_NAMED = 30  # what came after the outcome tends to stand last in a table
 _KINDS = {"classes": "classes", "number": "a number"}
 _REFUSAL = "question.refusal"  # shown here, and not beside the grid
 
