@@ -27,21 +27,25 @@ def example_button(study: Study, name: str, label: str) -> None:
         st.switch_page(f"pages/{study.key}.py")
 
 
+def has_example(study: Study) -> bool:
+    upload = desk_of(study.key).upload
+    return bool(upload and upload.table.is_example)
+
+
 def continuing(study: Study) -> bool:
     """Whether there is a table to go back to."""
     if is_open := bool(desk_of(study.key).file_name):
-        label, icon = "Continue with your table", ":material/arrow_forward:"
-        st.page_link(f"pages/{study.key}.py", label=label, icon=icon)
+        label = "Continue with " + ("the example" if has_example(study) else "your table")
+        st.page_link(f"pages/{study.key}.py", label=label, icon=":material/arrow_forward:")
     return is_open
 
 
 def own_table(study: Study) -> None:
     st.write(study.purpose)
-    if continuing(study):
-        upload = desk_of(study.key).upload
-        if not (upload and upload.table.credit):  # an example would take its place
-            return
-    elif st.button("Upload a table", type="primary", icon=":material/upload:"):
+    if continuing(study) and not has_example(study):  # an example would take its place
+        return
+    if st.button("Upload a table", type="primary", icon=":material/upload:"):
+        desk_of(study.key).view |= {"step": "Data", "wants_upload": True}
         st.switch_page(f"pages/{study.key}.py")
     st.caption("Or see a result on real, public data")
     for name, label in study.real_examples.items():

@@ -109,7 +109,8 @@ def _show_file(page: StudyPage) -> None:
             download("Download it", file.data, file.name, type="tertiary")
     size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
     say(f"{size}, read as {table.source}.", "aside")
-    with st.expander("Upload another table", type="compact"):
+    is_wanted = table.is_example and page.desk.view.get("wants_upload", False)
+    with st.expander("Upload another table", expanded=is_wanted, type="compact"):
         _table_input(page, "A corrected table, or a new one")
     upload.show_reading(page.desk, page.study.key)
 

@@ -64,6 +64,16 @@ def test_a_list_that_was_opened_earlier_does_not_undo_an_answer(server, new_page
     expect(page.locator(".st-key-bedside-question")).to_contain_text("From 2 columns: age and")
 
 
+def test_home_still_leads_to_an_upload_after_an_example(server, new_page):
+    page = new_page()
+    page.goto(f"{server.url}/own")
+    press(page, "Use the simulated example")
+    go_to(page, "Explore")
+    press(page, "Home", "link")
+    press(page, "Upload a table")
+    expect(page.get_by_text("A corrected table, or a new one")).to_be_visible()
+
+
 def test_a_renamed_column_is_asked_about_when_choices_carry_over(server, new_page, registry):
     registry = registry.drop(columns=["Tage", "marker"]).replace(
         {"status": {1: "alive", 2: "dead"}}

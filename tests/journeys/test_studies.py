@@ -50,7 +50,7 @@ def test_work_survives_clicks_and_reloads_and_stays_in_its_browser(server, new_p
     press(page, "Paper: all 13", "radio")
     press(page, "Run the study")
     press(page, "Home", "link")
-    press(page, "Continue with your table", "link")
+    press(page, "Continue with the example", "link")
     page.reload()
     expect(page.get_by_text("Measured against estimated, so far")).to_be_visible(timeout=LONG)
     stranger.goto(f"{server.url}/bone")
