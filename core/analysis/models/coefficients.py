@@ -53,7 +53,7 @@ class Effects:
                 title,
                 self._forest(cohort, colour),
                 f"{opening} other predictors held equal. Each level is compared with the one "
-                "named beside it. A number's effect is for a round step of about one SD.",
+                "named in the table. A number's effect is for a round step of about one SD.",
             ),
             Listing(
                 heading,

@@ -156,14 +156,14 @@ class Refits:
         frame = pd.DataFrame({"Predictor": terms})
         if self.complete:
             having = {name: refit.patients for refit in self.alone for name in column([refit])}
-            frame["Patients with it"] = pd.array([having.get(name) for name in terms], "Int64")
+            frame["Patients with a value"] = pd.array([having.get(name) for name in terms], "Int64")
         for title, cells in columns.items():
             frame[title] = [cells.get(name, UNKNOWN.cell("")) for name in terms]
         whose = f" of {quote(of)}" if len(self.adjusted.effects) > 1 else ""
         caption = (
             f"{adjusted.name}s{', with 95% intervals' if adjusted.has_intervals else ''}. "
-            "Unadjusted: each predictor alone, in the patients who have it. Adjusted: for all the "
-            "others."
+            "Unadjusted: each predictor alone, in the patients with a value for it. Adjusted: for "
+            "all the others."
         )
         return Listing(
             f"{adjusted.name}s{whose}, unadjusted and adjusted", frame, caption + self._penalties()

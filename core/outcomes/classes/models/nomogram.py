@@ -148,7 +148,7 @@ def _figure(scales: list[Scale], footnote: str) -> go.Figure:
         shown, listed = _with_room(marks), ""
         if len(shown) < (len(marks) if scale.is_category else min(2, len(marks))):
             named = marks if scale.is_category else [marks[0], marks[-1]]
-            listed = label(" · ".join(f"{mark} → {at:.0f}" for mark, at in named), 48, 30)
+            listed = label(" · ".join(f"{mark}\xa0→\xa0{at:.0f}" for mark, at in named), 48, 30)
             notes.append(_note(listed, depths[-1] + 4, "top"))
             shown = {}
         notes.append(_note(f"<b>{label(scale.title, 44, 1)}</b>", depths[-1] - 4, "bottom"))
