@@ -110,8 +110,8 @@ def _description(model: SavedModel, tested: str) -> str:
         )
     return (
         f"{STUDIES[model.study].title}, made {model.created:%d %b %Y} ({model.id[:8]}). Predicts "
-        f"{model.predicts} from {count(len(model.variables), 'variable')}, trained on "
-        f"{count(model.rows, 'row')}. Held-out {model.quality()}. {tested}"
+        f"{model.predicts} from {count(len(model.variables), 'variable')}. "
+        f"{model.trained_on()} Held-out {model.quality()}. {tested}"
     ).strip()
 
 

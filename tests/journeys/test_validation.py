@@ -107,6 +107,7 @@ def test_validating_and_recalibrating_at_another_hospital(server, new_page, shar
     settle(page)
     press(page, "Saved models", "link")
     expect(page.get_by_role("heading", name="Your own study, recalibrated")).to_be_visible()
+    expect(page.get_by_text("and recalibrated to 294 patients").first).to_be_visible()
 
 
 @pytest.mark.usefixtures("one_split")
