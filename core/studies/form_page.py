@@ -1,5 +1,6 @@
 """A saved model's form as one HTML page: the same in the dashboard, at its link and as a file."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -24,6 +25,7 @@ from core.views.templates import asset, compact, render, script_hash
 
 _PAGE = "form/page.html"
 _VERSION, _MADE = "{name}, version {number}", "{name}, made {date} ({id})"
+_RANGE, _INTERVAL = "{from} to {to}", re.compile(r"(?P<from>\d+%) to (?P<to>\d+%)")
 _REASON = "{name} at {percent}% or above"
 _ON_WHOLE_RECORDS = "On whole records: sensitivity {sensitivity}, specificity {specificity}."
 _ON_HELD_OUT = "On held-out patients: sensitivity {sensitivity}, specificity {specificity}."
@@ -233,6 +235,10 @@ def _described(
     if not (thresholds and thresholds.is_known_at(action.percent)):
         return described | {"quality": "", "tested": ""}
     sensitivity, specificity = thresholds.at(action.percent)
+
+    def with_interval(estimate: object) -> str:
+        return _INTERVAL.sub(lambda ends: worded(_RANGE, **ends.groupdict()), f"{estimate:.0%}")
+
     return described | {
         "quality": worded(
             _ON_WHOLE_RECORDS,
@@ -240,7 +246,9 @@ def _described(
             specificity=f"{specificity.value:.0%}",
         ),
         "tested": worded(
-            _ON_HELD_OUT, sensitivity=f"{sensitivity:.0%}", specificity=f"{specificity:.0%}"
+            _ON_HELD_OUT,
+            sensitivity=with_interval(sensitivity),
+            specificity=with_interval(specificity),
         ),
     }
 

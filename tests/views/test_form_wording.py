@@ -50,7 +50,9 @@ def test_no_sentence_of_a_page_is_left_in_english(model):
 
 
 def test_a_form_names_no_month_and_its_ranges_can_be_reworded(model):
-    page = form_page(model, Publication.as_typed("§", "§", translated(model), []))
+    actions = [Action(when=when, percent=30, text="§") for when in list(model.thresholds)[:1]]
+    page = form_page(model, Publication.as_typed("§", "§", translated(model), actions))
+    assert not re.search(r'"tested": ?"[^"]* to ', page)
     assert f"{model.created:%Y-%m-%d}" in page
     assert not re.search(r"\b\d\d [A-Z][a-z]{2} 20\d\d", page)
     assert "{from} to {to}" in translated(model)
