@@ -6,6 +6,7 @@ It prints JSON. The two trees name some modules differently, so it imports them 
 """
 
 import json
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -69,7 +70,7 @@ def scoring(model_file: str, table_file: str) -> float:
     model, data = load(model_file), Path(table_file).read_bytes()
     read_cases = module("storage.scoring", "scoring.cases").read_cases
     score = module("storage.scoring", "scoring.score").score
-    score(model, read_cases(model, _head(data, 5), ReadOptions()))
+    score(model, read_cases(model, _few_rows(data, 5), ReadOptions()))
     return timed(lambda: score(model, read_cases(model, data, ReadOptions())))
 
 
@@ -86,7 +87,7 @@ def first_result(study: str, table_file: str, settings: str) -> float:
         runner = replace(whole, preview=stop_at_a_result)
         # With another seed, this loads in each worker what a page's warming up would.
         with suppress(Cancelled):
-            few = read_table(_head(data, _ROWS_TO_WARM_UP))
+            few = read_table(_few_rows(data, _ROWS_TO_WARM_UP))
             run_study(_specification(study, settings, seed=1), "", few, runner)
         started = perf_counter()
         with suppress(Cancelled):
@@ -114,8 +115,10 @@ def bone_paper(table_file: str, outcome: str, sub_datasets: str) -> tuple[float,
     return perf_counter() - started, [fold.winners.tolist() for fold in trials]
 
 
-def _head(data: bytes, rows: int) -> bytes:
-    return b"\n".join(data.split(b"\n", rows + 1)[: rows + 1])
+def _few_rows(data: bytes, most: int) -> bytes:
+    """From all through the file, which may be sorted by its outcome."""
+    header, *rows = data.splitlines()
+    return b"\n".join([header, *rows[:: math.ceil(len(rows) / most)]])
 
 
 def _specification(study: str, settings: str, seed: int = 0) -> Specification:
