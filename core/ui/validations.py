@@ -33,7 +33,7 @@ def offer_recording(store: ModelStore, content: ExternalSections, scope: str) ->
             place = st.text_input(
                 "Place or cohort", max_chars=120, placeholder="St Mary's, admissions of 2024"
             )
-            day = st.date_input("Date", max_value=date.today(), format="DD/MM/YYYY", width=160)
+            day = st.date_input("Date", max_value=date.today(), format="YYYY-MM-DD", width=160)
         is_recording = st.form_submit_button("Record this validation", type="primary")
     if is_recording:
         with showing_refusal():
