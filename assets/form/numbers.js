@@ -38,11 +38,14 @@ export function unitOf(question) {
   return chosen.find((unit) => question.units.includes(unit)) ?? question.units[0] ?? "";
 }
 
+/** @type {(figure: string, unit: string) => string} as the server writes it: "250 ×10⁹/L" */
+export const inUnit = (figure, unit) => `${figure} ${unit.replace(/^10[^0-9. ]/, "×$&")}`.trimEnd();
+
 /** @param {Question} question */
 export const asEntered = (question) => {
   const text = patient.typed(question.key);
   const shown = question.levels.length ? worded(text) : text;
-  return `${question.label}: ${shown} ${unitOf(question)}`.trimEnd();
+  return `${question.label}: ${inUnit(shown, unitOf(question))}`;
 };
 
 /**
@@ -135,7 +138,9 @@ export function answersTo(question, { unit, sure }, update) {
     patient.enter(sureKey(question), sure);
     update();
   });
-  const meant = worded("I meant {value}", { value: `${patient.typed(question.key)} ${unit}` });
+  const meant = worded("I meant {value}", {
+    value: inUnit(patient.typed(question.key), unit ?? ""),
+  });
   const correct = unit ? [button(meant, () => chooseUnit(question, unit, update))] : [];
   return element("div", { className: "actions" }, ...correct, confirm);
 }

@@ -2,7 +2,7 @@
 
 /** @import { Ends, Query, Question } from "./schema.d.ts" */
 import { worded } from "./data.js";
-import { sureKey, unitOf } from "./numbers.js";
+import { inUnit, sureKey, unitOf } from "./numbers.js";
 import { patient } from "./patient.js";
 
 /**
@@ -41,20 +41,20 @@ export function readTyped(question) {
   /** @param {string} name */
   const converted = (name) =>
     Number((written * scales[name].factor + scales[name].offset).toFixed(9));
-  const [value, said] = [converted(unit), { label, value: `${written} ${unit}`.trimEnd() }];
+  const [value, said] = [converted(unit), { label, value: inUnit(`${written}`, unit) }];
   if (!isWithin(value, limits)) {
     const fitting = rivals.filter((name) => isWithin(converted(name), limits));
     const refusal = fitting.length
       ? worded("{label} cannot be {value}: did you mean {other}?", {
         ...said,
-        other: `${written} ${fitting.join(" or ")}`,
+        other: inUnit(`${written}`, fitting.join(" or ")),
       })
       : worded("{label} cannot be {value}: {reason}.", { ...said, reason: scales[unit].possible });
     return { value: NaN, refusal };
   }
 
   const named = `${label} ${said.value}`;
-  const sure = `${text} ${unit}`.trimEnd();
+  const sure = inUnit(text, unit);
   if (patient.entries[sureKey(question)] !== sure) {
     /** @param {string} name */
     const strangeness = (name) => {
@@ -69,7 +69,7 @@ export function readTyped(question) {
         value: NaN,
         refusal: worded("{value} would be unusual: did you mean {other}?", {
           value: named,
-          other: `${written} ${likelier}`,
+          other: inUnit(`${written}`, likelier),
         }),
         query: { unit: likelier, sure },
       };

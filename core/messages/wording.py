@@ -1,6 +1,7 @@
 """Small pieces of English that messages share."""
 
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -37,6 +38,11 @@ def rounded(value: float, digits: int = 4) -> str:
     """To so many significant digits, and without an exponent at any everyday size."""
     text = f"{float(f'{value:.{digits}g}'):.12g}"
     return f"{Decimal(text):f}" if 1e-9 <= abs(value) < 1 else text
+
+
+def quantity_text(figure: str, unit: str) -> str:
+    """Gives "250 ×10⁹/L", where "250 10⁹/L" would read as one number."""
+    return f"{figure} {'×' if re.match('10[^0-9. ]', unit) else ''}{unit}".strip()
 
 
 def decimals_for(size: float) -> int:

@@ -21,6 +21,7 @@ from core.data.quantities.units import (
 from core.data.quantities.vocabulary import analytes
 from core.data.variable import Variable
 from core.messages.ranges import outward, round_below
+from core.messages.wording import quantity_text
 
 _AROUND_THE_MEDIAN = 1.5
 
@@ -142,8 +143,8 @@ class Quantity:
         return found
 
     def doubt(self, value: float, given: Conversion, other: str) -> str:
-        said = f"{self.label} {value:.6g} {given.unit}"
-        return f"{said} would be unusual: did you mean {value:.6g} {other}?"
+        said = quantity_text(f"{self.label} {value:.6g}", given.unit)
+        return f"{said} would be unusual: did you mean {quantity_text(f'{value:.6g}', other)}?"
 
     @cached_property
     def _stated_unit(self) -> str:
@@ -176,8 +177,8 @@ class Quantity:
         return Identity(limits=found.limits) if variable.is_unit_unknown else found
 
     def _why_not(self, value: float, given: Conversion) -> str:
-        said = f"{self.label} cannot be {value:.6g} {given.unit}".strip()
+        said = quantity_text(f"{self.label} cannot be {value:.6g}", given.unit)
         term = self.term
         if fitting := [u.unit for u in self.rivals if term and is_possible(term, u.apply(value))]:
-            return f"{said}: did you mean {value:.6g} {' or '.join(fitting)}?"
+            return f"{said}: did you mean {quantity_text(f'{value:.6g}', ' or '.join(fitting))}?"
         return f"{said}: {self.what_is_possible(given)}"

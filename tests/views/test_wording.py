@@ -18,6 +18,7 @@ from core.learners.catalogue import LEARNERS
 from core.learners.choosing import WHEN_TO_CHOOSE
 from core.learners.regression import catalogue as regression
 from core.learners.survival import catalogue as survival
+from core.messages.wording import quantity_text
 from core.outcomes import external_sections
 from core.outcomes.classes.form.classifier_form import with_chances
 from core.outcomes.classes.measures.diagnostic import TwoByTwo
@@ -80,6 +81,13 @@ def test_a_form_names_the_outcome_and_keeps_the_stored_levels_for_the_server(mod
     [pain] = (own for own in form.questions if own.variable == "pain")
     reasons = answer_to(model, {pain.key: "atyp_angina"})["details"]["rows"]
     assert "Pain: atyp angina" in [row["name"] for row in reasons]
+
+
+@pytest.mark.parametrize(
+    ("unit", "text"), [("10⁹/L", "250 ×10⁹/L"), ("100 mL", "250 100 mL"), ("", "250")]
+)
+def test_a_power_of_ten_is_set_apart_from_its_figure(unit, text):
+    assert quantity_text("250", unit) == text
 
 
 def test_a_form_does_not_head_a_class_with_its_own_name(model):

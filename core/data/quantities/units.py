@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from core.data.quantities.terms import Term
 from core.data.quantities.unit_names import AMOUNT, MASS, Unit, readings, same_unit, symbol
-from core.messages.wording import rounded
+from core.messages.wording import quantity_text, rounded
 
 Numbers = TypeVar("Numbers", float, np.ndarray)
 
@@ -44,7 +44,7 @@ class Conversion:
 
     def show(self, value: float, digits: int = 4) -> str:
         """A model's value as it was given: 60 g/L may be "6 g/dL"."""
-        return f"{rounded(self.undo(value), digits)} {self.unit}".strip()
+        return quantity_text(rounded(self.undo(value), digits), self.unit)
 
     def show_range(self, low: float, high: float) -> str:
         return f"{rounded(self.undo(low))} to {self.show(high)}"

@@ -11,7 +11,7 @@ from core.data.quantities.units import Conversion
 from core.data.variable import Variable, without_withheld
 from core.data.words import plain
 from core.messages.errors import InputError
-from core.messages.wording import listing, quote, rounded
+from core.messages.wording import listing, quantity_text, quote, rounded
 from core.scoring.derivation import blank_column
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import RowNotes
@@ -169,11 +169,11 @@ def _query(
     key: str, text: str, quantity: Quantity, written: np.ndarray, unit: Conversion
 ) -> Query | None:
     # A confirmation holds for one number in one unit, and lapses when either changes.
-    sure = f"{text} {unit.unit}".strip()
+    sure = quantity_text(text, unit.unit)
     if other := quantity.likelier_units(written, unit).get(0):
         return Query(key=key, text=quantity.doubt(written[0], unit, other), sure=sure, unit=other)
     if quantity.is_far(unit.apply(written)[0]):
-        said = f"{quantity.label} {written[0]:.6g} {unit.unit}".strip()
+        said = quantity_text(f"{quantity.label} {written[0]:.6g}", unit.unit)
         doubt = f"{said} is far from all training values: is it right?"
         return Query(key=key, text=doubt, sure=sure)
     return None

@@ -9,7 +9,7 @@ from core.data.frames import known_in
 from core.data.quantities.units import Conversion
 from core.learners.fitted import shapley_values
 from core.messages.ranges import round_step
-from core.messages.wording import percent, rounded
+from core.messages.wording import percent, quantity_text, rounded
 from core.outcomes.number.outcome import LOWER, MEAN, MEDIAN, UPPER
 from core.outcomes.number.saved.model import SavedRegression
 from core.outcomes.number.saved.placed import Placed
@@ -44,7 +44,7 @@ def respond(model: SavedRegression, entries: Entries) -> Answer:
 
     def shown(*values: float) -> str:
         figures = (f"{value:z.{decimals}f}".replace("-", "−") for value in values)
-        return f"{' to '.join(figures)} {unit.unit}".strip()
+        return quantity_text(" to ".join(figures), unit.unit)
 
     answer["lines"] = list(
         zip(_LINES, (shown(median), shown(lower, upper), shown(mean)), strict=True)

@@ -18,7 +18,7 @@ from core.execution.runner import Runner
 from core.learners.regression.catalogue import LEARNERS
 from core.learners.regression.fitted import FittedNumber
 from core.messages.errors import InputError
-from core.messages.wording import amount, quote, rounded
+from core.messages.wording import amount, quantity_text, quote, rounded
 from core.outcomes.number.outcome import Number
 from core.outcomes.number.saved import new_file
 from core.outcomes.number.saved.describe import NumberUse
@@ -109,7 +109,7 @@ class SavedRegression(LearnedModel):
         return self.recalibration is not None
 
     def with_unit(self, figure: str) -> str:
-        return f"{figure} {self.quantity.unit}".strip()
+        return quantity_text(figure, self.quantity.unit)
 
     def quality(self) -> str:
         own, mean = self.held_out[MODEL], self.held_out[BASE_RATE]["mae"].value or 0

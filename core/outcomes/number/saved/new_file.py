@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.data.quantities.column_units import UNKNOWN
 from core.data.table import Column, Question
-from core.messages.wording import amount, count, quote
+from core.messages.wording import amount, count, quantity_text, quote
 from core.outcomes.number.outcome import LOWER, MEDIAN, UPPER
 from core.scoring.new_cases import NewCases
 from core.scoring.quantities import Quantity
@@ -59,7 +59,7 @@ def _is_unlike(median: float, usual: np.ndarray) -> bool:
 
 
 def _question(quantity: Quantity, column: Column, usual: np.ndarray) -> Question:
-    trained = f"{amount(usual[MEDIAN])} {quantity.unit}".strip()
+    trained = quantity_text(amount(usual[MEDIAN]), quantity.unit)
     text = (
         f"The median of {quote(column.name)} is {amount(column.values.median())} here, and was "
         f"about {trained} in training. "
