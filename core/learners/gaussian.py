@@ -38,8 +38,7 @@ class Gaussian(Record):
     @cached_property
     def typical(self) -> np.ndarray:
         """(points, columns): the completions of a row of which nothing is known."""
-        [(_, [points])] = self.completions(np.full((1, len(self.mean)), np.nan))
-        return points
+        return self.completed(np.full((1, len(self.mean)), np.nan))
 
     @classmethod
     def fit(cls, design: np.ndarray, seed: int = 0) -> Self:
@@ -88,6 +87,10 @@ class Gaussian(Record):
             each = predict(completed.reshape(-1, design.shape[1]))
             outputs[:, rows] = each.reshape(len(each), *completed.shape[:2], -1).mean(axis=2)
         return outputs
+
+    def completed(self, row: np.ndarray) -> np.ndarray:
+        """(points, columns) for a design of one row."""
+        return next((points[0] for _, points in self.completions(row)), row)
 
     def completions(self, design: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Batches of the rows with NaN: their numbers, and (rows, points, columns) completions.

@@ -2,9 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
+import pandas as pd
+
+from core.data.frames import known_in
+from core.learners.coding import Coding
+from core.learners.fitted import Explanation, adding_up_to, mean_steps, random_turns
 
 PATHS = 128
 _CELLS_PER_BATCH = 100_000
@@ -52,6 +58,26 @@ class Paths:
         places = np.arange(len(steps))[:, None], self.turns + 1
         np.add.at(steps, places, (self.ends - self.starts)[..., None] * weights)
         return steps.cumsum(axis=1)
+
+
+def reasons_along(
+    figures: Callable[[Paths], np.ndarray],
+    coding: Coding,
+    typical: np.ndarray,
+    patient: np.ndarray,
+    row: pd.DataFrame,
+    span: tuple[float, float],
+) -> Explanation:
+    """Sampled Shapley values, which lead from the first figure of ``span`` to the second."""
+    names, known = [entry.name for entry in coding.inputs], known_in(row)
+    is_known = np.array([name in known for name in names])
+    blanks = int(is_known.sum())  # all the blank values together are the last player
+    player = np.where(is_known, np.cumsum(is_known) - 1, blanks)
+    turns = random_turns(PATHS, blanks + 1)
+    paths = Paths.between(typical, patient, turns[:, player[coding.owners]], blanks + 2)
+    start, end = span
+    *effects, unknown = adding_up_to(end - start, mean_steps(figures(paths), turns))
+    return Explanation(start, dict(zip(compress(names, is_known), effects, strict=True)), unknown)
 
 
 def _in_pairs(points: np.ndarray) -> np.ndarray:

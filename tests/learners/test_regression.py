@@ -11,6 +11,7 @@ from core.learners.regression.fitted import CHANCES
 from core.learners.regression.ridge import _PENALTIES, _path
 from core.learners.regression.score import Stated
 from core.messages.errors import InputError
+from core.outcomes.number.saved.line import Line
 from tests.measured import stays
 
 MODELS = pytest.mark.parametrize("key", LEARNERS)
@@ -44,6 +45,22 @@ def test_coefficients_and_intervals_equal_statsmodels(rows_each):
         assert (own.value, own.low, own.high, own.p) == pytest.approx(expected)
     means = learner.model_.predict(X)[:, 0]
     assert means == pytest.approx(theirs.fittedvalues.clip(learner.model_.spread.least))
+
+
+@pytest.mark.parametrize("slope", [None, 2])
+def test_a_lines_reasons_are_its_coefficients_times_the_distance_from_the_mean(slope):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(5, 2, size=(400, 3)), columns=list("abc"))
+    X["c"] = X["a"] + random.normal(size=400)  # goes with a, but adds nothing
+    y = 3 * X["a"] - 4 * X["b"] + random.normal(size=400)
+    model = fitted("linear", X, y)
+    if slope:
+        model = Line(intercept=0, slope=slope, spread=model.spread).applied_to(model)
+    row = pd.DataFrame([[8.0, 6.0, 9.0]], columns=X.columns)
+    found = model.explain(row)
+    by_hand = (slope or 1) * (row.iloc[0] - X.mean()) * [3, -4, 0]
+    assert found.effects == pytest.approx(by_hand.to_dict(), abs=0.5)
+    assert found.start + sum(found.effects.values()) == pytest.approx(model.predict(row)[0, 0])
 
 
 def test_blanks_do_not_dilute_a_coefficient():

@@ -1,6 +1,7 @@
 """What a learner of a number has learned: a distribution for each patient."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,11 +11,15 @@ from pydantic import PositiveFloat, model_validator
 from core.data.records import Array, Record
 from core.learners.base import Fitted
 from core.learners.coding import Coding, Input
+from core.learners.fitted import Explanation, shapley_values
 from core.learners.gaussian import Gaussian
+from core.learners.paths import Paths, reasons_along
 
 CHANCES = np.arange(1, 20) / 20  # of the quantiles that follow the mean in a prediction
 GRID = (np.arange(200) + 0.5) / 200  # the chances at which the errors' shape is stored
 FARTHEST = 3  # in SDs: beyond this an input widens no further
+
+Figure = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its centre and width
 
 
 class Spread(Record):
@@ -73,16 +78,16 @@ class FittedNumber(Fitted):
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """(rows, outputs): the mean, and then the quantiles at ``CHANCES``."""
         centres, widths = self.located(X)
-        shape = self.spread.shape
-        middle = self._values(centres, widths, np.zeros(1))
-        centres = self.spread.shifted(centres)
-        quantiles = self._values(centres, widths, np.interp(CHANCES, GRID, shape))
-        if self.is_centre_the_mean:
-            return np.hstack([middle, quantiles])
-        values = self._values(centres, widths, shape)
-        if self.spread.target.softening and self.spread.highest:
-            values = values.clip(max=middle.clip(self.spread.highest))
-        return np.column_stack([values.mean(axis=1), quantiles])
+        errors = np.interp(CHANCES, GRID, self.spread.shape)
+        quantiles = self._values(self.spread.shifted(centres), widths, errors)
+        return np.column_stack([self._means(centres, widths), quantiles])
+
+    def explain(self, row: pd.DataFrame) -> Explanation:
+        """From the mean when nothing is known to one row's."""
+        return self.reasons(row, self._means)
+
+    def reasons(self, row: pd.DataFrame, figure: Figure) -> Explanation:
+        return shapley_values(lambda X: figure(*self.located(X)), row)
 
     def chance_above(self, X: pd.DataFrame, value: float) -> np.ndarray:
         """That the measurement, as it is recorded, is more than ``value``."""
@@ -96,6 +101,15 @@ class FittedNumber(Fitted):
         centres, widths = self.located(X)
         errors = (spread.target.code(np.array([value]))[0] - spread.shifted(centres)) / widths
         return 1 - np.interp(errors, spread.shape, GRID)
+
+    def _means(self, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+        middle = self._values(centres, widths, np.zeros(1))
+        if self.is_centre_the_mean:
+            return middle[:, 0]
+        values = self._values(self.spread.shifted(centres), widths, self.spread.shape)
+        if self.spread.target.softening and self.spread.highest:
+            values = values.clip(max=middle.clip(self.spread.highest))
+        return np.asarray(values.mean(axis=1))
 
     def _values(self, centres: np.ndarray, widths: np.ndarray, errors: np.ndarray) -> np.ndarray:
         return self.spread.bounded(
@@ -114,7 +128,18 @@ class DesignNumber(FittedNumber):
         raise NotImplementedError
 
     def located(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        design = self.coding.transform(X)
+        return self._located(self.coding.transform(X))
+
+    def reasons(self, row: pd.DataFrame, figure: Figure) -> Explanation:
+        def of_rows(design: np.ndarray) -> np.ndarray:
+            return figure(*self._located(design))
+
+        design, typical = self.coding.transform(row), self.gaussian.typical
+        start, end = of_rows(np.vstack([np.full_like(design, np.nan), design])).tolist()
+        along, patient = partial(Paths.through, predict=of_rows), self.gaussian.completed(design)
+        return reasons_along(along, self.coding, typical, patient, row, (start, end))
+
+    def _located(self, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         centres, unknown = over_blanks(self.of_design, self.gaussian, design)
         widths = self.spread.width(centres, np.nan_to_num(design - self.gaussian.mean))
         return centres, np.sqrt(widths**2 + unknown)

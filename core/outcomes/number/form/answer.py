@@ -7,7 +7,6 @@ import pandas as pd
 
 from core.data.frames import known_in
 from core.data.quantities.units import Conversion
-from core.learners.fitted import shapley_values
 from core.messages.ranges import round_step
 from core.messages.wording import percent, quantity_text, rounded
 from core.outcomes.number.outcome import LOWER, MEAN, MEDIAN, UPPER
@@ -147,8 +146,8 @@ def _conditions(
 def _reasons(
     model: SavedRegression, X: pd.DataFrame, entries: Entries, unit: Conversion, decimals: int
 ) -> Details:
-    explanation = shapley_values(lambda rows: model.fitted.predict(rows)[:, MEAN], X)
-    explanation, units = without_stand_ins(explanation, model, X), given_units(model, entries)
+    explanation = without_stand_ins(model.fitted.explain(X), model, X)
+    units = given_units(model, entries)
     in_unit = f"In {unit.unit}. " if unit.unit else ""
     return {
         "title": "What raised and lowered the mean",

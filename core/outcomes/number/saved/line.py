@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.data.records import Record
-from core.learners.regression.fitted import GRID, FittedNumber, Spread
+from core.learners.fitted import Explanation
+from core.learners.regression.fitted import GRID, Figure, FittedNumber, Spread
 from core.learners.regression.heaps import beyond_heaps, heaped, shares_of
 from core.messages.ranges import outward
 
@@ -49,4 +50,10 @@ class _Recalibrated(FittedNumber):
 
     def located(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         centres, widths = self.model.located(X)
-        return self.line.intercept + self.line.slope * centres, widths
+        return self._moved(centres), widths
+
+    def reasons(self, row: pd.DataFrame, figure: Figure) -> Explanation:
+        return self.model.reasons(row, lambda centres, widths: figure(self._moved(centres), widths))
+
+    def _moved(self, centres: np.ndarray) -> np.ndarray:
+        return self.line.intercept + self.line.slope * centres
