@@ -15,7 +15,7 @@ from core.data.table import find_name
 from core.evaluation.held_out import MODEL
 from core.execution.runner import Runner
 from core.messages.errors import InputError
-from core.messages.wording import listing, quote
+from core.messages.wording import count, listing, quote
 from core.scoring.model import SavedModel
 from core.scoring.new_cases import NewCases, RowNotes
 from core.studies.bone.instruments.attachments import (
@@ -154,6 +154,10 @@ class BoneModel(SavedModel):
 
     def predict(self, X: pd.DataFrame, target: float | None = None) -> pd.DataFrame:
         return forecast(self.blend, self.stored.spread, X, target)
+
+    def trained_on(self) -> str:
+        materials = count(self.patients, "simulated material" if self.simulated else "material")
+        return f"Trained on {count(self.rows, 'measurement')} of {materials}."
 
     def quality(self) -> str:
         return f"r² {self.held_out[MODEL]['r2']:.2f}"

@@ -26,6 +26,10 @@ def ranked(model, grid, **options):
     return rank_candidates(model, grid, 30, **options).set_index("candidate").sort_index()
 
 
+def test_the_model_counts_materials_and_not_patients(model):
+    assert model.trained_on() == "Trained on 103 measurements of 38 simulated materials."
+
+
 @pytest.mark.parametrize("heading", ["Material", "recipe"])
 @pytest.mark.parametrize("rows", [1, 3])
 def test_candidates_keep_their_names(model, heading, rows):
