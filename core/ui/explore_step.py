@@ -76,8 +76,8 @@ def _overview(page: StudyPage, exploration: Exploration, *, can_run: bool) -> No
     blank = explored.frame[list(explored.predictors)].isna().to_numpy()
     say(
         f"{count(explored.rows.nunique(), 'row')} and "
-        f"{count(len(explored.predictors), 'predictor')} in the table, of whose values "
-        f"{percent(blank.sum() / max(blank.size, 1))} are blank."
+        f"{count(len(explored.predictors), 'predictor')} in the table. "
+        f"{percent(blank.mean()) if blank.any() else 'None'} of their values are blank."
     )
     page.show(exploration.gap_texts(), "explore.gaps")
     for leak in exploration.leaks[:_MOST_LEAKS]:
