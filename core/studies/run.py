@@ -53,6 +53,12 @@ class Run:
         return getattr(self.settings, "title", "") or self.study.title
 
     @property
+    def model_name(self) -> str:
+        """It heads a form. A study that nobody has titled goes by its outcome."""
+        titled = getattr(self.settings, "title", self.study.title)
+        return titled or self.result.cohort.outcome.title[:100]
+
+    @property
     def simulated(self) -> bool:
         return self.table.simulated
 

@@ -85,7 +85,7 @@ def _model(page: StudyPage, run: Run) -> None:
         return
     # In a form, so that a click carries the name as it has just been typed.
     with st.form(f"{page.study.key}.model.{run.id}", border=False):
-        name = st.text_input("Name of the model", run.title, max_chars=100, width=420)
+        name = st.text_input("Name of the model", run.model_name, max_chars=100, width=420)
         with st.container(horizontal=True):
             is_saving = st.form_submit_button(
                 "Save the model", type="primary", icon=":material/save:"
@@ -93,7 +93,7 @@ def _model(page: StudyPage, run: Run) -> None:
             is_downloading = st.form_submit_button("Download the model", icon=":material/download:")
     if not (is_saving or is_downloading):
         return
-    model = run.result.to_model(name.strip() or run.title)
+    model = run.result.to_model(name.strip() or run.model_name)
     if is_downloading:
         workspace().offer(model)
         file_name = file_stem(model.name, simulated=run.simulated) + SUFFIX

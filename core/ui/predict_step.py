@@ -13,7 +13,7 @@ from core.ui.text import say
 
 def draft_model(page: StudyPage, run: Run) -> SavedModel:
     """The run's model, which the form's address serves to this browser alone."""
-    model = page.desk.remembered("draft", run, partial(run.result.to_model, run.title))
+    model = page.desk.remembered("draft", run, partial(run.result.to_model, run.model_name))
     workspace().offer(model)
     return model
 

@@ -106,7 +106,7 @@ def test_validating_and_recalibrating_at_another_hospital(server, new_page, shar
     page.get_by_role("button", name="Save the recalibrated model").click(timeout=LONG)
     settle(page)
     press(page, "Saved models", "link")
-    expect(page.get_by_role("heading", name="Your own study, recalibrated")).to_be_visible()
+    expect(page.get_by_role("heading", name="Disease, recalibrated")).to_be_visible()
     expect(page.get_by_text("and recalibrated to 294 patients").first).to_be_visible()
 
 
