@@ -93,11 +93,15 @@ class Outcome(Variable):
         return self.levels
 
     @property
+    def subject(self) -> str:
+        """Its name in words, with no unit."""
+        return self.label or readable(self.name)
+
+    @property
     def class_labels(self) -> dict[str, str]:
         """Each of ``classes`` -> what it is called where it stands alone."""
-        subject = self.label or readable(self.name)
         labels = {
-            name: f"{subject}: {name}" if is_a_code(name) else shown
+            name: f"{self.subject}: {name}" if is_a_code(name) else shown
             for name, shown in readable_levels(self.classes).items()
         }
         return labels | ({"yes": subject} if set(labels) == {"no", "yes"} else {})

@@ -56,7 +56,7 @@ class Run:
     def model_name(self) -> str:
         """It heads a form. A study that nobody has titled goes by its outcome."""
         titled = getattr(self.settings, "title", self.study.title)
-        return titled or self.result.cohort.outcome.title[:100]
+        return titled or self.result.cohort.outcome.subject[:100]
 
     @property
     def simulated(self) -> bool:

@@ -7,7 +7,6 @@ from functools import partial
 import pandas as pd
 
 from core.data.frames import known_in
-from core.data.labels import readable
 from core.learners.bayesian.model import NetworksModel
 from core.learners.points.card import Card
 from core.messages.wording import quote
@@ -38,7 +37,7 @@ def classifier_form(model: SavedClassifier, text: FormText) -> Form:
         lean, networks = fit_to_hand_out(model, networks)
         model = lean.with_shift(model.shift)
     names = tuple(model.outcome.class_labels.values())
-    if (model.outcome.label or readable(model.outcome.name)) in names:
+    if model.outcome.subject in names:
         text = replace(text, outcome=text.outcome or "Outcome")
     questions = signs_of(model, networks, text) if networks else questions_of(model)
     limits = (*text.limits, *range_meaning(model))
