@@ -104,7 +104,7 @@ class Outcome(Variable):
             name: f"{self.subject}: {name}" if is_a_code(name) else shown
             for name, shown in readable_levels(self.classes).items()
         }
-        return labels | ({"yes": subject} if set(labels) == {"no", "yes"} else {})
+        return labels | ({"yes": self.subject} if set(labels) == {"no", "yes"} else {})
 
     @property
     def definition(self) -> dict[str, str]:
