@@ -1,6 +1,6 @@
 """A short form: how few predictors will do, and which they are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -43,7 +43,7 @@ def short_form_sections(
             offer = Offer("Use all predictors", study, {"keep": 0})
         return [
             offer,
-            Later(memo, _PICKS, picks, partial(_pick_blocks, cohort, size, learner.keep)),
+            Later(memo, _PICKS, picks, partial(_pick_blocks, cohort, size, learner)),
             Later(memo, _CURVE, curve, partial(_curve_blocks, size), button="Test every size"),
         ]
 
@@ -69,23 +69,32 @@ def short_form_methods(learner: Learner, cohort: Cohort) -> list[str]:
     ]
 
 
-def _pick_blocks(cohort: Cohort, size: int, in_use: int, picks: Picks) -> list[Block]:
-    kept = picks.on_all_rows[:size]
-    shares = picks.shares(size)[: size + _RUNNERS_UP]
-    names = [cohort.label(name, unit=False) for name in shares.index]
+def _pick_blocks(cohort: Cohort, size: int, learner: Learner, picks: Picks) -> list[Block]:
+    def labels(names: Iterable[str]) -> list[str]:
+        return [cohort.label(name, unit=False) for name in names]
+
+    kept, fixed = picks.on_all_rows[:size], learner.kept_first
+    opening = (
+        "The short form keeps" if size == learner.keep else f"A short form of {size} would keep"
+    )
+    said = f"{opening} {listing(labels(kept), most=size)}."
+    if fixed:
+        said += f" Always kept, and so not picked: {listing(labels(fixed), most=size)}."
+    shares = picks.shares(size)[: size + _RUNNERS_UP].drop(list(fixed), errors="ignore")
+    if shares.empty:
+        return [Text(said)]
     figure = draw.bar_chart(
-        names, shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04]
+        labels(shares.index), shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04]
     )
     figure.update_traces(
         marker_color=[ACCENT if name in kept else NEUTRAL for name in shares.index]
     )
-    opening = "The short form keeps" if size == in_use else f"A short form of {size} would keep"
     return [
-        Text(f"{opening} {listing(names[: len(kept)], most=len(kept))}."),
+        Text(said),
         Chart(
             "How often each was picked",
             figure,
-            f"Each of {count(len(picks.by_fold), 'training fold')} picked its own {size}. Grey "
+            f"Each of {count(len(picks.by_fold), 'training fold')} picked its own. Grey "
             "ones are not kept. One that is seldom picked owes its place partly to chance.",
         ),
     ]

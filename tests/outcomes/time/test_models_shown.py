@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.execution.runner import Runner
 from core.learners.survival.likelihood import Likelihood, RiskSets
 from core.outcomes.time.models import equation
 from core.outcomes.time.results.sample_size import largest_r2, patients_needed, r2_from_c
+from core.views.blocks import settled
 from tests.helpers import run
 from tests.outcomes.time.cohorts import fitted, followed, said, sections_of, table_in, texts
 from tests.outcomes.time.test_scores import assessed, simulated
@@ -102,6 +104,20 @@ def test_a_short_form_has_no_intervals_and_its_curve_is_of_times():
     assert "The short form keeps Age." in words
     assert "dotted line is Kaplan–Meier" in words
     assert "[Age]" in said(sections["Equation"].at_defaults())
+
+
+@pytest.mark.parametrize(("keep", "charted"), [(1, False), (2, True)])
+def test_a_predictor_that_is_always_kept_is_not_shown_as_picked(keep, charted):
+    noise = np.random.default_rng(1).normal(size=200)
+    result = fitted(followed(200).assign(noise=noise), keep=keep, always_keep=["noise"])
+    blocks = sections_of(result)["Short form"].at_defaults()
+    assert "Always kept, and so not picked: Noise." in said(blocks)
+    picks = [own for own in settled(blocks, Runner()) if "was picked" in getattr(own, "title", "")]
+    assert bool(picks) == charted
+    for chart in picks:
+        names = " ".join(chart.figure.layout.yaxis.ticktext)
+        assert "Age" in names
+        assert "Noise" not in names
 
 
 @pytest.mark.parametrize(
