@@ -112,7 +112,7 @@ def test_atherosclerosis_from_upload_to_an_explained_risk(server, new_page, shar
     expect(form.locator("#result")).to_contain_text("cannot be 780")
     form.get_by_label("Age", exact=True).fill("78")
     tap(form, "Ever smoked", "yes")
-    expect(form.locator("#reasons")).to_contain_text("Ever smoked yes")
+    expect(form.locator("#reasons")).to_contain_text("Ever smoked: yes")
     start, *steps, risk = (
         float(text.strip("%").replace("−", "-"))
         for text in form.locator("#reasons td:last-child").all_inner_texts()
