@@ -125,7 +125,7 @@ def main() -> None:
         browser = launch_chromium(playwright)
         for retake, height in (
             (retake_walk_through, 960),
-            (retake_validation, 1000),
+            (retake_validation, 1060),
             (retake_papers, 1800),
         ):
             retake(browser.new_page(viewport={"width": 1100, "height": height}), server.url)
