@@ -2,11 +2,12 @@
 
 import { byId } from "../page/dom.js";
 import { DATA, worded } from "./data.js";
+import { inUnit } from "./numbers.js";
 import { patient } from "./patient.js";
 
 export function unusedLine() {
   const entries = Object.values(patient.unused).map(({ label, text, unit }) =>
-    `${label}: ${text} ${unit}`.trimEnd()
+    `${label}: ${inUnit(text, unit)}`
   ).join("; ");
   return entries && worded("Entered, but not used by this version: {entries}.", { entries });
 }

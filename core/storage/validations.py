@@ -7,7 +7,7 @@ from pydantic import Field
 
 from core.data.records import Record
 from core.evaluation.estimate import Estimate
-from core.messages.wording import count
+from core.messages.wording import count, quantity_text
 
 
 class Figure(Record):
@@ -17,7 +17,7 @@ class Figure(Record):
     unit: str = ""
 
     def __str__(self) -> str:
-        return f"{self.title} {self.estimate:{self.spec}} {self.unit}".strip()
+        return quantity_text(f"{self.title} {self.estimate:{self.spec}}", self.unit)
 
 
 class Tested(Record):

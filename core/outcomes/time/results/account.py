@@ -9,7 +9,7 @@ from core.data import Cohort
 from core.data.exploring.explored import Explored
 from core.data.follow_up import CENSORED, COMPETING, EVENT, LifeTable, had_event
 from core.evaluation.estimate import Estimate
-from core.messages.wording import count, listing, quote, rounded
+from core.messages.wording import count, listing, quantity_text, quote, rounded
 from core.outcomes.time.exploring.curves import curve_sections
 from core.outcomes.time.exploring.estimates import median_follow_up, risk_band
 from core.outcomes.time.outcome import TimeToEvent
@@ -91,7 +91,7 @@ def _observed(outcome: TimeToEvent, y: np.ndarray, unit: str) -> str:
         risk = replace(risk, low=band.low[0], high=band.high[0])
     followed = "Follow-up"
     if median := median_follow_up(y):
-        length = f"{rounded(median * outcome.horizon, 4)} {outcome.time_unit}".strip()
+        length = quantity_text(rounded(median * outcome.horizon, 4), outcome.time_unit)
         followed = f"A median follow-up of {length}"
     return (
         f"{followed} gave {events}, {had_event(y).sum():,} of them by {outcome.by_when}. The "
