@@ -57,7 +57,7 @@ def short_form_methods(learner: Learner, cohort: Cohort) -> list[str]:
         return []
     limit = f"The model was limited to {count(learner.keep, 'predictor')}"
     if learner.kept_first:
-        names = [cohort.label(name, unit=False) for name in learner.kept_first]
+        names = _labels(cohort, learner.kept_first)
         fixed = listing(names, most=len(names))
         if len(names) == learner.keep:
             return [f"{limit}, named beforehand: {fixed}."]
@@ -69,22 +69,27 @@ def short_form_methods(learner: Learner, cohort: Cohort) -> list[str]:
     ]
 
 
-def _pick_blocks(cohort: Cohort, size: int, learner: Learner, picks: Picks) -> list[Block]:
-    def labels(names: Iterable[str]) -> list[str]:
-        return [cohort.label(name, unit=False) for name in names]
+def _labels(cohort: Cohort, names: Iterable[str]) -> list[str]:
+    return [cohort.label(name, unit=False) for name in names]
 
+
+def _pick_blocks(cohort: Cohort, size: int, learner: Learner, picks: Picks) -> list[Block]:
     kept, fixed = picks.on_all_rows[:size], learner.kept_first
     opening = (
         "The short form keeps" if size == learner.keep else f"A short form of {size} would keep"
     )
-    said = f"{opening} {listing(labels(kept), most=size)}."
+    said = f"{opening} {listing(_labels(cohort, kept), most=size)}."
     if fixed:
-        said += f" Always kept, and so not picked: {listing(labels(fixed), most=size)}."
+        said += f" Always kept, and so not picked: {listing(_labels(cohort, fixed), most=size)}."
     shares = picks.shares(size)[: size + _RUNNERS_UP].drop(list(fixed), errors="ignore")
     if shares.empty:
         return [Text(said)]
     figure = draw.bar_chart(
-        labels(shares.index), shares, "Folds that picked it", tickformat=".0%", range=[0, 1.04]
+        _labels(cohort, shares.index),
+        shares,
+        "Folds that picked it",
+        tickformat=".0%",
+        range=[0, 1.04],
     )
     figure.update_traces(
         marker_color=[ACCENT if name in kept else NEUTRAL for name in shares.index]
